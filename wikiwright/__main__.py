@@ -1,0 +1,3 @@
+from wikiwright.cli.app import main
+
+main()

@@ -1,0 +1,53 @@
+"""The `wikiwright` command. A subcommand's module is imported only when it is used."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from wikiwright.errors import WikiwrightError
+
+# Module in this package -> the commands it defines, as functions named `<command>_command`.
+_MODULES = {
+    "run": ("run",),
+    "importing": ("inspect", "enqueue"),
+    "processes": ("hub", "worker"),
+    "status": ("status",),
+    "failures": ("failed", "retry"),
+    "control": ("pause", "resume", "cancel"),
+    "doctor": ("doctor",),
+    "service": ("service",),
+    "check": ("check",),
+    "review": ("review",),
+    "why": ("why",),
+    "curate": ("forget", "merge", "unmerge", "redo", "reindex"),
+    "reading": ("read", "search", "query", "links", "recent", "context"),
+    "ask": ("ask",),
+    "mcp": ("mcp",),
+    "evaluate": ("eval",),
+}
+_MODULE_OF = {command: module for module, commands in _MODULES.items() for command in commands}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULE_OF)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULE_OF:
+            return None
+        module = import_module(f"wikiwright.cli.{_MODULE_OF[cmd_name]}")
+        command: click.Command = getattr(module, f"{cmd_name}_command")
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except WikiwrightError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=_LazyGroup)
+@click.version_option(package_name="wikiwright")
+def main() -> None:
+    """Turn your AI-chat history into your own cited wiki."""

@@ -1,0 +1,1 @@
+"""Model engines behind two verbs, generate and classify."""

@@ -1,0 +1,84 @@
+"""What every engine offers: two verbs, each taking and returning a list."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+
+@dataclass(frozen=True)
+class Chat:
+    """A prompt. `system` and `examples` are its fixed part, which engines keep cached."""
+
+    system: str
+    examples: tuple[tuple[str, str], ...]
+    question: str
+
+    def messages(self) -> list[dict[str, str]]:
+        turns = [{"role": "system", "content": self.system}]
+        for asked, answered in self.examples:
+            turns.append({"role": "user", "content": asked})
+            turns.append({"role": "assistant", "content": answered})
+        return [*turns, {"role": "user", "content": self.question}]
+
+
+@dataclass(frozen=True)
+class Generate:
+    chat: Chat
+    max_tokens: int
+    stop: tuple[str, ...] = ()
+    # A guess at the answer. Engines may use it to decode faster; it never changes the result.
+    draft: str = ""
+    # Zero is greedy. A retry samples, so that it can end differently.
+    temperature: float = 0.0
+
+
+@dataclass(frozen=True)
+class Classify:
+    chat: Chat
+    # Each option is told from the others by its first token.
+    options: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Usage:
+    """`prompt_tokens` includes `cached_tokens`; `seconds` is this call's share of its batch."""
+
+    calls: int = 0
+    prompt_tokens: int = 0
+    cached_tokens: int = 0
+    output_tokens: int = 0
+    seconds: float = 0.0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(
+            self.calls + other.calls,
+            self.prompt_tokens + other.prompt_tokens,
+            self.cached_tokens + other.cached_tokens,
+            self.output_tokens + other.output_tokens,
+            self.seconds + other.seconds,
+        )
+
+
+@dataclass(frozen=True)
+class Generated:
+    text: str
+    # The answer reached `max_tokens` without ending.
+    truncated: bool
+    usage: Usage
+
+
+@dataclass(frozen=True)
+class Classified:
+    # One per option, in order, summing to 1.
+    probabilities: tuple[float, ...]
+    usage: Usage
+
+
+class Engine(Protocol):
+    @property
+    def name(self) -> str:
+        """The model's name. Stored answers and thresholds are keyed by it."""
+
+    def generate(self, requests: Sequence[Generate]) -> list[Generated]: ...
+
+    def classify(self, requests: Sequence[Classify]) -> list[Classified]: ...

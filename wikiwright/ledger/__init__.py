@@ -1,0 +1,1 @@
+"""Postgres: transcripts, indexes and work. The only layer that holds SQL."""

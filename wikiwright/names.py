@@ -1,0 +1,23 @@
+"""How names are compared, and how ids are made."""
+
+import hashlib
+import re
+import unicodedata
+
+_DETERMINER = re.compile(r"^(?:the user['’]s|the|an?|my|our|their)\s+(?=\S)")
+_POSSESSIVE = re.compile(r"['’]s$")
+# Separators that people type or leave out freely. Those between digits carry meaning: 1.5, 15.
+_SEPARATOR = re.compile(r"(?<!\d)[\s_.'’/\-‐‑–]+|[\s_.'’/\-‐‑–]+(?!\d)")
+
+
+def fold(name: str) -> str:
+    """The lookup key of a name: case, spacing, articles and possessives don't count."""
+    text = unicodedata.normalize("NFKC", name).casefold().replace("_", " ").strip()
+    text = _POSSESSIVE.sub("", _DETERMINER.sub("", text))
+    return re.sub(r"[\s‐‑–]+", "-", _SEPARATOR.sub("", text)) or text
+
+
+def stable_id(*parts: object, length: int = 16) -> str:
+    """A hexadecimal id that the same parts give on every machine."""
+    joined = "\x1f".join(str(part) for part in parts)
+    return hashlib.sha256(joined.encode("utf-8", "surrogatepass")).hexdigest()[:length]

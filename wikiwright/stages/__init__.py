@@ -1,0 +1,1 @@
+"""The writing stages: plain functions of their inputs and a model."""

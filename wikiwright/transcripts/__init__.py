@@ -1,0 +1,1 @@
+"""Reads chat exports into conversations."""

@@ -1,0 +1,1 @@
+"""The wiki on disk. Knows nothing of Postgres or models."""
