@@ -1,0 +1,106 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+
+from wikiwright.errors import BadAnswerError, EngineUnavailableError
+from wikiwright.inference.batching import BatchingEngine
+from wikiwright.inference.engine import Chat, Classified, Classify, Generate, Generated, Usage
+
+PATIENT = 60  # seconds: a batch leaves only when it is full
+
+
+class Echo:
+    def __init__(self, name="echo"):
+        self.name = name
+        self.batches = []
+        self.threads = {threading.get_ident()}
+
+    def generate(self, requests):
+        questions = self._record(requests)
+        if "bad" in questions:
+            raise BadAnswerError("bad")
+        if "down" in questions:
+            raise EngineUnavailableError("down")
+        return [Generated(text.upper(), False, Usage(1)) for text in questions if text != "lost"]
+
+    def classify(self, requests):
+        return [Classified((1.0, 0.0), Usage(1)) for _ in self._record(requests)]
+
+    def _record(self, requests):
+        self.threads.add(threading.get_ident())
+        self.batches.append([request.chat.question for request in requests])
+        return self.batches[-1]
+
+
+def batching(**options):
+    made = []
+    engine = BatchingEngine(lambda: made.append(Echo()) or made[0], **options)
+    return engine, made[0]
+
+
+def ask(question, system="system"):
+    return Generate(Chat(system, (), question), 5)
+
+
+def concurrently(engine, questions):
+    with closing(engine), ThreadPoolExecutor(len(questions)) as pool:
+        calls = [pool.submit(engine.generate, [ask(question)]) for question in questions]
+        return [call.exception() or call.result()[0].text for call in calls]
+
+
+def test_concurrent_callers_share_a_batch_on_the_thread_that_loaded_the_model():
+    engine, model = batching(max_batch=3, wait_seconds=PATIENT)
+
+    assert concurrently(engine, ["a", "b", "c"]) == ["A", "B", "C"]
+    assert [sorted(batch) for batch in model.batches] == [["a", "b", "c"]]
+    assert len(model.threads) == 1
+    assert threading.get_ident() not in model.threads
+
+
+def test_batches_hold_one_prefix_and_answers_keep_their_order():
+    engine, model = batching(max_batch=2)
+
+    answers = engine.generate([ask("a"), ask("b", "other"), ask("c"), ask("d")])
+
+    assert [answer.text for answer in answers] == ["A", "B", "C", "D"]
+    assert model.batches == [["a", "c"], ["b"], ["d"]]
+
+
+def test_verbs_are_not_mixed():
+    engine, model = batching(max_batch=2, wait_seconds=0.2)
+    with ThreadPoolExecutor() as pool:
+        vote = pool.submit(engine.classify, [Classify(Chat("system", (), "a"), ("yes", "no"))])
+        text = pool.submit(engine.generate, [ask("b")])
+
+    assert (vote.result()[0].probabilities, text.result()[0].text) == ((1.0, 0.0), "B")
+    assert sorted(model.batches) == [["a"], ["b"]]
+
+
+@pytest.mark.parametrize(("question", "error"), [("bad", BadAnswerError), ("lost", ValueError)])
+def test_a_bad_request_fails_only_its_caller(question, error):
+    engine, _ = batching(max_batch=3, wait_seconds=PATIENT)
+
+    first, failed, last = concurrently(engine, ["a", question, "c"])
+
+    assert (first, last) == ("A", "C")
+    assert isinstance(failed, error)
+
+
+def test_a_server_that_is_down_is_not_asked_once_per_request():
+    engine, model = batching(max_batch=2, wait_seconds=PATIENT)
+
+    outcomes = concurrently(engine, ["a", "down"])
+
+    assert all(isinstance(outcome, EngineUnavailableError) for outcome in outcomes)
+    assert len(model.batches) == 1
+
+
+def test_a_closed_engine_refuses_work():
+    engine, _ = batching()
+    assert engine.generate([]) == []
+    engine.close()
+
+    with pytest.raises(EngineUnavailableError):
+        engine.generate([ask("a")])

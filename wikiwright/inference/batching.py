@@ -1,0 +1,127 @@
+"""One thread loads and owns a model, and batches the requests of concurrent callers."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from typing import Any
+
+from wikiwright.errors import EngineUnavailableError
+from wikiwright.inference.engine import Classified, Classify, Engine, Generate, Generated
+
+MAX_BATCH = 16
+# Long enough for the tasks of one fan-out to arrive, and small beside any model call.
+COMPANION_WAIT_SECONDS = 0.005
+
+
+@dataclass(eq=False)
+class _Ticket:
+    request: Generate | Classify
+    answer: Future[Any] = field(default_factory=Future)
+    arrived: float = field(default_factory=time.monotonic)
+
+    @property
+    def group(self) -> object:
+        chat = self.request.chat
+        return type(self.request), chat.system, chat.examples
+
+
+class BatchingEngine:
+    """A thread-safe engine. The constructor returns once `load` has, or raises what it raised.
+
+    Requests that share a verb and a fixed prefix reach the model as one list. The oldest request
+    always leads the next batch, so a rare prompt can't starve behind a common one.
+    """
+
+    def __init__(
+        self,
+        load: Callable[[], Engine],
+        max_batch: int = MAX_BATCH,
+        wait_seconds: float = COMPANION_WAIT_SECONDS,
+    ) -> None:
+        self._max_batch = max_batch
+        self._wait_seconds = wait_seconds
+        self._waiting: list[_Ticket] = []
+        self._changed = threading.Condition()
+        self._closed = False
+        loaded: Future[str] = Future()
+        # MLX ties its arrays to the thread that made them, so this thread also does the loading.
+        self._thread = threading.Thread(
+            target=self._serve, args=(load, loaded), name="engine", daemon=True
+        )
+        self._thread.start()
+        self._name = loaded.result()
+
+    @property
+    def name(self) -> str:
+        return self._name
+
+    def generate(self, requests: Sequence[Generate]) -> list[Generated]:
+        return self._submit(requests)
+
+    def classify(self, requests: Sequence[Classify]) -> list[Classified]:
+        return self._submit(requests)
+
+    def close(self) -> None:
+        """Answers what is waiting, then releases the model."""
+        with self._changed:
+            self._closed = True
+            self._changed.notify()
+        self._thread.join()
+
+    def _submit(self, requests: Sequence[Generate | Classify]) -> list[Any]:
+        tickets = [_Ticket(request) for request in requests]
+        with self._changed:
+            if self._closed:
+                raise EngineUnavailableError("This worker is stopping; the job will run again.")
+            self._waiting += tickets
+            self._changed.notify()
+        return [ticket.answer.result() for ticket in tickets]
+
+    def _serve(self, load: Callable[[], Engine], loaded: Future[str]) -> None:
+        try:
+            engine = load()
+            loaded.set_result(engine.name)
+        except BaseException as error:
+            loaded.set_exception(error)
+            return
+        while batch := self._next_batch():
+            _answer(engine, batch)
+
+    def _next_batch(self) -> list[_Ticket]:
+        with self._changed:
+            self._changed.wait_for(lambda: self._waiting or self._closed)
+            if not self._waiting:
+                return []
+            leader = self._waiting[0]
+            self._changed.wait_for(
+                lambda: self._closed or len(self._companions(leader)) == self._max_batch,
+                timeout=leader.arrived + self._wait_seconds - time.monotonic(),
+            )
+            batch = self._companions(leader)
+            self._waiting = [ticket for ticket in self._waiting if ticket not in batch]
+            return batch
+
+    def _companions(self, leader: _Ticket) -> list[_Ticket]:
+        group = leader.group
+        return [ticket for ticket in self._waiting if ticket.group == group][: self._max_batch]
+
+
+def _answer(engine: Engine, batch: list[_Ticket]) -> None:
+    """Settles every ticket, whatever the engine does: a caller must never wait for ever."""
+    requests: list[Any] = [ticket.request for ticket in batch]
+    try:
+        verb = engine.generate if isinstance(requests[0], Generate) else engine.classify
+        pairs = list(zip(batch, verb(requests), strict=True))
+    except BaseException as error:
+        if len(batch) == 1 or isinstance(error, EngineUnavailableError):
+            for ticket in batch:
+                ticket.answer.set_exception(error)
+        else:
+            # Only running them apart tells which request was at fault.
+            for ticket in batch:
+                _answer(engine, [ticket])
+        return
+    for ticket, answer in pairs:
+        ticket.answer.set_result(answer)
