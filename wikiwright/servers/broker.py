@@ -1,0 +1,85 @@
+"""The private Redis. It keeps nothing on disk: the dispatcher re-sends whatever it loses."""
+
+import signal
+from pathlib import Path
+from urllib.parse import quote, urlencode
+
+import redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from wikiwright.errors import WikiwrightError
+from wikiwright.home import write_private
+from wikiwright.servers.certificate import ensure_certificate
+from wikiwright.servers.daemon import Daemon
+from wikiwright.servers.postgres import addresses
+from wikiwright.servers.state import ServerState
+
+WORKER = "worker"
+
+
+class BrokerUnreachableError(WikiwrightError):
+    """Redis is down, out of reach, or refused the login."""
+
+
+def tls_query(certificate: Path) -> str:
+    return urlencode({"ssl_cert_reqs": "required", "ssl_ca_certs": certificate}, quote_via=quote)
+
+
+def connect_broker(url: str) -> redis.Redis:
+    """A client that has answered a ping."""
+    try:
+        client = redis.Redis.from_url(
+            url, socket_timeout=5, socket_connect_timeout=5, retry=Retry(NoBackoff(), 0)
+        )
+        client.ping()
+    except ValueError:
+        raise WikiwrightError(
+            "The Redis URL is malformed. Write it as redis://:PASSWORD@HOST:PORT/0."
+        ) from None
+    except redis.RedisError as error:
+        raise BrokerUnreachableError(
+            f"Can't reach Redis: {str(error).rstrip('.')}. "
+            "Check that it is running and that its address and password are right."
+        ) from error
+    return client
+
+
+class Redis:
+    def __init__(self, folder: Path) -> None:
+        self.daemon = Daemon("redis", folder)
+        self._folder = folder
+
+    def url(self, state: ServerState) -> str:
+        address = f"default:{state.owner_password}@127.0.0.1:{state.redis_port}/0"
+        if state.listen:
+            return f"rediss://{address}?{tls_query(self._folder / 'hub.crt')}"
+        return f"redis://{address}"
+
+    def start(self, programs: Path, state: ServerState) -> None:
+        lines = [f"bind {' '.join(addresses(state))}", f"requirepass {state.owner_password}"]
+        lines += ['save ""', "appendonly no", "tcp-keepalive 30"]
+        if state.listen:
+            certificate, key = ensure_certificate(self._folder)
+            lines += ["port 0", f"tls-port {state.redis_port}", "tls-auth-clients no"]
+            lines += [f"tls-cert-file {certificate.name}", f"tls-key-file {key.name}"]
+            lines += [f"user {WORKER} on >{state.worker_password} ~* &* +@all -@dangerous"]
+        else:
+            lines += [f"port {state.redis_port}"]
+        write_private(self._folder / "redis.conf", "\n".join(lines) + "\n")
+        self.daemon.start(
+            [str(programs / "redis-server"), "redis.conf"],
+            lambda: self.answers(state),
+            cwd=self._folder,
+            env={"LC_ALL": "C"},
+        )
+
+    def answers(self, state: ServerState) -> bool:
+        try:
+            connect_broker(self.url(state)).close()
+        except BrokerUnreachableError:
+            return False
+        return True
+
+    def stop(self) -> None:
+        self.daemon.stop(signal.SIGTERM)
