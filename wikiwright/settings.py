@@ -44,6 +44,7 @@ class Settings(BaseSettings):
     engine_key: str | None = Field(default=None, repr=False)
 
     watch: Annotated[list[_Folder], NoDecode, BeforeValidator(_split_commas)] = []
+    watch_quiet_seconds: float = Field(default=300, ge=0)
     me: _Names = []
 
     join: str | None = Field(default=None, repr=False)

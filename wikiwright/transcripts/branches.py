@@ -1,0 +1,45 @@
+"""Finding the active branch of a conversation that is a tree."""
+
+from collections.abc import Mapping
+
+
+def path_to(leaf: str, parents: Mapping[str, str]) -> list[str]:
+    """The ids from the root to `leaf`. A missing parent or a cycle ends the walk."""
+    path: dict[str, None] = {}
+    while leaf in parents and leaf not in path:
+        path[leaf] = None
+        leaf = parents[leaf]
+    return list(reversed(path))
+
+
+def newest_leaf(parents: Mapping[str, str], times: Mapping[str, float]) -> str:
+    """The childless node with the latest time; among equals, the last in the file."""
+    with_children = set(parents.values())
+    leaves = [node for node in parents if node not in with_children] or list(parents)
+    return max(reversed(leaves), key=lambda node: times.get(node, 0), default="")
+
+
+def deepest_leaf(parents: Mapping[str, str]) -> str:
+    depths: dict[str, int] = {}
+    for node in parents:
+        unmeasured: dict[str, None] = {}
+        while node in parents and node not in depths and node not in unmeasured:
+            unmeasured[node] = None
+            node = parents[node]
+        for depth, below in enumerate(reversed(unmeasured), depths.get(node, 0) + 1):
+            depths[below] = depth
+    return max(reversed(depths), key=depths.__getitem__, default="")
+
+
+def log_path(parents: Mapping[str, str | None]) -> list[str]:
+    """The branch that ends at an append-only log's last entry.
+
+    A parent of None marks a root. An entry whose parent is unknown, or comes after it, follows
+    the entry before it, so a lost line doesn't lose everything earlier.
+    """
+    repaired: dict[str, str] = {}
+    previous = ""
+    for node, parent in parents.items():
+        repaired[node] = "" if parent is None else parent if parent in repaired else previous
+        previous = node
+    return path_to(previous, repaired)

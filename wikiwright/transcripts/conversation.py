@@ -1,0 +1,50 @@
+"""A conversation, whatever format it came in."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal, TypeAlias
+
+from wikiwright.names import stable_id
+
+Role: TypeAlias = Literal["user", "assistant", "other"]
+
+# An id this long is taken to be unique in the world. Shorter ones, like "3", recur across files.
+UNIQUE_ID_LENGTH = 16
+
+
+@dataclass(slots=True)
+class Message:
+    role: Role
+    text: str
+    # The export's own id for the message. One is made from the text where there is none.
+    key: str = ""
+    sent_at: datetime | None = None
+    speaker: str | None = None
+
+
+@dataclass(slots=True)
+class Conversation:
+    source: str
+    # The export's own id. One is made from the opening words where there is none.
+    external_id: str
+    messages: list[Message] = field(default_factory=list)
+    title: str = ""
+    started_at: datetime | None = None
+    # The external id of the conversation that a line of forks began with.
+    family: str = ""
+
+    @property
+    def id(self) -> str:
+        return stable_id(self.source, self.external_id, length=12)
+
+    @property
+    def has_user(self) -> bool:
+        return any(message.role == "user" for message in self.messages)
+
+    def message_id(self, message: Message) -> str:
+        return stable_id("message", self.source, self.external_id, message.key)
+
+    def origin(self, message: Message) -> str:
+        """A fingerprint that a message shares with its copies in forks."""
+        scope = "" if len(message.key) >= UNIQUE_ID_LENGTH else self.family or self.external_id
+        return stable_id(self.source, scope, message.key, message.text)

@@ -1,0 +1,34 @@
+"""Bytes to text. Input is UTF-8; what isn't is reported, never guessed at."""
+
+import io
+import re
+from typing import IO
+
+NOT_UTF8 = "text that is not UTF-8; save the file as UTF-8"
+
+# Half of a UTF-16 pair, written as if it were a character. It is replaced later, like its escape.
+_ENCODED_SURROGATE = re.compile("\udced[\udca0-\udcbf][\udc80-\udcbf]")
+_SURROGATES = re.compile("[\ud800-\udfff]+")
+
+
+def decode(stream: IO[bytes]) -> IO[str]:
+    # Escaping bad bytes, not raising, lets one record fail without the rest of its file.
+    return io.TextIOWrapper(stream, encoding="utf-8-sig", errors="surrogateescape")
+
+
+def has_bad_bytes(text: str) -> bool:
+    return _has_surrogates(text) and _has_surrogates(_ENCODED_SURROGATE.sub("", text))
+
+
+def storable(text: str) -> str:
+    """Without the characters that Postgres and UTF-8 can't hold, and with plain line ends."""
+    text = text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
+    return _SURROGATES.sub("\ufffd", text) if _has_surrogates(text) else text
+
+
+def _has_surrogates(text: str) -> bool:
+    try:
+        text.isascii() or text.encode()
+    except UnicodeEncodeError:
+        return True
+    return False

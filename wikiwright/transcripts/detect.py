@@ -1,0 +1,127 @@
+"""Telling formats apart by their content."""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from itertools import chain
+from typing import IO
+
+from wikiwright.transcripts import limits
+from wikiwright.transcripts.context import Context, RefusedError
+from wikiwright.transcripts.conversation import Conversation
+from wikiwright.transcripts.decoding import NOT_UTF8, decode, has_bad_bytes
+from wikiwright.transcripts.fields import Record, as_list, as_record
+from wikiwright.transcripts.formats import (
+    LOG_FORMATS,
+    RECORD_FORMATS,
+    TEXT_FORMATS,
+    LogFormat,
+    RecordFormat,
+)
+from wikiwright.transcripts.jsonstream import JsonStream
+
+_HEAD_CHARACTERS = 2**16
+_JSON_START = re.compile(r'[\s\ufeff]*(?:\{\s*["}]|\[\s*(?:[{\["\]]|$))')
+_WRAPPER_KEYS = ("conversations", "chats", "data", "items")
+# Records before the first recognised one may hold a title.
+_KEPT_LEADING_RECORDS = 20
+_SUPPORTED = "`wikiwright inspect --help` lists the formats"
+# The bytes of a character that a half-written file stops in.
+_CUT_CHARACTER = re.compile("[\udcc2-\udcf4][\udc80-\udcbf]{1,2}$")
+
+
+def read_stream(stream: IO[bytes], context: Context) -> Iterator[Conversation]:
+    text = decode(stream)
+    head = text.read(_HEAD_CHARACTERS)
+    if not head.strip() and len(head) < _HEAD_CHARACTERS:
+        raise RefusedError("empty file; export it again")
+    if _is_json(head):
+        for records in JsonStream(head, text, context, _is_known).documents():
+            yield from _read_records(records, context)
+    else:
+        yield from _read_text(head, text, context)
+
+
+def _is_json(head: str) -> bool:
+    if _JSON_START.match(head):
+        return True
+    # JSONL whose first line is broken.
+    lines = [line for line in head.split("\n") if line.strip()]
+    return len(lines) > 1 and all(line.startswith('{"') for line in lines[1:4])
+
+
+def _record_format(record: Record) -> RecordFormat | None:
+    return next((each for each in RECORD_FORMATS if each.recognises(record)), None)
+
+
+def _log_format(record: Record) -> LogFormat | None:
+    return next((each for each in LOG_FORMATS if each.recognises(record)), None)
+
+
+def _is_known(value: object) -> bool:
+    """Whether a value found after a fault is a record, and not a message inside a broken one."""
+    record = as_record(value)
+    return _record_format(record) is not None or "products" in record
+
+
+def _unwrapped(values: Iterator[object]) -> Iterator[object]:
+    for value in values:
+        if isinstance(value, list):
+            yield {"messages": value}
+            continue
+        for key in _WRAPPER_KEYS:
+            inner = as_list(as_record(value).get(key))
+            if any(_record_format(as_record(item)) for item in inner[:_KEPT_LEADING_RECORDS]):
+                yield from inner
+                break
+        else:
+            yield value
+
+
+def _read_records(values: Iterator[object], context: Context) -> Iterator[Conversation]:
+    values = _unwrapped(values)
+    leading: deque[Record] = deque(maxlen=_KEPT_LEADING_RECORDS)
+    unknown = 0
+    recognised = False
+    for value in values:
+        record = as_record(value)
+        if record_format := _record_format(record):
+            recognised = True
+            if conversation := record_format.read(record, context):
+                yield conversation
+        elif not recognised and (log_format := _log_format(record)):
+            yield from log_format.read(chain(leading, [record], map(as_record, values)), context)
+            return
+        else:
+            unknown += 1
+            if not recognised:
+                leading.append(record)
+                if unknown > limits.UNRECOGNISED_RECORDS:
+                    break
+    if unknown and not recognised:
+        raise RefusedError(f"JSON in no known chat format; {_SUPPORTED}")
+    for _ in range(unknown):
+        context.skip("record that holds no conversation")
+    if not unknown and not recognised and context.name not in context.skips.first_seen_in.values():
+        context.skip("file with no conversations")
+
+
+def _read_text(head: str, rest: IO[str], context: Context) -> Iterator[Conversation]:
+    if has_bad_bytes(head[:-3]) or head.count("\0") > len(head) // 4:
+        raise RefusedError(f"binary data or {NOT_UTF8}")
+    if head.lstrip()[:15].lower().startswith(("<!doctype html", "<html")):
+        raise RefusedError("HTML page; import the JSON export (in Google Takeout, choose JSON)")
+    text = head + rest.read(limits.RECORD_CHARACTERS + 1 - len(head))
+    if len(text) > limits.RECORD_CHARACTERS:
+        raise RefusedError(
+            f"text file over the limit of {limits.RECORD_CHARACTERS:,} characters; split it"
+        )
+    text = text[:-3] + _CUT_CHARACTER.sub("", text[-3:])
+    if has_bad_bytes(text):
+        raise RefusedError(NOT_UTF8)
+    text = text.replace("\0", "").lstrip("\ufeff")
+    for read in TEXT_FORMATS:
+        if conversations := read(text, context):
+            yield from conversations
+            return
+    raise RefusedError("text with no speaker labels; start each turn with `User:` or `Assistant:`")

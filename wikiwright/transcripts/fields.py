@@ -1,0 +1,66 @@
+"""Reading JSON in which any field may be missing, null or of another type."""
+
+import re
+from collections.abc import Collection
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any, TypeAlias
+
+Record: TypeAlias = dict[str, Any]
+
+_NUMBER = re.compile(r"\d{9,}(?:\.\d+)?")
+# As seconds this is the year 5138; as milliseconds, 1973.
+_LARGEST_SECONDS = 1e11
+_TEXT_BLOCKS = ("text", "input_text", "output_text", "")
+
+
+def as_record(value: object) -> Record:
+    return value if isinstance(value, dict) else {}
+
+
+def as_list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def as_records(value: object) -> list[Record]:
+    return [item for item in as_list(value) if isinstance(item, dict)]
+
+
+def as_text(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def as_id(value: object) -> str:
+    return str(value) if isinstance(value, str | int) else ""
+
+
+def as_time(value: object) -> datetime | None:
+    """An ISO time, or seconds or milliseconds since 1970. Times without a zone are UTC."""
+    with suppress(ValueError, OverflowError, OSError):
+        if isinstance(value, str):
+            if not _NUMBER.fullmatch(value.strip()):
+                moment = datetime.fromisoformat(value.strip())
+                return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+            value = float(value)
+        if isinstance(value, int | float) and value > 1:
+            return datetime.fromtimestamp(value / 1000 if value > _LARGEST_SECONDS else value, UTC)
+    return None
+
+
+def text_blocks(content: object, types: Collection[str] = _TEXT_BLOCKS) -> list[str]:
+    """The words in a message's content: a string, or a list of strings and typed blocks."""
+    texts = []
+    for block in content if isinstance(content, list) else [content]:
+        if isinstance(block, str):
+            texts.append(block)
+        elif (
+            isinstance(block, dict)
+            and as_text(block.get("type")).lower() in types
+            and not block.get("thought")
+        ):
+            texts.append(as_text(block.get("text")) or as_text(block.get("value")))
+    return [text for text in texts if text]
+
+
+def content_text(content: object) -> str:
+    return content if isinstance(content, str) else "\n\n".join(text_blocks(content))

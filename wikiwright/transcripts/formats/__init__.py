@@ -1,0 +1,55 @@
+"""One module per format. To add one, write it and list it here; the first that matches wins."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Protocol
+
+from wikiwright.transcripts.context import Context
+from wikiwright.transcripts.conversation import Conversation
+from wikiwright.transcripts.fields import Record
+from wikiwright.transcripts.formats import (
+    aider,
+    chatgpt,
+    claude_ai,
+    claude_code,
+    codex,
+    gemini_cli,
+    gemini_takeout,
+    labelled_text,
+    lm_studio,
+    message_list,
+    open_webui,
+    pi,
+    role_content,
+    subtitles,
+)
+
+
+class RecordFormat(Protocol):
+    """JSON in which one record is a whole conversation."""
+
+    def recognises(self, record: Record) -> bool: ...
+    def read(self, record: Record, context: Context) -> Conversation | None: ...
+
+
+class LogFormat(Protocol):
+    """JSON in which a conversation is spread over a file's records."""
+
+    def recognises(self, record: Record) -> bool: ...
+    def read(self, records: Iterable[Record], context: Context) -> Iterator[Conversation]: ...
+
+
+RECORD_FORMATS: tuple[RecordFormat, ...] = (chatgpt, claude_ai, open_webui, lm_studio, role_content)
+LOG_FORMATS: tuple[LogFormat, ...] = (
+    gemini_cli,
+    claude_code,
+    pi,
+    codex,
+    gemini_takeout,
+    message_list,
+)
+# Each gives nothing for text that isn't in its format.
+TEXT_FORMATS: tuple[Callable[[str, Context], list[Conversation]], ...] = (
+    subtitles.read,
+    aider.read,
+    labelled_text.read,
+)

@@ -1,0 +1,102 @@
+"""ChatGPT's export: each conversation is a tree of edits and regenerations."""
+
+import json
+import re
+
+from wikiwright.transcripts.branches import newest_leaf, path_to
+from wikiwright.transcripts.context import Context
+from wikiwright.transcripts.conversation import Conversation, Message
+from wikiwright.transcripts.fields import (
+    Record,
+    as_id,
+    as_list,
+    as_record,
+    as_text,
+    as_time,
+    text_blocks,
+)
+
+_OLD_CITATION = re.compile(r" ?【[^【】†]{0,40}†[^【】]{0,200}】")
+_SPAN = re.compile("( ?)\ue200([^\ue200\ue201]*)\ue201")
+_STRAY_MARK = re.compile("[\ue200-\ue206]")
+
+
+def recognises(record: Record) -> bool:
+    return "current_node" in record or (
+        "mapping" in record
+        and (
+            "conversation_id" in record
+            or "create_time" in record
+            or any("message" in as_record(node) for node in as_record(record["mapping"]).values())
+        )
+    )
+
+
+def read(record: Record, context: Context) -> Conversation | None:
+    if record.get("is_do_not_remember"):
+        context.skip("conversation marked do-not-remember")
+        return None
+    nodes = {key: as_record(node) for key, node in as_record(record.get("mapping")).items()}
+    parents = {key: as_id(node.get("parent")) for key, node in nodes.items()}
+    for key, node in nodes.items():
+        for child in map(as_id, as_list(node.get("children"))):
+            if child in nodes and not parents[child]:
+                parents[child] = key
+    leaf = as_id(record.get("current_node"))
+    if leaf not in nodes:
+        times = {
+            key: moment.timestamp()
+            for key, node in nodes.items()
+            if (moment := as_time(as_record(node.get("message")).get("create_time")))
+        }
+        leaf = newest_leaf(parents, times)
+    messages = (
+        _message(key, as_record(nodes[key].get("message"))) for key in path_to(leaf, parents)
+    )
+    return Conversation(
+        "chatgpt",
+        as_id(record.get("conversation_id")) or as_id(record.get("id")),
+        [message for message in messages if message],
+        as_text(record.get("title")),
+        as_time(record.get("create_time")),
+    )
+
+
+def _message(key: str, message: Record) -> Message | None:
+    role = as_record(message.get("author")).get("role")
+    content = as_record(message.get("content"))
+    metadata = as_record(message.get("metadata"))
+    if (
+        role not in ("user", "assistant")
+        or content.get("content_type") not in ("text", "multimodal_text", None)
+        or message.get("recipient") not in ("all", None, "")
+        or metadata.get("is_visually_hidden_from_conversation")
+        or metadata.get("is_user_system_message")
+    ):
+        return None
+    parts = content.get("parts")
+    text = "\n\n".join(
+        text_blocks(
+            [
+                part
+                for part in (parts if isinstance(parts, list) else [parts])
+                if isinstance(part, str)
+                or as_record(part).get("content_type") == "audio_transcription"
+            ]
+        )
+    )
+    if not text.isascii():
+        text = _STRAY_MARK.sub("", _SPAN.sub(_visible_text, _OLD_CITATION.sub("", text)))
+    sent_at = as_time(message.get("create_time"))
+    return Message("user" if role == "user" else "assistant", text, key, sent_at)
+
+
+def _visible_text(span: re.Match[str]) -> str:
+    """Citations and widgets show no words. An entity shows its name."""
+    kind, _, body = span[2].partition("\ue202")
+    if not kind.endswith("entity"):
+        return ""
+    try:
+        return span[1] + "".join(map(as_text, as_list(json.loads(body))[1:2]))
+    except (ValueError, RecursionError):
+        return ""

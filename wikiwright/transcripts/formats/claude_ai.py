@@ -1,0 +1,69 @@
+"""Claude.ai's export: every branch of a conversation shares one array."""
+
+import re
+
+from wikiwright.transcripts.branches import newest_leaf, path_to
+from wikiwright.transcripts.context import Context
+from wikiwright.transcripts.conversation import Conversation, Message, Role
+from wikiwright.transcripts.fields import (
+    Record,
+    as_id,
+    as_records,
+    as_text,
+    as_time,
+    content_text,
+)
+from wikiwright.transcripts.markup import strip_elements
+
+_ROLES: dict[str, Role] = {"human": "user", "assistant": "assistant"}
+_ROOT = "00000000-0000-4000-8000-000000000000"
+_PLACEHOLDER = re.compile(r"(?:```\n)?This block is not supported[^\n]*(?:\n```)?")
+_GENERATED = re.compile(r"<(antThinking|antArtifact)\b")
+
+
+def recognises(record: Record) -> bool:
+    return "chat_messages" in record
+
+
+def read(record: Record, context: Context) -> Conversation:
+    return Conversation(
+        "claude",
+        as_id(record.get("uuid")),
+        [
+            Message(
+                role, _text(entry, role), as_id(entry.get("uuid")), as_time(entry.get("created_at"))
+            )
+            for entry in _active_branch(record)
+            if (role := _ROLES.get(as_text(entry.get("sender"))))
+        ],
+        as_text(record.get("name")),
+        as_time(record.get("created_at")),
+    )
+
+
+def _active_branch(record: Record) -> list[Record]:
+    entries = as_records(record.get("chat_messages"))
+    if all(entry.get("parent_message_uuid") in (None, "") for entry in entries):
+        return entries
+    by_id = {as_id(entry.get("uuid")) or f"#{n}": entry for n, entry in enumerate(entries)}
+    parents = {}
+    previous = ""
+    for key, entry in by_id.items():
+        parent = as_id(entry.get("parent_message_uuid"))
+        parents[key] = parent if parent in by_id or parent == _ROOT else previous
+        previous = key
+    leaf = as_id(record.get("current_leaf_message_uuid"))
+    if leaf not in by_id:
+        times = {
+            key: moment.timestamp()
+            for key, entry in by_id.items()
+            if (moment := as_time(entry.get("created_at")))
+        }
+        leaf = newest_leaf(parents, times)
+    return [by_id[key] for key in path_to(leaf, parents)]
+
+
+def _text(entry: Record, role: Role) -> str:
+    # The flat text can hold reasoning, so it stands in only where there are no blocks.
+    text = content_text(entry.get("content") or _PLACEHOLDER.sub("", as_text(entry.get("text"))))
+    return strip_elements(text, _GENERATED) if role == "assistant" else text

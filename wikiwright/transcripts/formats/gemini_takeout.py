@@ -1,0 +1,91 @@
+"""Gemini's activity in Google Takeout: a flat list of prompts, newest first."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from wikiwright.names import stable_id
+from wikiwright.transcripts.context import Context
+from wikiwright.transcripts.conversation import Conversation, Message
+from wikiwright.transcripts.fields import (
+    Record,
+    as_list,
+    as_records,
+    as_text,
+    as_time,
+)
+from wikiwright.transcripts.holding import Holding
+from wikiwright.transcripts.html_text import html_to_text
+
+_PROMPT_LABEL = re.compile(r"(?:Prompted|Eingegebener Prompt:|Wysłano zapytanie:)\s+")
+_ANY_LABEL = re.compile(r"[^:：\n]{2,40}[:：]\s*")
+_OTHER_ACTIVITY = re.compile(r"(?:Gave feedback|Created|Used|Selected|Searched)\b|[^:]{0,40}Canvas")
+_CHAT_LINK = re.compile(r"gemini\.google\.com/(?:u/\d+/)?app/(\w+)")
+# Prompts that link to no chat belong together while they follow each other this closely.
+_SAME_SITTING = timedelta(minutes=30)
+
+
+@dataclass
+class _Activity:
+    title: Message
+    reply: Message
+    chat: str
+
+
+def recognises(record: Record) -> bool:
+    return "title" in record and "header" in record and ("products" in record or "time" in record)
+
+
+def read(records: Iterable[Record], context: Context) -> Iterator[Conversation]:
+    activities = list(_activities(records, context))
+    # In a language not listed above, the label of answered records is the label of prompts.
+    labels = {
+        label[0]
+        for activity in activities
+        if activity.reply.text
+        and not _OTHER_ACTIVITY.match(activity.title.text)
+        and (label := _ANY_LABEL.match(activity.title.text))
+    }
+    times = [activity.title.sent_at for activity in activities if activity.title.sent_at]
+    if not times or times[0] >= times[-1]:
+        activities.reverse()
+    chats: dict[str, Conversation] = {}
+    sitting = ""
+    previous: datetime | None = None
+    for activity in activities:
+        prompt, reply = activity.title, activity.reply
+        label = _PROMPT_LABEL.match(prompt.text)
+        if not label and not ((label := _ANY_LABEL.match(prompt.text)) and label[0] in labels):
+            context.skip("Gemini activity that is not a prompt")
+            continue
+        prompt.text = prompt.text[label.end() :]
+        prompt.key = stable_id(prompt.sent_at, prompt.text)
+        reply.key = stable_id(prompt.key, "reply")
+        if not activity.chat:
+            if not (
+                previous and prompt.sent_at and abs(prompt.sent_at - previous) <= _SAME_SITTING
+            ):
+                sitting = prompt.key
+            previous = prompt.sent_at
+        chat = activity.chat or sitting
+        chats.setdefault(chat, Conversation("gemini", chat)).messages += [prompt, reply]
+    yield from chats.values()
+
+
+def _activities(records: Iterable[Record], context: Context) -> Iterator[_Activity]:
+    holding = Holding()
+    for record in records:
+        products = " ".join(map(as_text, [record.get("header"), *as_list(record.get("products"))]))
+        if "Gemini" not in products and "Bard" not in products:
+            context.skip("activity in another Google product")
+            continue
+        links = [record.get("titleUrl"), *(d.get("url") for d in as_records(record.get("details")))]
+        link = _CHAT_LINK.search(" ".join(map(as_text, links)))
+        html = "".join(as_text(item.get("html")) for item in as_records(record.get("safeHtmlItem")))
+        time = as_time(record.get("time"))
+        yield _Activity(
+            holding.keep(Message("user", as_text(record.get("title")), sent_at=time)),
+            holding.keep(Message("assistant", html_to_text(html), sent_at=time)),
+            link[1] if link else "",
+        )

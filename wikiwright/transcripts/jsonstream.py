@@ -1,0 +1,137 @@
+"""Reading JSON and JSONL one record at a time, past broken records.
+
+The standard decoder parses each record out of a sliding window. Streaming parsers stop for good
+at the first fault, and count lone surrogates and raw control characters as faults.
+"""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from typing import IO
+
+from wikiwright.transcripts import limits
+from wikiwright.transcripts.context import Context, RefusedError
+from wikiwright.transcripts.decoding import NOT_UTF8, has_bad_bytes
+
+_READ_CHARACTERS = 2**20
+# An error this close to the window's end may only mean that a literal or an escape was cut.
+_CUT_MARGIN = 16
+_DECODER = json.JSONDecoder(strict=False)
+_CONTENT = re.compile(r"[^\s,\0\ufeff\x1a]")
+_NEXT_LINE = re.compile(r"\n\ufeff?(?=[{\[])")
+_NEXT_ELEMENT = re.compile(r',\s{0,200}(?=\{\s{0,200}")')
+_LONGEST_SEPARATOR = 512
+
+
+class _BrokenRecordError(Exception):
+    pass
+
+
+class JsonStream:
+    def __init__(
+        self, head: str, rest: IO[str], context: Context, is_known: Callable[[object], bool]
+    ) -> None:
+        """`is_known` tells a whole record from a fragment of a broken one."""
+        self._window = head
+        self._position = 0
+        self._rest = rest
+        self._context = context
+        self._is_known = is_known
+
+    def documents(self) -> Iterator[Iterator[object]]:
+        """The records of each top-level array, or all the lines of a JSONL file."""
+        while first := self._peek():
+            yield self._elements() if first == "[" else self._lines()
+
+    def _lines(self) -> Iterator[object]:
+        failures = 0
+        while self._peek():
+            try:
+                yield self._decode()
+                failures = 0
+            except _BrokenRecordError as error:
+                self._context.skip(str(error))
+                failures += 1
+                self._check(failures)
+                self._seek(_NEXT_LINE)
+
+    def _elements(self) -> Iterator[object]:
+        self._position += 1
+        failures = 0
+        while first := self._peek():
+            if first == "]" and not failures:
+                self._position += 1
+                return
+            try:
+                record = self._decode()
+            except _BrokenRecordError as error:
+                if not failures:
+                    self._context.skip(str(error))
+                failures += 1
+                self._check(failures)
+            else:
+                if not failures or self._is_known(record):
+                    failures = 0
+                    yield record
+            if failures:
+                self._seek(_NEXT_ELEMENT)
+        if not failures:
+            self._context.skip("missing end of file; export or download it again")
+
+    @staticmethod
+    def _check(failures: int) -> None:
+        if failures > limits.RECOVERY_ATTEMPTS:
+            raise RefusedError("JSON too damaged to read further; export it again")
+
+    def _decode(self) -> object:
+        while True:
+            try:
+                record, end = _DECODER.raw_decode(self._window, self._position)
+            except json.JSONDecodeError as error:
+                near_end = error.pos >= len(self._window) - _CUT_MARGIN
+                if not (near_end or error.msg.startswith("Unterminated string")):
+                    raise _BrokenRecordError(f"record of broken JSON: {error.msg}") from None
+            except RecursionError:
+                raise _BrokenRecordError("record nested too deeply") from None
+            except ValueError:
+                raise _BrokenRecordError("record with an overlong number") from None
+            else:
+                if has_bad_bytes(self._window[self._position : end]):
+                    raise _BrokenRecordError(f"record with {NOT_UTF8}")
+                self._position = end
+                return record
+            held = len(self._window) - self._position
+            if held >= limits.RECORD_CHARACTERS:
+                self._position = len(self._window)
+                raise _BrokenRecordError(
+                    f"record over the limit of {limits.RECORD_CHARACTERS:,} characters"
+                )
+            # Growing by multiples keeps the repeated parsing of a long record linear.
+            if not self._read(
+                min(max(3 * held, _READ_CHARACTERS), limits.RECORD_CHARACTERS - held)
+            ):
+                raise _BrokenRecordError("half-written record at the end of the file")
+
+    def _read(self, characters: int = _READ_CHARACTERS) -> bool:
+        more = self._rest.read(characters)
+        if more:
+            self._window = self._window[self._position :] + more
+            self._position = 0
+        return bool(more)
+
+    def _peek(self) -> str:
+        """Move to the next record and give its first character; nothing at the end."""
+        while not (match := _CONTENT.search(self._window, self._position)):
+            self._position = len(self._window)
+            if not self._read():
+                return ""
+        self._position = match.start()
+        return match[0]
+
+    def _seek(self, separator: re.Pattern[str]) -> None:
+        while not (match := separator.search(self._window, self._position)):
+            self._position = max(self._position, len(self._window) - _LONGEST_SEPARATOR)
+            if not self._read():
+                self._position = len(self._window)
+                return
+        self._position = match.end()

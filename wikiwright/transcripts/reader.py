@@ -1,0 +1,163 @@
+"""From paths to clean, masked conversations, one at a time."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from itertools import islice
+from pathlib import Path
+from typing import IO
+
+from wikiwright.errors import WikiwrightError
+from wikiwright.transcripts import files, limits
+from wikiwright.transcripts.context import Context, Skips
+from wikiwright.transcripts.conversation import Conversation, Message
+from wikiwright.transcripts.decoding import storable
+from wikiwright.transcripts.detect import read_stream
+from wikiwright.transcripts.identity import Identifier
+from wikiwright.transcripts.prose import prose_spans
+from wikiwright.transcripts.secrets import mask_secrets
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_MADE_TITLE_CHARACTERS = 60
+_NAMED_SPEAKERS = 8
+
+
+@dataclass(frozen=True)
+class Selection:
+    me: Sequence[str] = ()
+    # Both days are included. They are compared with the day a conversation began, in UTC.
+    since: date | None = None
+    until: date | None = None
+    limit: int | None = None
+
+
+def check_paths(paths: Sequence[Path]) -> None:
+    for path in paths:
+        try:
+            if str(path) != files.STANDARD_INPUT:
+                path.stat()
+        except OSError as error:
+            raise WikiwrightError(
+                f"Can't read {storable(str(path))}: {error.strerror}. "
+                "Give the path of an export: a file, a folder or a zip."
+            ) from error
+
+
+class Reader:
+    """Reads paths, and keeps account of everything it leaves out."""
+
+    def __init__(self, selection: Selection) -> None:
+        self.skips = Skips()
+        # Files that were named directly and could not be read.
+        self.refused: list[str] = []
+        self._selection = selection
+        self._identifier = Identifier()
+        self._without_user = 0
+        self._speakers: dict[str, None] = {}
+
+    def read(self, paths: Sequence[Path]) -> Iterator[Conversation]:
+        check_paths(paths)
+        return islice(self._read_paths(paths), self._selection.limit)
+
+    @property
+    def notes(self) -> list[str]:
+        if not self._without_user:
+            return []
+        me = " or ".join(self._selection.me)
+        cause = f"no speaker is called {me}" if me else "no speaker is known to be you"
+        remedy = (
+            f"Pass --me with one of: {', '.join(self._speakers)}."
+            if self._speakers
+            else "Put each speaker's name before their words, and pass --me NAME."
+        )
+        return [
+            f"In {self._without_user:,} conversation(s) {cause}, so they add nothing to the wiki. "
+            + remedy
+        ]
+
+    def nothing_found(self) -> WikiwrightError:
+        reasons = self.skips.lines() or [
+            "no chat files there; give an export, or a folder of .json, .jsonl, .md, .txt, .vtt, "
+            ".srt, .zip or .zst files"
+        ]
+        return WikiwrightError("\n  ".join(["Nothing to import:", *reasons]))
+
+    def _read_paths(self, paths: Sequence[Path]) -> Iterator[Conversation]:
+        def refuse(reason: str, name: str) -> None:
+            self.skips.add(reason, name)
+            if name in named:
+                self.refused.append(name)
+
+        named = {"standard input", *(storable(str(path)) for path in paths)}
+        for path in paths:
+            is_folder = str(path) != files.STANDARD_INPUT and path.is_dir()
+            for file in files.walk(path, self.skips) if is_folder else [path]:
+                yield from files.read_file(file, self._read_stream, refuse)
+
+    def _read_stream(self, name: str, stream: IO[bytes]) -> Iterator[Conversation]:
+        context = Context(name, self.skips, self._selection.me)
+        for conversation in read_stream(stream, context):
+            conversation.started_at = conversation.started_at or next(
+                (message.sent_at for message in conversation.messages if message.sent_at), None
+            )
+            conversation.messages = list(_cleaned(conversation.messages, context))
+            if all(message.role == "assistant" for message in conversation.messages):
+                context.skip("conversation with no words of the user's")
+                continue
+            # Before slicing, so that a slice gives the ids that the whole would.
+            self._identifier.identify(conversation)
+            if reason := self._outside_slice(conversation):
+                context.skip(reason)
+                continue
+            conversation.title = _one_line(conversation.title) or _made_title(conversation)
+            if not conversation.has_user:
+                self._note_speakers(conversation)
+            yield conversation
+
+    def _outside_slice(self, conversation: Conversation) -> str | None:
+        since, until = self._selection.since, self._selection.until
+        if not (since or until):
+            return None
+        if conversation.started_at is None:
+            return "undated conversation, which --since and --until leave out"
+        day = conversation.started_at.date()
+        if since and day < since:
+            return "conversation before --since"
+        return "conversation after --until" if until and day > until else None
+
+    def _note_speakers(self, conversation: Conversation) -> None:
+        self._without_user += 1
+        for message in conversation.messages:
+            if message.speaker and len(self._speakers) < _NAMED_SPEAKERS:
+                self._speakers[message.speaker] = None
+
+
+def _cleaned(messages: list[Message], context: Context) -> Iterator[Message]:
+    for message in messages:
+        if len(message.text) > limits.MESSAGE_CHARACTERS:
+            context.skip(f"message over the limit of {limits.MESSAGE_CHARACTERS:,} characters")
+        elif text := storable(message.text).strip():
+            message.text = mask_secrets(text)
+            if message.speaker:
+                message.speaker = _one_line(message.speaker) or None
+            yield message
+
+
+def _one_line(text: str) -> str:
+    # Masked before it is cut: half a key no longer looks like one.
+    text = mask_secrets(storable(text[: limits.MESSAGE_CHARACTERS]))
+    text = " ".join(_CONTROL.sub(" ", text[: 10 * limits.TITLE_CHARACTERS]).split())
+    return unicodedata.normalize("NFC", text)[: limits.TITLE_CHARACTERS]
+
+
+def _made_title(conversation: Conversation) -> str:
+    for message in conversation.messages:
+        if message.role != "assistant":
+            for start, end in prose_spans(message.text):
+                title = _one_line(message.text[start:end].partition("\n")[0])
+                if len(title) > _MADE_TITLE_CHARACTERS:
+                    return title[:_MADE_TITLE_CHARACTERS].rsplit(" ", 1)[0] + "…"
+                return title or "Untitled"
+    return "Untitled"

@@ -1,0 +1,167 @@
+"""Masking keys, tokens and passwords.
+
+The vendors' patterns are detect-secrets' own. Only the patterns are used, so nothing is verified
+over the network. RE2 runs them: all in one pass, and in linear time whatever the text.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import re2
+
+MASK = "[secret]"
+
+# Addresses aren't secrets. The others' patterns cover less or more than the secret itself, and
+# are replaced below.
+_UNUSED_DETECTORS = {
+    "IPPublicDetector",
+    "PrivateKeyDetector",
+    "BasicAuthDetector",
+    "NpmDetector",
+    "JwtTokenDetector",
+}
+# RE2 has no lookaround. Without it a pattern matches slightly more.
+_LOOKAROUND = re.compile(r"\(\?<?[=!](?:\\.|[^()\\])*\)")
+
+_TOKEN_PATTERNS = (
+    # A key's body goes with its header, also when the paste stops before the footer.
+    r"(?s)-{4,5} ?BEGIN [A-Z0-9 ]*PRIVATE KEY.*?END [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-{4,5}",
+    r"-{4,5} ?BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-{4,5}(?:(?:\s|\\n)+[A-Za-z0-9+/=]{16,})+",
+    r"Private-Lines: \d+(?:\s+[A-Za-z0-9+/=]{16,})+",
+    r"\beyJ[\w=-]{8,}\.[\w=-]{8,}(?:\.[\w=+/-]+)?",
+    r"\bsk-(?:ant|proj|or|svcacct|admin)-[\w-]{20,}|\bsk-[A-Za-z0-9]{32,}",
+    r"\b(?:hf|npm|gsk|whsec|[sr]k_test)_[A-Za-z0-9]{24,}|\bgithub_pat_\w{22,}",
+    r"\bAIza[\w-]{35}|\bya29\.[\w-]{30,}|\bxai-[A-Za-z0-9]{40,}",
+)
+# In these the first group is the secret.
+_CONTEXT_PATTERNS = (
+    r"://[^\s:/@]*:([^\s/]+)@[\w\[]",
+    r"(?i)\bauthorization[\"']?\s*[:=]\s*[\"']?(?:bearer|basic|token) +([\w.~+/=-]{12,})",
+    r"\bBearer +([\w.~+/=-]{24,})",
+    r"\bcurl [^\n]*?(?:-u|--user) +[\"']?[^\s:]+:([^\s\"']+)",
+    r"--(?:password|token|api-key) +[\"']?([^\s\"']*[0-9][^\s\"']*)",
+)
+_MORE_KEYWORDS = ("token", "passphrase", "_pass", "api[ -]key", "access[_-]?key", "credentials?")
+_QUOTED_VALUE = r"\"[^\"\n]+\"|'[^'\n]+'|`[^`\n]+`"
+_PLACEHOLDER = re.compile(
+    rb"\$\{.*|\$[A-Z_]+|\{\{.*|<.*>|\[secret\].*|[*.x]+|(?i:true|false|null|none|nil)|[\w.]+[(\[].*"
+)
+_SETTING_NAME = re.compile(rb"[_.-]|[a-z][A-Z]|^[A-Z0-9]+$")
+_NOT_A_WORD = re.compile(rb"[A-Za-z].*[0-9!@#$%^&*+=].|[A-Za-z].*[0-9]|[0-9].*[A-Za-z]|^[0-9]{6,}$")
+_TOKEN_TAIL = re.compile(rb"[\w-]*")
+
+
+@dataclass(frozen=True)
+class _Rule:
+    pattern: Any
+
+    def find(self, text: bytes) -> Iterator[tuple[int, int]]:
+        for match in self.pattern.finditer(text):
+            yield match.span(1 if self.pattern.groups else 0)
+
+
+class _VendorRule(_Rule):
+    def find(self, text: bytes) -> Iterator[tuple[int, int]]:
+        covered = 0
+        for match in self.pattern.finditer(text):
+            # Some patterns capture the secret, and others only a prefix such as "ghp".
+            captured = self.pattern.groups and len(match[1] or b"") >= 20
+            start, end = match.span(1 if captured else 0)
+            found = text[start:end]
+            start += len(found) - len(found.lstrip(b' \t\n=:"'))
+            end -= len(found) - len(found.rstrip(b' \t\n"'))
+            inside_a_word = text[start - 1 : start].isalnum() and text[start - 2 : start] != b"\\n"
+            # "APPLICATIONS" is as good a key as any to a pattern that only wants letters.
+            if end <= covered or inside_a_word or (text[start:end].isalpha() and end - start < 20):
+                continue
+            tail = _TOKEN_TAIL.match(text, end)
+            covered = tail.end() if tail else end
+            yield start, covered
+
+
+class _SettingRule(_Rule):
+    """A value given to a name such as "password", in a configuration file or in a sentence."""
+
+    def find(self, text: bytes) -> Iterator[tuple[int, int]]:
+        for match in self.pattern.finditer(text):
+            name, separator, value = match[1], match[2].strip(b"\"'] \t"), match[3]
+            start, end = match.span(3)
+            quoted = len(value) > 2 and value[0] == value[-1] and value[0] in b"\"'`"
+            if quoted:
+                start, end = start + 1, end - 1
+            elif separator != b"=":
+                end = start + len(value.rstrip(b".,;)?"))
+            value = text[start:end]
+            if not value or _PLACEHOLDER.fullmatch(value):
+                continue
+            ends_line = text[match.end() : match.end() + 1] in (b"", b"\n")
+            starts_line = match.start() == 0 or text[match.start() - 1] in b"\n\t"
+            indented = text[max(match.start() - 2, 0) : match.start()] in (b"  ", b"- ")
+            if separator in (b"is", b"was"):
+                is_setting = quoted and b"pass" in name.lower()
+            elif separator == b":":
+                alone = ends_line and (starts_line or indented)
+                is_word = name.lower() in (b"secret", b"token") and not indented
+                is_setting = (
+                    (bool(_SETTING_NAME.search(name)) and (ends_line or quoted))
+                    or (alone and not is_word)
+                    or (quoted and (not is_word or match[2][:1] in (b'"', b"'")))
+                )
+            else:
+                is_setting = True
+            if is_setting or (len(value) >= 6 and _NOT_A_WORD.search(value[:200])):
+                yield start, end
+
+
+@cache
+def _rules() -> tuple[Any, list[_Rule]]:
+    """Every rule, and the set that tells in one pass which of them match."""
+    from detect_secrets.core.plugins.util import get_mapping_from_secret_type_to_class
+    from detect_secrets.plugins.keyword import DENYLIST
+
+    rules: list[_Rule] = [
+        _VendorRule(_compile(("(?i)" if rule.flags & re.I else "") + _LOOKAROUND.sub("", source)))
+        for detector in get_mapping_from_secret_type_to_class().values()
+        if detector.__name__ not in _UNUSED_DETECTORS
+        for rule in getattr(detector(), "denylist", ())
+        for source in [rule.pattern.strip()]
+    ]
+    rules += [_Rule(_compile(pattern)) for pattern in _TOKEN_PATTERNS + _CONTEXT_PATTERNS]
+    name = rf"[\w.-]*(?:{'|'.join(DENYLIST + _MORE_KEYWORDS)})(?:[_.-]?(?:key|base|hash|\d+))*"
+    separator = r"[\"'\]]{0,2}[ \t]*(?:=>|:=|=|:)[ \t]*| is:? | was "
+    rules.append(_SettingRule(_compile(rf"(?i)({name})({separator})({_QUOTED_VALUE}|[^\s=]\S*)")))
+    candidates = re2.Set.SearchSet(_options())
+    for rule in rules:
+        candidates.Add(rule.pattern.pattern)
+    candidates.Compile()
+    return candidates, rules
+
+
+def _options() -> Any:
+    options = re2.Options()
+    options.max_mem = 32 * 2**20
+    options.log_errors = False
+    return options
+
+
+def _compile(pattern: str) -> Any:
+    # RE2 refuses counts over 1,000. The rest of a longer token is masked as its tail.
+    return re2.compile(re.sub(r",\d{4,}\}", ",}", pattern).encode(), _options())
+
+
+def mask_secrets(text: str) -> str:
+    candidates, rules = _rules()
+    encoded = text.encode()
+    matching = candidates.Match(encoded)
+    if not matching:
+        return text
+    kept = []
+    position = 0
+    for start, end in sorted(span for index in matching for span in rules[index].find(encoded)):
+        if start >= position:
+            kept += [encoded[position:start], MASK.encode()]
+        position = max(position, end)
+    return b"".join([*kept, encoded[position:]]).decode()
