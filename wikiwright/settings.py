@@ -58,6 +58,7 @@ class Settings(BaseSettings):
     redis_port: _Port | None = None
     flower_address: str = "127.0.0.1"
     flower_port: _Port = 5555
+    flower_password: str | None = Field(default=None, repr=False)
     web_host: str = "127.0.0.1"
     web_port: _Port = 8765
     web_password: str | None = Field(default=None, repr=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeAlias
 
 import psycopg
@@ -28,9 +29,35 @@ class LedgerUnreachableError(WikiwrightError):
     """Postgres is down, out of reach, or refused the login."""
 
 
+class _ImpatientConnection(psycopg.Connection[tuple[Any, ...]]):
+    """Gives up on a server that has gone silent. Keepalives miss that behind a proxy or a VPN."""
+
+    patience: float | None = None
+
+    def wait(self, gen: Any, interval: float = 0.1, timeout: float | None = None) -> Any:
+        if timeout is not None or self.patience is None:
+            return super().wait(gen, interval, timeout)
+        try:
+            return super().wait(gen, interval, self.patience)
+        except psycopg.errors._WaitTimeout:
+            self.pgconn.finish()
+            raise psycopg.OperationalError("Postgres has stopped answering.") from None
+
+
+def limit_patience(conn: Connection, seconds: float) -> None:
+    """Neither end of the connection waits on the other for longer than this."""
+    assert isinstance(conn, _ImpatientConnection)
+    conn.patience = seconds
+    # A sleeping laptop must let go of its locks before those who wait for them give up.
+    conn.execute(
+        "SELECT set_config('idle_in_transaction_session_timeout', %s, false)",
+        [str(round(seconds * 500))],
+    )
+
+
 def connect(url: str) -> Connection:
     try:
-        return psycopg.connect(url, **CONNECTION_OPTIONS)
+        return _ImpatientConnection.connect(url, **CONNECTION_OPTIONS)
     except psycopg.ProgrammingError:
         # The parser's own message repeats the URL, password included.
         raise WikiwrightError(
@@ -44,9 +71,14 @@ def connect(url: str) -> Connection:
 
 
 @contextmanager
-def open_pool(url: str, size: int = 4) -> Iterator[Pool]:
+def open_pool(url: str, size: int = 4, patience: float | None = None) -> Iterator[Pool]:
     pool: Pool = ConnectionPool(
         url,
+        connection_class=_ImpatientConnection,
+        configure=partial(limit_patience, seconds=patience) if patience else None,
+        # Past this the pool stops backing off, and the next caller tries again at once.
+        reconnect_timeout=4,
+        timeout=patience or 30,
         kwargs=CONNECTION_OPTIONS,
         min_size=1,
         max_size=size,

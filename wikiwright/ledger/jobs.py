@@ -92,7 +92,8 @@ def take_lease(conn: Connection, job_id: int, worker: str) -> Lease | None:
 def renew_leases(conn: Connection, leases: Collection[Lease]) -> None:
     conn.execute(
         """
-        UPDATE jobs SET lease_until = now() + (SELECT lease_seconds FROM fleet) * interval '1 second'
+        UPDATE jobs
+        SET lease_until = now() + (SELECT lease_seconds FROM fleet) * interval '1 second'
         WHERE id IN (
             SELECT id FROM jobs WHERE id = ANY(%s) AND fence = ANY(%s) AND state = 'running'
             FOR NO KEY UPDATE SKIP LOCKED

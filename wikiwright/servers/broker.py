@@ -1,8 +1,10 @@
 """The private Redis. It keeps nothing on disk: the dispatcher re-sends whatever it loses."""
 
 import signal
+import socket
+import ssl
 from pathlib import Path
-from urllib.parse import quote, urlencode
+from urllib.parse import parse_qs, quote, urlencode, urlsplit
 
 import redis
 from redis.backoff import NoBackoff
@@ -23,7 +25,24 @@ class BrokerUnreachableError(WikiwrightError):
 
 
 def tls_query(certificate: Path) -> str:
-    return urlencode({"ssl_cert_reqs": "required", "ssl_ca_certs": certificate}, quote_via=quote)
+    """The URL options that pin a certificate."""
+    options = {"ssl_cert_reqs": "required", "ssl_check_hostname": "false"}
+    return urlencode({**options, "ssl_ca_certs": certificate}, quote_via=quote)
+
+
+class PinnedConnection(redis.SSLConnection):
+    """Trusts a given certificate alone. redis-py would also trust every public authority."""
+
+    def _wrap_socket_with_ssl(self, sock: socket.socket) -> ssl.SSLSocket:
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        context.check_hostname = False
+        context.load_verify_locations(self.ca_certs)
+        return context.wrap_socket(sock)
+
+
+def is_pinned(url: str) -> bool:
+    options = parse_qs(urlsplit(url).query)
+    return "ssl_ca_certs" in options and options.get("ssl_check_hostname") == ["false"]
 
 
 def connect_broker(url: str) -> redis.Redis:
@@ -32,6 +51,8 @@ def connect_broker(url: str) -> redis.Redis:
         client = redis.Redis.from_url(
             url, socket_timeout=5, socket_connect_timeout=5, retry=Retry(NoBackoff(), 0)
         )
+        if is_pinned(url):
+            client.connection_pool.connection_class = PinnedConnection
         client.ping()
     except ValueError:
         raise WikiwrightError(

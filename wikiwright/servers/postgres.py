@@ -11,17 +11,17 @@ from typing import Any
 
 from wikiwright.home import private_folder, write_private
 from wikiwright.ledger.database import LedgerUnreachableError, connect
+from wikiwright.ledger.roles import WORKER_ROLE
 from wikiwright.servers.certificate import ensure_certificate
 from wikiwright.servers.daemon import Daemon
 from wikiwright.servers.programs import POSTGRES_MAJOR
 from wikiwright.servers.state import ServerState
 
 OWNER = "wikiwright"
-WORKER = "wikiwright_worker"
 
 _ACCESS_RULES = f"""\
 host all {OWNER} 127.0.0.1/32 scram-sha-256
-hostssl all {WORKER} all scram-sha-256
+hostssl all {WORKER_ROLE} all scram-sha-256
 """
 _TUNING = {
     "unix_socket_directories": "",

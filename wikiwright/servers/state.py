@@ -41,7 +41,6 @@ class ServerState(BaseModel):
     redis_port: int = Field(default_factory=free_port)
     owner_password: str = Field(default_factory=new_secret, repr=False)
     worker_password: str = Field(default_factory=new_secret, repr=False)
-    flower_password: str = Field(default_factory=new_secret, repr=False)
     # The address that a hub has opened the servers on. None is loopback.
     listen: str | None = None
     # The database for work that is queued before its vault exists.

@@ -1,0 +1,138 @@
+"""`wikiwright run`: the whole job in one command."""
+
+import json
+import logging
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import click
+from rich.console import Console
+from rich.text import Text
+
+from wikiwright.cli.importing import import_options, print_report
+from wikiwright.cli.options import json_option, model_options, resolve_vault, vault_option
+from wikiwright.cli.signals import interruptible
+from wikiwright.cli.wording import counted, duration, model_cost
+from wikiwright.ledger.progress import Progress, Summary, ledger_time, read_summary
+from wikiwright.servers import open_servers
+from wikiwright.settings import load_settings
+from wikiwright.transcripts.reader import check_paths
+from wikiwright.vault.repository import prepare_vault
+from wikiwright.workers.draining import drain
+from wikiwright.workers.intake import import_paths
+
+_SECONDS_BETWEEN_LINES = 15
+
+
+@click.command("run")
+@click.argument("paths", nargs=-1, type=click.Path(path_type=Path, readable=False))
+@vault_option
+@import_options
+@model_options
+@json_option
+def run_command(
+    paths: tuple[Path, ...],
+    vault: Path | None,
+    me: tuple[str, ...],
+    since: date | None,
+    until: date | None,
+    limit: int | None,
+    as_json: bool,
+    **overrides: Any,
+) -> None:
+    """Import PATHS, and work until nothing is left. Without PATHS, finish what is queued."""
+    started = time.monotonic()
+    logging.getLogger("psycopg.pool").setLevel(logging.ERROR)
+    if paths:
+        check_paths(paths)
+    prepare_vault(folder := resolve_vault(vault))
+    settings = load_settings(vault=resolve_vault(folder), me=me, **overrides)
+    report = None
+    try:
+        with interruptible(), open_servers(settings) as servers:
+            with servers.pool.connection() as conn:
+                began = ledger_time(conn)
+            if paths:
+                report = import_paths(
+                    servers.pool, paths, me=settings.me, since=since, until=until, limit=limit
+                )
+                if not as_json:
+                    print_report(report)
+            with _progress_display(started) as show:
+                drain(servers, began, show)
+            with servers.pool.connection() as conn:
+                summary = read_summary(conn, began)
+    except KeyboardInterrupt:
+        raise click.ClickException(
+            "Stopped. Nothing is lost: the same command goes on from here."
+        ) from None
+
+    seconds = time.monotonic() - started
+    if as_json:
+        whole = {"vault": str(folder), "import": report and report.as_json(), **asdict(summary)}
+        click.echo(json.dumps({**whole, "seconds": round(seconds, 1)}, ensure_ascii=False))
+    else:
+        _print_summary(summary, folder, seconds)
+    if summary.failed or (report and report.refused):
+        raise click.exceptions.Exit(1)
+
+
+@contextmanager
+def _progress_display(started: float) -> Iterator[Callable[[Progress], None]]:
+    """A live line on a terminal; elsewhere, a new line now and then."""
+    console = Console(stderr=True)
+    printed_at = float("-inf")
+
+    def show(progress: Progress) -> None:
+        nonlocal printed_at
+        if not progress.jobs_open and not progress.jobs_finished:
+            return
+        line = f"[{duration(time.monotonic() - started)}] {_describe(progress)}"
+        if console.is_terminal:
+            live.update(Text(line))
+        elif time.monotonic() - printed_at >= _SECONDS_BETWEEN_LINES:
+            printed_at = time.monotonic()
+            click.echo(line, err=True)
+
+    with console.status("Starting", refresh_per_second=2) as live:
+        yield show
+
+
+def _describe(progress: Progress) -> str:
+    if not progress.jobs_open:
+        return "Writing the last articles"
+    if not progress.workers:
+        return "Loading the model (its first use downloads it)"
+    doing = f" ({', '.join(progress.stages_running)})" if progress.stages_running else ""
+    return (
+        f"{counted(progress.conversations_open, 'conversation')} to go; "
+        f"{counted(progress.jobs_finished, 'job')} done, {progress.jobs_open:,} open{doing}; "
+        f"{counted(progress.articles, 'article')}"
+    )
+
+
+def _print_summary(summary: Summary, vault: Path, seconds: float) -> None:
+    earlier = f", and {summary.failed_earlier:,} earlier" if summary.failed_earlier else ""
+    lines = {
+        "Vault": str(vault),
+        "Read": counted(summary.conversations_read, "conversation"),
+        "Articles": f"{summary.articles_made:,} made, {summary.articles_changed:,} changed",
+        "Held": f"{counted(summary.held, 'claim')}, until their subject comes up again",
+        "Drafts": f"{counted(summary.drafts, 'statement')} that the quotes don't bear out",
+        "Refused": counted(summary.refused, "edit"),
+        "Failed": counted(summary.failed, "job") + earlier,
+        "Time": duration(seconds),
+        "Model": model_cost(summary.model),
+    }
+    click.echo()
+    for label, value in lines.items():
+        click.echo(f"{label + ':':10}{value}")
+    if summary.drafts:
+        click.echo("`wikiwright review` goes through the drafts.")
+    if summary.failed or summary.failed_earlier or summary.refused:
+        click.echo("`wikiwright failed` gives the reasons, and `wikiwright retry` tries again.")

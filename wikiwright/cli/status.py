@@ -1,0 +1,105 @@
+"""`wikiwright status`."""
+
+import json
+import time
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+import psycopg
+from rich.console import Console, Group, RenderableType
+from rich.live import Live
+from rich.table import Table
+from rich.text import Text
+
+from wikiwright.cli.options import json_option, vault_option
+from wikiwright.cli.signals import interruptible
+from wikiwright.cli.wording import counted, duration, model_cost
+from wikiwright.ledger.database import Pool
+from wikiwright.ledger.status import Status, read_status
+from wikiwright.servers import open_ledger
+from wikiwright.settings import load_settings
+
+_REFRESH_SECONDS = 2
+_COLUMNS = ("pending", "running", "failed", "done")
+
+
+@click.command("status")
+@vault_option
+@json_option
+@click.option("--watch", is_flag=True, help="Keep it live until Ctrl-C. With --json, a line each.")
+def status_command(vault: Path | None, as_json: bool, watch: bool) -> None:
+    """Show the queues, the workers and the time left."""
+    settings = load_settings(vault=vault)
+    console = Console(markup=False, highlight=False, emoji=False)
+    with suppress(KeyboardInterrupt), interruptible(), open_ledger(settings) as pool:
+        if not watch:
+            _print(console, _read(pool), as_json)
+            return
+        with Live(console=console, auto_refresh=False, redirect_stdout=False) as live:
+            while True:
+                with suppress(psycopg.OperationalError):
+                    if console.is_terminal and not as_json:
+                        live.update(_render(_read(pool)), refresh=True)
+                    else:
+                        _print(console, _read(pool), as_json)
+                time.sleep(_REFRESH_SECONDS)
+
+
+def _read(pool: Pool) -> Status:
+    with pool.connection() as conn:
+        return read_status(conn)
+
+
+def _print(console: Console, status: Status, as_json: bool) -> None:
+    if as_json:
+        click.echo(json.dumps(asdict(status)))
+    else:
+        console.print(_render(status))
+
+
+def _render(status: Status) -> RenderableType:
+    parts: list[RenderableType] = [Text(_headline(status))]
+    if status.stages:
+        stages = Table("Stage", box=None, pad_edge=False)
+        for state in _COLUMNS:
+            stages.add_column(state.capitalize(), justify="right")
+        for stage, counts in {**status.stages, "all": status.jobs}.items():
+            stages.add_row(stage, *(f"{counts[state]:,}" for state in _COLUMNS))
+        parts += ["", stages]
+    if status.workers:
+        headings = ("Worker", "Model", "Stages", "Busy", "Jobs/min", "Tokens/s")
+        workers = Table(*headings, box=None, pad_edge=False)
+        for worker in status.workers:
+            workers.add_row(
+                Text(worker.name),
+                Text(worker.model),
+                Text(", ".join(worker.stages) or "all"),
+                f"{worker.running}/{worker.slots}" if worker.accepting else "on battery",
+                f"{worker.jobs_per_minute:,.0f}",
+                f"{worker.tokens_per_second:,.0f}",
+            )
+        parts += ["", workers]
+    edits = ", ".join(f"{count:,} {state}" for state, count in status.edits.items())
+    parts += ["", f"Edits: {edits}", f"Model: {model_cost(status.model)}"]
+    if status.jobs["failed"] or status.edits["refused"]:
+        parts.append("`wikiwright failed` says what failed and why.")
+    if cancelled := status.jobs["cancelled"]:
+        parts.append(f"{counted(cancelled, 'job')} cancelled; see `wikiwright resume --cancelled`.")
+    return Group(*parts)
+
+
+def _headline(status: Status) -> str:
+    if status.paused:
+        return "Paused. `wikiwright resume` goes on."
+    if not (status.jobs["pending"] or status.jobs["running"] or status.edits["pending"]):
+        return "Nothing is left to do." + (" The hub is running." if status.hub_running else "")
+    left = f"{counted(status.conversations['open'], 'conversation')} to go"
+    if not status.hub_running:
+        return f"{left}, and no hub is running. Start `wikiwright run` or `wikiwright hub`."
+    if not status.workers:
+        return f"{left}, and no worker has joined. Start `wikiwright worker`."
+    if status.seconds_left is None:
+        return f"{left}. Time left: not known until one has finished."
+    return f"{left}. Time left: about {duration(status.seconds_left)}."

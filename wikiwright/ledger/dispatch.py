@@ -1,0 +1,158 @@
+"""The dispatcher's view of the ledger: who has room, what can be sent, and what is overdue."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from wikiwright.ledger.database import Connection
+from wikiwright.ledger.jobs import JOBS_CHANNEL
+
+# A job that was running when this many workers vanished runs alone from then on, so that
+# the jobs beside it aren't blamed. After as many again it is parked.
+SUSPECT_LOSSES = 2
+
+# True of a job `j` whose fan-in is complete. Members that wait for their own group form a chain.
+UNBLOCKED = """(j.waits_for IS NULL OR NOT EXISTS (
+    SELECT FROM jobs member
+    WHERE member.group_key = j.waits_for AND member.state IN ('pending', 'running')
+      AND (member.id < j.id OR j.group_key IS DISTINCT FROM j.waits_for
+           OR member.waits_for IS DISTINCT FROM j.waits_for)
+))"""
+_LOCK = "hashtext('wikiwright dispatcher')"
+
+
+class Taker(NamedTuple):
+    name: str
+    model: str
+    slots: int
+    stages: list[str]
+    # Its jobs in flight: how many, of which conversations, and whether one is a suspect.
+    load: int
+    conversations: list[str | None]
+    has_suspect: bool
+
+
+class Candidate(NamedTuple):
+    id: int
+    stage: str
+    conversation_id: str | None
+    suspect: bool
+
+
+def become_dispatcher(conn: Connection) -> bool:
+    """False while another connection is the dispatcher."""
+    if conn.execute(f"SELECT pg_try_advisory_lock({_LOCK})").fetchone() != (True,):
+        return False
+    # What a crash forgets here is simply sent again.
+    conn.execute("SET synchronous_commit = off")
+    # The open jobs change faster than the planner's statistics. These leave it the partial indexes.
+    conn.execute("SET enable_seqscan = off; SET enable_bitmapscan = off; SET enable_sort = off")
+    conn.execute("SET jit = off")
+    conn.execute(f"LISTEN {JOBS_CHANNEL}")
+    return True
+
+
+def dispatcher_is_running(conn: Connection) -> bool:
+    return conn.execute(f"SELECT pg_try_advisory_xact_lock({_LOCK})").fetchone() == (False,)
+
+
+def read_takers(conn: Connection) -> list[Taker]:
+    """The workers that may be sent a job. None are, until the policy pages are mirrored."""
+    rows = conn.execute(
+        f"""
+        SELECT w.name, w.model, w.slots, w.stages, held.*
+        FROM fleet f, workers w, LATERAL (
+            SELECT count(*), coalesce(array_agg(conversation_id), '{{}}'),
+                   coalesce(bool_or(losses >= {SUSPECT_LOSSES}), false)
+            FROM jobs WHERE worker = w.name AND state IN ('pending', 'running')
+        ) held
+        WHERE w.accepting AND w.alive_until > now() AND w.prompts_hash = f.prompts_hash
+          AND NOT f.paused AND EXISTS (SELECT FROM meta_pages)
+        """
+    )
+    return [Taker(*row) for row in rows.fetchall()]
+
+
+def read_candidates(
+    conn: Connection, stages: Sequence[str], model: str, limit: int
+) -> list[Candidate]:
+    """The newest import first, and its oldest conversation first."""
+    rows = conn.execute(
+        f"""
+        SELECT id, stage, conversation_id, losses >= {SUSPECT_LOSSES} FROM jobs j
+        WHERE state = 'pending' AND worker IS NULL AND stage = ANY(%s)
+          AND (wanted_model IS NULL OR wanted_model = %s)
+          AND (not_before IS NULL OR not_before <= now()) AND {UNBLOCKED}
+        ORDER BY import_id DESC, spoken_at, conversation_id, id LIMIT %s
+        """,
+        [list(stages), model, limit],
+    )
+    return [Candidate(*row) for row in rows.fetchall()]
+
+
+def mark_sent(conn: Connection, worker_of: dict[int, str]) -> set[int]:
+    """Returns the jobs that were still there to send."""
+    rows = conn.execute(
+        """
+        UPDATE jobs SET worker = (%(workers)s::text[])[array_position(%(ids)s::bigint[], id)],
+            sent_at = now()
+        WHERE id = ANY(ARRAY(
+            SELECT id FROM jobs
+            WHERE id = ANY(%(ids)s::bigint[]) AND state = 'pending' AND worker IS NULL
+            FOR NO KEY UPDATE SKIP LOCKED
+        )) AND NOT (SELECT paused FROM fleet)
+        RETURNING id
+        """,
+        {"ids": list(worker_of), "workers": list(worker_of.values())},
+    )
+    return {job_id for (job_id,) in rows}
+
+
+def recall_unclaimed(conn: Connection, seconds: float) -> int:
+    """Takes back jobs whose worker is gone, or would have begun them had the message arrived."""
+    return conn.execute(
+        """
+        UPDATE jobs SET worker = NULL WHERE id = ANY(ARRAY(
+            SELECT id FROM jobs j
+            WHERE state = 'pending' AND worker IS NOT NULL AND NOT EXISTS (
+                SELECT FROM workers w, LATERAL (
+                    SELECT count(*) AS jobs, max(sent_at) AS last_sent FROM jobs
+                    WHERE worker = w.name AND state = 'running'
+                ) busy
+                WHERE w.name = j.worker AND w.accepting
+                  AND (j.sent_at > now() - %s * interval '1 second'
+                       OR busy.jobs >= w.slots AND busy.last_sent <= j.sent_at)
+            )
+            FOR NO KEY UPDATE SKIP LOCKED
+        ))
+        """,
+        [seconds],
+    ).rowcount
+
+
+def reclaim_expired(conn: Connection, grace_seconds: float) -> int:
+    """Takes back running jobs whose lease has run out, and parks those that keep doing so."""
+    return conn.execute(
+        """
+        UPDATE jobs SET losses = losses + 1, fence = NULL, lease_until = NULL, worker = NULL,
+            state = CASE WHEN losses + 1 < %(limit)s THEN 'pending' ELSE 'failed' END,
+            finished_at = CASE WHEN losses + 1 >= %(limit)s THEN now() END,
+            error = 'Its worker died or vanished while running it (' || losses + 1 || ' in all).'
+        WHERE id = ANY(ARRAY(
+            SELECT id FROM jobs WHERE state = 'running' AND worker IS NOT NULL
+              AND lease_until < now() - %(grace)s * interval '1 second'
+            FOR NO KEY UPDATE SKIP LOCKED
+        ))
+        """,
+        {"limit": 2 * SUSPECT_LOSSES, "grace": grace_seconds},
+    ).rowcount
+
+
+def drop_silent_workers(conn: Connection) -> list[str]:
+    rows = conn.execute(
+        """
+        DELETE FROM workers WHERE name IN (
+            SELECT name FROM workers WHERE alive_until < now() FOR UPDATE SKIP LOCKED
+        ) RETURNING name
+        """
+    )
+    return [name for (name,) in rows]
