@@ -54,3 +54,15 @@ CREATE INDEX ON sentences (section_id);
 CREATE TABLE forgotten (
     hash text PRIMARY KEY
 );
+
+-- Wakes the committer, so that it needn't poll.
+CREATE FUNCTION wake_committer() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    NOTIFY committer;
+    RETURN NULL;
+END
+$$;
+CREATE TRIGGER wake_committer AFTER INSERT OR UPDATE ON edits
+    FOR EACH ROW WHEN (NEW.state = 'pending') EXECUTE FUNCTION wake_committer();
+CREATE TRIGGER wake_committer AFTER INSERT ON requests
+    FOR EACH ROW EXECUTE FUNCTION wake_committer();

@@ -13,7 +13,6 @@ from wikiwright.vault.edits import Edit
 @dataclass(frozen=True)
 class QueuedEdit:
     id: str
-    conversation_id: str | None
     # As a worker wrote it: the committer validates it.
     body: Any
 
@@ -34,15 +33,20 @@ def add_edit(conn: Connection, edit: Edit, job_id: int | None, conversation_id: 
 
 def pending_edits(conn: Connection, limit: int) -> list[QueuedEdit]:
     rows = conn.execute(
-        "SELECT id, conversation_id, body FROM edits WHERE state = 'pending' ORDER BY seq LIMIT %s",
+        "SELECT id, body FROM edits WHERE state = 'pending' ORDER BY seq LIMIT %s",
         (limit,),
     )
     return [QueuedEdit(*row) for row in rows]
 
 
-def count_pending(conn: Connection) -> int:
-    [(count,)] = conn.execute("SELECT count(*) FROM edits WHERE state = 'pending'").fetchall()
-    return int(count)
+def listen_for_work(conn: Connection) -> None:
+    conn.execute("LISTEN committer")
+
+
+def wait_for_work(conn: Connection, seconds: float) -> None:
+    """Returns early when an edit or a request is queued."""
+    for _ in conn.notifies(timeout=seconds, stop_after=1):
+        pass
 
 
 def mark_landed(conn: Connection, ids: Collection[str], creators: Collection[str]) -> None:
@@ -64,12 +68,24 @@ def mark_refused(conn: Connection, reasons: Mapping[str, str]) -> None:
     )
 
 
-def requeue_refused(conn: Connection, entity_ids: Collection[str], reason_prefix: str) -> None:
-    """Gives these articles' edits another try, once the cause of their refusal has gone."""
+def requeue_refused(conn: Connection, reason_prefix: str, except_stems: Collection[str]) -> None:
+    """Gives edits another try, once the cause of their refusal has gone."""
     conn.execute(
         """
-        UPDATE edits SET state = 'pending', reason = NULL
-        WHERE state = 'refused' AND entity_id = ANY(%s) AND starts_with(reason, %s)
+        UPDATE edits SET state = 'pending', reason = NULL FROM entities
+        WHERE state = 'refused' AND starts_with(reason, %s)
+          AND entities.id = entity_id AND stem <> ALL(%s)
         """,
-        (list(entity_ids), reason_prefix),
+        (reason_prefix, list(except_stems)),
+    )
+
+
+def requeue_lost(conn: Connection, recorded_entities: Collection[str]) -> None:
+    """Lands again the edits of articles that the vault has no record of."""
+    conn.execute(
+        """
+        UPDATE edits SET state = 'pending'
+        WHERE state = 'landed' AND entity_id NOT IN (SELECT unnest(%s::text[]))
+        """,
+        (list(recorded_entities),),
     )

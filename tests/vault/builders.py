@@ -1,0 +1,90 @@
+"""Short ways to make edits and vaults."""
+
+import subprocess
+from datetime import UTC, datetime
+from pathlib import Path
+
+from wikiwright.names import stable_id
+from wikiwright.vault.edits import AddClaim, Claim, Edit, Source
+from wikiwright.vault.repository import prepare_vault
+from wikiwright.vault.writer import Outcome, Writer
+
+
+def month(number):
+    return None if number is None else datetime(2025, number, 2, tzinfo=UTC)
+
+
+def claim(id, text, *, chat="c1", when=1, position=0, **fields):
+    source = Source(id=chat, origin="chatgpt", title=f"Chat {chat}", date=month(when))
+    defaults = {
+        "statement": f"s-{id}",
+        "subject": "it",
+        "quotes": (f"Said for {id}",),
+        "role": "user",
+    }
+    return Claim(
+        id=id,
+        text=text,
+        source=source,
+        message=f"{chat}-{position}",
+        position=position,
+        offset=0,
+        date=month(when),
+        **(defaults | fields),
+    )
+
+
+def add(id, text, heading="", **fields):
+    return AddClaim(claim=claim(id, text, **fields), section=heading, heading=heading)
+
+
+def edit(title, *operations, entity=None):
+    entity = entity or title
+    operations = tuple(
+        op.model_copy(update={"section": f"{entity}/{op.section}"}) if op.op == "add" else op
+        for op in operations
+    )
+    return Edit(id=stable_id(entity, operations), entity=entity, title=title, operations=operations)
+
+
+class Wiki:
+    """A real vault, with its writer."""
+
+    def __init__(self, root: Path):
+        prepare_vault(root)
+        self.root = root
+        self.writer = Writer(root)
+        self.writer.catch_up()
+
+    def land(self, *edits) -> Outcome:
+        outcome = self.writer.land(edits)
+        assert not outcome.refused
+        return outcome
+
+    def look(self) -> Outcome:
+        return self.writer.take_in_owners_edits()
+
+    def path(self, stem) -> Path:
+        return self.root / "articles" / f"{stem}.md"
+
+    def page(self, stem) -> str:
+        return self.path(stem).read_bytes().decode()
+
+    def replace(self, stem, old, new):
+        text = self.page(stem)
+        assert old in text
+        self.path(stem).write_bytes(text.replace(old, new).encode())
+
+    def stems(self):
+        return sorted(path.stem for path in (self.root / "articles").iterdir())
+
+    def everything(self) -> str:
+        files = [p for p in self.root.rglob("*") if p.is_file() and ".git" not in p.parts]
+        return "\n".join(f"{p.name}\n{p.read_text()}" for p in files if "Meta" not in p.parts)
+
+    def git(self, *arguments) -> str:
+        identity = ["-c", "user.name=Owner", "-c", "user.email=owner@example.org"]
+        command = ["git", *identity, *arguments]
+        return subprocess.run(
+            command, cwd=self.root, check=True, capture_output=True, text=True
+        ).stdout

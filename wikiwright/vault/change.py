@@ -1,0 +1,236 @@
+"""A change to the vault, worked out in memory. Nothing is written until it is whole."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from wikiwright.vault.absorb import Frame, absorb
+from wikiwright.vault.edits import AddClaim, Claim, Edit
+from wikiwright.vault.errors import BrokenPageError, RefusedError
+from wikiwright.vault.gate import Baseline, check_page
+from wikiwright.vault.index import Index
+from wikiwright.vault.journal import FileChange, read_if_there
+from wikiwright.vault.normalizer import leave_as_written, normalize
+from wikiwright.vault.operations import apply, new_record, retitle, title_for
+from wikiwright.vault.page import decode
+from wikiwright.vault.record import Record, View, page_path, read_record, record_path
+from wikiwright.vault.sentences import sentences_of
+from wikiwright.vault.sources import quoted_claims, source_page, source_path
+from wikiwright.vault.stems import stem_of
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Article:
+    # None once it is forgotten.
+    record: Record | None
+    text: str | None
+    # As the change found them.
+    stored: Record | None = None
+    path: str | None = None
+    content: bytes | None = None
+
+
+@dataclass
+class Draft:
+    """An article while it is being revised."""
+
+    record: Record
+    frame: Frame
+
+
+class Change:
+    def __init__(self, root: Path, index: Index) -> None:
+        self.root = root
+        self.index = index
+        self.articles: dict[str, Article] = {}
+        # Other files to write, or with None to delete.
+        self.extra: dict[str, bytes | None] = {}
+        self._stale: set[str] = set()
+
+    def record(self, entity: str) -> Record | None:
+        if entity in self.articles:
+            return self.articles[entity].record
+        return read_record(self.root, entity)
+
+    def open(self, entity: str, stem: str | None = None) -> Article:
+        """`stem` says where the owner has put the page, if not where the record says."""
+        if entity not in self.articles:
+            stored = read_record(self.root, entity)
+            article = Article(stored, None, stored)
+            if stem := stem or (stored.stem if stored and stored.has_page else None):
+                article.path = page_path(stem)
+                article.content = self._read_page(article.path)
+                article.text = decode(article.content)
+            self.articles[entity] = article
+        return self.articles[entity]
+
+    def apply(self, entity: str, edits: Sequence[Edit]) -> bool:
+        """Applies all of the edits or none. Says whether they made a new page."""
+        article = self.open(entity)
+        had_page = article.text is not None
+        is_new = article.record is None
+        start = new_record(entity, edits[0].title, self.index) if is_new else None
+        operations = [operation for edit in edits for operation in edit.operations]
+        with self.revising(entity, start, is_patch=True) as draft:
+            record = draft.record
+            if not record.has_page:
+                # Its stem may have gone to another article in the meantime.
+                record.title = title_for(entity, record.title, self.index)
+                record.stem = stem_of(record.title)
+            for operation in operations:
+                apply(record, operation, self.index)
+            if not record.has_page and any(isinstance(op, AddClaim) for op in operations):
+                record.has_page = any(s.state != "deleted" for s in sentences_of(record))
+        return not had_page and article.text is not None
+
+    @contextmanager
+    def revising(
+        self, entity: str, start: Record | None = None, is_patch: bool = False
+    ) -> Iterator[Draft]:
+        """Yields a copy to change, which is normalized, gated and then kept."""
+        article = self.open(entity)
+        base = start or article.record
+        if base is None:
+            raise RefusedError("the article has no record")
+        draft = Draft(base.duplicate(), Frame())
+        record = draft.record
+        try:
+            if article.text is not None:
+                draft.frame = absorb(record, article.text, self.index)
+                self._follow_title(record, draft.frame.page.title)
+            baseline = Baseline(record, draft.frame) if is_patch else None
+            yield draft
+            stale = self.index.put_names(entity, record)
+            text = self._write(draft, article.text, baseline)
+        except BaseException:
+            self.index.put_names(entity, article.record)
+            raise
+        article.record, article.text = record, text
+        self._stale |= stale | self.index.put_contents(record)
+        self._stale.discard(entity)
+
+    def refresh(self, entity: str) -> None:
+        """Takes in the owner's edits to a page, and normalizes it."""
+        with self.revising(entity, is_patch=True):
+            pass
+
+    def replace(self, entity: str, record: Record | None) -> None:
+        """Swaps an open article's record, without looking at its page."""
+        article = self.articles[entity]
+        article.record = record
+        if record is None or not record.has_page:
+            article.text = None
+            self._stale |= self.index.put_links(entity, [])
+        self._stale |= self.index.put_names(entity, record)
+        if record:
+            self.index.put_contents(record)
+
+    def settle(self) -> None:
+        """Brings the links and See also of the neighbouring articles up to date."""
+        while self._stale:
+            entity = min(self._stale)
+            self._stale.remove(entity)
+            if entity in self.index.cards:
+                try:
+                    self.refresh(entity)
+                except (BrokenPageError, RefusedError) as error:
+                    logger.warning(
+                        "The links of article %s were left as they are: %s", entity, error
+                    )
+
+    def changed(self) -> dict[str, Record | None]:
+        return {e: a.record for e, a in self.articles.items() if a.record != a.stored}
+
+    def files(self) -> dict[str, FileChange]:
+        changed = {entity: self.articles[entity] for entity in self.changed()}
+        # Each page leaves its old path before any takes a new one, which may be the same.
+        files = {
+            page_path(article.stored.stem): FileChange(None, None)
+            for article in changed.values()
+            if article.stored and article.stored.has_page
+        }
+        files |= {a.path: FileChange(a.content, None) for a in changed.values() if a.path}
+        for entity, article in changed.items():
+            record = article.record
+            if record and article.text is not None:
+                path = page_path(record.stem)
+                before = files[path].before if path in files else None
+                files[path] = FileChange(before, article.text.encode(), entity)
+            files[record_path(entity)] = self._to(
+                record_path(entity), record.dump() if record else None
+            )
+        for path, content in (self._source_pages(list(changed.values())) | self.extra).items():
+            if (change := self._to(path, content)).before != content:
+                files[path] = change
+        return files
+
+    def abandon(self) -> None:
+        """Puts the index back, after a change that did not land."""
+        for entity in self.articles:
+            self.index.put_names(entity, None)
+        for entity, article in self.articles.items():
+            self.index.reset(entity, article.stored)
+
+    def _write(self, draft: Draft, old_text: str | None, baseline: Baseline | None) -> str | None:
+        record = draft.record
+        if not record.has_page:
+            record.view = View()
+            return None
+        is_owners_alone = (
+            record.owner.made_page and not record.claims and not record.view.properties
+        )
+        if is_owners_alone and old_text is not None and baseline:
+            return leave_as_written(record, draft.frame, old_text, self.index)
+        text = normalize(record, draft.frame, self.index)
+        if baseline:
+            baseline.check(record, text)
+        else:
+            check_page(record, text)
+        return text
+
+    def _follow_title(self, record: Record, heading: str | None) -> None:
+        """An owner who edits the top heading means to rename the article."""
+        was_written = bool(record.view.properties or record.claims) and record.view.title
+        if heading and was_written and heading not in (record.view.title, record.title):
+            retitle(record, heading, self.index)
+            record.owner.chose_title = True
+
+    def _source_pages(self, changed: list[Article]) -> dict[str, bytes | None]:
+        quoted: dict[str, dict[str, list[Claim]]] = {}
+        touched: set[str] = set()
+        for article in changed:
+            before, after = (
+                quoted_claims(r) if r else {} for r in (article.stored, article.record)
+            )
+            touched |= {id for id in before | after if before.get(id) != after.get(id)}
+            if article.record:
+                quoted[article.record.entity] = after
+        pages: dict[str, bytes | None] = {}
+        for conversation in sorted(touched):
+            claims = []
+            for entity in self.index.citers[conversation]:
+                if entity not in quoted:
+                    record = self.record(entity)
+                    quoted[entity] = quoted_claims(record) if record else {}
+                claims += quoted[entity].get(conversation, [])
+            path = source_path(conversation)
+            existing = read_if_there(self.root / path)
+            text = existing.decode(errors="replace") if existing else None
+            pages[path] = source_page(claims, text).encode() if claims else None
+        return pages
+
+    def _to(self, path: str, content: bytes | None) -> FileChange:
+        return FileChange(read_if_there(self.root / path), content)
+
+    def _read_page(self, path: str) -> bytes:
+        file = self.root / path
+        if file.is_symlink():
+            raise BrokenPageError("it is a symbolic link")
+        try:
+            return file.read_bytes()
+        except OSError as error:
+            raise BrokenPageError(f"it can't be read: {error.strerror}") from None

@@ -1,0 +1,104 @@
+"""What each operation of an edit does to a record."""
+
+import re
+from typing import assert_never
+
+from wikiwright.names import fold
+from wikiwright.vault.edits import (
+    AddClaim,
+    Describe,
+    Operation,
+    Repeat,
+    Retitle,
+    SetField,
+    Supersede,
+)
+from wikiwright.vault.index import Index
+from wikiwright.vault.markup import clean, inert
+from wikiwright.vault.record import Entry, Record
+from wikiwright.vault.stems import free_title, stem_key, stem_of
+
+# A model may propose a heading that the format keeps for the end of the page.
+_RESERVED_HEADINGS = {"history": "Background", "see also": "Related", "references": "Reading"}
+
+
+def apply(record: Record, operation: Operation, index: Index) -> None:
+    match operation:
+        case Describe():
+            if operation.type and "type" not in record.owner.properties:
+                record.type = inert(operation.type) or record.type
+            if operation.kind and "kind" not in record.owner.properties:
+                record.kind = operation.kind
+            for alias in operation.aliases:
+                add_alias(record, alias)
+        case Retitle():
+            if not record.owner.chose_title:
+                retitle(record, operation.title, index)
+            add_alias(record, operation.title)
+        case AddClaim():
+            _add_claim(record, operation)
+        case Repeat():
+            if (operation.claim, operation.kept) not in record.repeats:
+                record.repeats.append((operation.claim, operation.kept))
+        case Supersede():
+            record.superseded.setdefault(operation.claim, {})[operation.by] = operation.until
+        case SetField():
+            offer = operation.model_copy(update={"field": field_name(operation.field)})
+            if offer not in record.offers:
+                record.offers.append(offer)
+        case _:
+            assert_never(operation)
+
+
+def new_record(entity: str, name: str, index: Index) -> Record:
+    title = title_for(entity, name, index)
+    record = Record(entity=entity, title=title, stem=stem_of(title))
+    add_alias(record, name)
+    return record
+
+
+def title_for(entity: str, name: str, index: Index) -> str:
+    def is_taken(stem: str) -> bool:
+        card = index.with_stem(stem)
+        return card is not None and card.entity != entity
+
+    return free_title(name, is_taken)
+
+
+def retitle(record: Record, name: str, index: Index) -> None:
+    title = title_for(record.entity, name, index)
+    if title != record.title:
+        rename(record, title, stem_of(title))
+
+
+def rename(record: Record, title: str, stem: str) -> None:
+    """The old title stays as an alias, and the old stem still resolves, so links can be mended."""
+    old_title, former = record.title, dict.fromkeys([*record.former_stems, record.stem])
+    record.title, record.stem = title, stem
+    record.former_stems = [old for old in former if stem_key(old) != stem_key(stem)]
+    record.aliases = [alias for alias in record.aliases if alias.casefold() != title.casefold()]
+    add_alias(record, old_title)
+
+
+def add_alias(record: Record, name: str) -> None:
+    alias = inert(name)
+    is_known = alias.casefold() in {known.casefold() for known in record.names}
+    if alias and not is_known and fold(alias) not in map(fold, record.owner.dropped_aliases):
+        record.aliases.append(alias)
+
+
+def field_name(name: str) -> str:
+    return re.sub(r"\W+", "_", clean(name).casefold()).strip("_")
+
+
+def _add_claim(record: Record, operation: AddClaim) -> None:
+    claim = operation.claim
+    if known := record.claims.get(claim.id):
+        if claim.tier == "human-reviewed":
+            known.claim = known.claim.model_copy(update={"tier": claim.tier})
+        return
+    heading = clean(operation.heading)
+    record.sections.setdefault(
+        operation.section, _RESERVED_HEADINGS.get(heading.casefold(), heading)
+    )
+    record.claims[claim.id] = Entry(claim=claim, section=operation.section)

@@ -1,0 +1,164 @@
+"""Notices the pages that the owner has edited, made, renamed or deleted."""
+
+import os
+import re
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from wikiwright.names import fold, stable_id
+from wikiwright.vault.absorb import delete_all
+from wikiwright.vault.change import Article, Change
+from wikiwright.vault.errors import BrokenPageError, RefusedError
+from wikiwright.vault.index import Index
+from wikiwright.vault.markup import clean
+from wikiwright.vault.operations import rename
+from wikiwright.vault.page import decode, parse_page
+from wikiwright.vault.record import Record, View, digest, page_path
+from wikiwright.vault.stems import stem_key
+
+REPORT_PATH = "Talk/Pages_left_alone.md"
+
+# The id that the ledger has for a name, if any.
+EntityNamed = Callable[[str], str | None]
+
+
+class Watch:
+    """Compares `articles/` with the records. A file is read only when its size or time changes."""
+
+    def __init__(self, root: Path) -> None:
+        self._folder = root / "articles"
+        self._seen: dict[str, tuple[tuple[int, int], str]] = {}
+        self._absent_since: dict[str, float] = {}
+
+    def differences(
+        self, index: Index, quiet_seconds: float
+    ) -> tuple[list[str], list[str], list[str]]:
+        """Edited entities, stems without a record, and entities without a file.
+
+        Whatever changed in the last `quiet_seconds` is left out: the owner is still typing.
+        """
+        now = time.time()
+        entity_at = {card.stem: entity for entity, card in index.cards.items()}
+        edited, new, is_settling = [], [], False
+        for stem, (modified, content_digest) in self._listing().items():
+            entity = entity_at.pop(stem, None)
+            if entity and content_digest == index.digests[entity]:
+                continue
+            if 0 <= now - modified < quiet_seconds:
+                is_settling |= entity is None
+            elif entity:
+                edited.append(entity)
+            else:
+                new.append(stem)
+        self._absent_since = {e: self._absent_since.get(e, now) for e in entity_at.values()}
+        is_settling |= any(now - since < quiet_seconds for since in self._absent_since.values())
+        # A rename shows as one new file and one missing, which must be judged together.
+        return (
+            (edited, [], []) if is_settling else (edited, sorted(new), sorted(entity_at.values()))
+        )
+
+    def _listing(self) -> dict[str, tuple[float, str]]:
+        listing = {}
+        self._folder.mkdir(exist_ok=True)
+        for entry in os.scandir(self._folder):
+            stem = entry.name.removesuffix(".md")
+            if stem == entry.name or stem.startswith(".") or not stem.isprintable():
+                continue
+            try:
+                status = entry.stat()
+                mark = (status.st_mtime_ns, status.st_size)
+                if stem not in self._seen or self._seen[stem][0] != mark:
+                    self._seen[stem] = (mark, digest(Path(entry).read_bytes()))
+                listing[stem] = (status.st_mtime, self._seen[stem][1])
+            except (FileNotFoundError, IsADirectoryError):
+                continue
+            except OSError:
+                listing[stem] = (0.0, "unreadable")
+        return listing
+
+
+def take_in(
+    change: Change, edited: list[str], new: list[str], missing: list[str], entity_named: EntityNamed
+) -> dict[str, str]:
+    """Brings the records up to date. Returns the pages that were left alone, with the reasons."""
+    left_alone: dict[str, str] = {}
+    gone = [record for entity in missing if (record := change.record(entity))]
+    to_read = {change.index.cards[entity].stem: entity for entity in edited}
+    for stem in new:
+        try:
+            content = (change.root / page_path(stem)).read_bytes()
+            renamed = _renamed_from(gone, content)
+            if renamed:
+                gone.remove(renamed)
+            parse_page(decode(content))
+            to_read[stem] = _adopt(change, stem, renamed, entity_named)
+        except BrokenPageError as error:
+            left_alone[stem] = str(error)
+        except OSError as error:
+            left_alone[stem] = f"it can't be read: {error.strerror}"
+    for stored in gone:
+        record = stored.duplicate()
+        delete_all(record)
+        record.has_page, record.view = False, View()
+        record.owner.properties, record.owner.headings = [], []
+        change.articles[record.entity] = Article(stored, None, stored)
+        change.replace(record.entity, record)
+    for stem, entity in to_read.items():
+        try:
+            change.refresh(entity)
+        except (BrokenPageError, RefusedError) as error:
+            left_alone[stem] = str(error)
+    return left_alone
+
+
+def report(left_alone: dict[str, str]) -> bytes | None:
+    if not left_alone:
+        return None
+    items = "".join(f"- [[{stem}]]: {reason}.\n" for stem, reason in sorted(left_alone.items()))
+    return (
+        "---\ntype: talk\n---\n# Pages left alone\n\n"
+        f"These pages get no patches until they are mended. Nothing is lost.\n\n{items}"
+    ).encode()
+
+
+def _renamed_from(gone: list[Record], content: bytes) -> Record | None:
+    text = content.decode(errors="replace")
+
+    def likeness(record: Record) -> int:
+        view = record.view
+        has_heading = view.title and re.search(rf"^# {re.escape(view.title)}\s*$", text, re.M)
+        sentences = sum(written.markdown in text for written in view.sentences.values())
+        return 1000 * (digest(content) == view.digest) + 2 * bool(has_heading) + sentences
+
+    best = max(gone, key=likeness, default=None)
+    return best if best and likeness(best) else None
+
+
+def _adopt(change: Change, stem: str, renamed: Record | None, entity_named: EntityNamed) -> str:
+    title = clean(stem.replace("_", " ")) or stem
+    entity = renamed.entity if renamed else _entity_for(change, stem, title, entity_named)
+    if (other := change.index.with_stem(stem)) and other.entity != entity:
+        raise BrokenPageError("another page has the same name but for case or accents")
+    stored = change.open(entity, stem).record
+    record = stored.duplicate() if stored else Record(entity=entity, title=title, stem=stem)
+    if record.stem != stem:
+        rename(record, title, stem)
+    record.owner.made_page |= not record.claims and not renamed
+    record.owner.chose_title |= not stored or stored.stem != stem
+    record.has_page = True
+    change.replace(entity, record)
+    return entity
+
+
+def _entity_for(change: Change, stem: str, title: str, entity_named: EntityNamed) -> str:
+    """A deleted page that is back, a thing that was held without a page, or a new thing."""
+    candidates = [change.index.departed.get(stem_key(stem)), entity_named(title)]
+    for entity in filter(None, candidates):
+        record = change.record(entity)
+        if record is None or not (record.has_page or record.merged_into):
+            return entity
+    entity = stable_id("page", fold(title))
+    while change.record(entity):
+        entity = stable_id(entity)
+    return entity

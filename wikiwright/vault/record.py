@@ -1,0 +1,174 @@
+"""`.wikiwright/`: what each article rests on, and what its owner decided."""
+
+import hashlib
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+from typing import Literal, Self, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from wikiwright.errors import WikiwrightError
+from wikiwright.names import stable_id
+from wikiwright.vault.edits import Claim, Kind, SetField
+
+FORMAT_VERSION = 1
+FORMAT_PATH = ".wikiwright/format.json"
+DECISIONS_PATH = ".wikiwright/decisions.json"
+RECORDS_FOLDER = ".wikiwright/articles"
+OWNER = "owner"  # stands for the later claim, when the owner moved a sentence to History
+
+
+class Stored(BaseModel):
+    version: Literal[1] = 1
+
+    def dump(self) -> bytes:
+        fields = self.model_dump_json(indent=1, exclude_defaults=True, exclude={"version"})
+        rest = "\n}" if fields == "{}" else f",{fields[1:]}"
+        return f'{{\n "version": {self.version}{rest}\n'.encode()
+
+    def duplicate(self) -> Self:
+        return self.model_validate_json(self.model_dump_json())
+
+
+class Entry(BaseModel):
+    claim: Claim
+    section: str
+    # The article that a merge brought it from.
+    merged_from: str | None = None
+
+
+class Written(BaseModel):
+    """A sentence as it stands on the page, without its markers."""
+
+    markdown: str
+    heading: str
+
+
+class View(BaseModel):
+    """What the committer last put on the page. Whatever differs from this is the owner's."""
+
+    digest: str = ""
+    title: str = ""
+    sentences: dict[str, Written] = {}
+    properties: dict[str, str | bool] = {}
+    aliases: list[str] = []
+    headings: list[str] = []
+    # Footnote label -> conversation.
+    footnotes: dict[str, str] = {}
+    # Entity -> the stem under which it is listed.
+    see_also: dict[str, str] = {}
+    links: list[str] = []
+    # Targets of the owner's links that are not articles yet.
+    wanted: list[str] = []
+    stub: bool = False
+
+
+class Owner(BaseModel):
+    """The owner's decisions about one article."""
+
+    made_page: bool = False
+    chose_title: bool = False
+    ordered_sections: bool = False
+    removed_stub: bool = False
+    aliases: list[str] = []
+    dropped_aliases: list[str] = []
+    # Properties whose value is the owner's, and so lives in the page alone.
+    properties: list[str] = []
+    dropped_values: list[tuple[str, str | bool]] = []
+    headings: list[str] = []
+    # Claim -> Markdown. A deleted sentence's is kept so that an undo brings it back.
+    wording: dict[str, str] = {}
+    deleted: dict[str, str] = {}
+    # Claims taken back out of History, and claims moved to another section.
+    restored: list[str] = []
+    moved: list[str] = []
+    # Entities struck from See also.
+    unlisted: list[str] = []
+
+
+class Record(Stored):
+    entity: str
+    title: str
+    stem: str
+    # False once the page is deleted, merged away or emptied; the decisions outlive it.
+    has_page: bool = True
+    merged_into: str | None = None
+    former_stems: list[str] = []
+    type: str = "thing"
+    kind: Kind = "thing"
+    aliases: list[str] = []
+    # Section id -> heading.
+    sections: dict[str, str] = {}
+    claims: dict[str, Entry] = {}
+    # These three may name claims that have not arrived, which makes arrival order irrelevant.
+    repeats: list[tuple[str, str]] = []
+    superseded: dict[str, dict[str, datetime | None]] = {}
+    offers: list[SetField] = []
+    owner: Owner = Owner()
+    view: View = View()
+
+    @property
+    def names(self) -> list[str]:
+        return [self.title, *self.aliases]
+
+
+class Review(BaseModel):
+    verdict: Literal["promoted", "rejected"]
+    by: str
+    at: datetime
+
+
+class Decisions(Stored):
+    """The owner's decisions that belong to no one article."""
+
+    forgotten: list[str] = []
+    # By statement id.
+    reviews: dict[str, Review] = {}
+
+
+def digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:24]
+
+
+def page_path(stem: str) -> str:
+    return f"articles/{stem}.md"
+
+
+def record_path(entity: str) -> str:
+    # Hashed, so that any id makes a safe path; sharded, so that git's trees stay small.
+    name = stable_id("record", entity)
+    return f"{RECORDS_FOLDER}/{name[:2]}/{name[2:]}.json"
+
+
+_StoredT = TypeVar("_StoredT", bound=Stored)
+
+
+def read_stored(model: type[_StoredT], path: Path) -> _StoredT | None:
+    try:
+        return model.model_validate_json(path.read_bytes())
+    except FileNotFoundError:
+        return None
+    except ValidationError:
+        raise WikiwrightError(
+            f"{path} is damaged, or was written by a newer wikiwright. "
+            "Bring it back with `git restore`, or upgrade."
+        ) from None
+
+
+def read_record(vault: Path, entity: str) -> Record | None:
+    return read_stored(Record, vault / record_path(entity))
+
+
+def record_files(vault: Path) -> list[Path]:
+    return sorted((vault / RECORDS_FOLDER).glob("*/*.json"))
+
+
+def read_records(vault: Path) -> Iterator[Record]:
+    for path in record_files(vault):
+        if record := read_stored(Record, path):
+            yield record
+
+
+def read_decisions(vault: Path) -> Decisions:
+    return read_stored(Decisions, vault / DECISIONS_PATH) or Decisions()

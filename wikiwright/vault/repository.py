@@ -1,0 +1,226 @@
+"""The vault's git repository. Commits are made without the index, so nothing is swept in."""
+
+import json
+import tempfile
+import time
+from collections.abc import Iterable, Mapping
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import psutil
+from filelock import FileLock
+
+from wikiwright.errors import WikiwrightError
+from wikiwright.vault.errors import VaultBusyError
+from wikiwright.vault.record import FORMAT_PATH, FORMAT_VERSION
+
+_NAME, _EMAIL = "wikiwright", "wikiwright@localhost"
+_FOLDERS = ("articles", "sources", "Meta", "Talk")
+# What a folder may hold and still count as empty.
+_HARMLESS = {".git", ".obsidian", ".DS_Store", ".wikiwright"}
+_SCRATCH_REF = "refs/wikiwright/scratch"
+_LOCK_GRACE_SECONDS = 2.0
+
+
+class Repository:
+    def __init__(self, root: Path) -> None:
+        try:
+            import git  # raises ImportError if there is no git program
+        except ImportError:
+            raise WikiwrightError("git was not found. Install it, and run this again.") from None
+        self.root = root.resolve()
+        self.git_dir = self.root / ".git"
+        self._failure = git.GitCommandError
+        self._git = git.Git(self.root)
+        # Explicit, so that a surrounding repository or hook can't redirect a command.
+        self._git.update_environment(
+            GIT_DIR=str(self.git_dir),
+            GIT_WORK_TREE=str(self.root),
+            GIT_INDEX_FILE=str(self.git_dir / "index"),
+            GIT_COMMITTER_NAME=_NAME,
+            GIT_COMMITTER_EMAIL=_EMAIL,
+        )
+
+    @property
+    def work_dir(self) -> Path:
+        """Holds the committer's lock and journal, out of sight of git and Obsidian."""
+        return self.git_dir / "wikiwright"
+
+    def run(self, *arguments: str, stdin: bytes = b"") -> str:
+        with tempfile.TemporaryFile() as stream:
+            stream.write(stdin)
+            stream.seek(0)
+            try:
+                output: Any = self._git.execute(["git", *arguments], istream=stream)  # type: ignore[call-overload]
+            except self._failure as error:
+                detail = " ".join(str(error.stderr).split()).removeprefix("stderr: ")
+                raise VaultBusyError(f"git failed in {self.root}: {detail}") from None
+        return str(output)
+
+    def resolve(self, revision: str) -> str | None:
+        found = self.run("cat-file", "--batch-check=%(objectname)", stdin=f"{revision}\n".encode())
+        return None if found.endswith(" missing") else found
+
+    def head(self) -> str | None:
+        return self.resolve("HEAD")
+
+    def write_commit(
+        self, parent: str | None, contents: Mapping[str, bytes | None], message: str
+    ) -> tuple[str, dict[str, str]]:
+        """Stores a commit that no branch has yet. Returns its id, and each file's blob id."""
+        written = {path: content for path, content in contents.items() if content is not None}
+        marks = {path: number for number, path in enumerate(written, start=2)}
+        stream = [b"blob\nmark :%d\n%s" % (marks[p], _data(c)) for p, c in written.items()]
+        signature = f"{_NAME} <{_EMAIL}> {int(time.time())} {time.strftime('%z')}"
+        stream += [f"commit {_SCRATCH_REF}\nmark :1\ncommitter {signature}\n".encode()]
+        stream += [_data(message.encode()), f"from {parent}\n".encode() if parent else b""]
+        for path in contents:
+            action = f"M 100644 :{marks[path]}" if path in marks else "D"
+            stream.append(f"{action} {json.dumps(path, ensure_ascii=False)}\n".encode())
+        stream += [b"\n", *(b"get-mark :%d\n" % mark for mark in (1, *marks.values()))]
+        stream.append(f"reset {_SCRATCH_REF}\ndone\n".encode())
+        commit, *blobs = self.run(
+            "fast-import", "--quiet", "--done", stdin=b"".join(stream)
+        ).split()
+        return commit, dict(zip(written, blobs, strict=True))
+
+    def advance(self, parent: str | None, commit: str) -> None:
+        """Moves the branch, unless someone else has moved it."""
+        self.run("update-ref", "-m", "wikiwright", "HEAD", commit, parent or "")
+
+    def stage(self, blobs: Mapping[str, str | None], id_length: int) -> None:
+        """Makes the index agree with a commit on these paths, and leaves the rest of it alone."""
+        entries = [
+            f"100644 {blob}\t{path}\0" if blob else f"0 {'0' * id_length}\t{path}\0"
+            for path, blob in blobs.items()
+        ]
+        self.run("update-index", "-z", "--index-info", stdin="".join(entries).encode())
+
+    def contains(self, commit: str) -> bool:
+        return bool(self.resolve(commit)) and not self.run("rev-list", "-1", commit, "^HEAD")
+
+    def changed_paths(self, since: str, folder: str) -> list[str]:
+        listed = self.run("diff-tree", "-r", "-z", "--name-only", since, "HEAD", "--", folder)
+        return [path for path in listed.split("\0") if path]
+
+    def staged_paths(self) -> set[str]:
+        return set(self.run("diff-index", "--cached", "-z", "--name-only", "HEAD").split("\0"))
+
+    def trailers(self, since: str, key: str) -> set[str]:
+        return set(
+            self.run("log", f"--format=%(trailers:key={key},valueonly)", f"{since}..").split()
+        )
+
+    def tidy(self) -> None:
+        self.run("-c", "gc.autoDetach=false", "gc", "--auto", "--quiet")
+
+    def wait_for_owner(self) -> None:
+        """Clears locks that a dead git left behind. Raises while a living one is at work."""
+        if any((self.git_dir / name).exists() for name in ("MERGE_HEAD", "rebase-merge")):
+            raise VaultBusyError(f"A merge or rebase is under way in {self.root}. Finish it.")
+        locks = [self.git_dir / "index.lock", self.git_dir / "HEAD.lock"]
+        for lock in (*locks, *(self.git_dir / "refs" / "heads").rglob("*.lock")):
+            try:
+                age = time.time() - lock.stat().st_mtime
+            except FileNotFoundError:
+                continue
+            if abs(age) < _LOCK_GRACE_SECONDS or self._git_is_running():
+                raise VaultBusyError(f"Another git command holds {lock}. Waiting for it.")
+            lock.unlink(missing_ok=True)
+
+    def _git_is_running(self) -> bool:
+        return any(
+            process.info["name"] == "git"
+            and process.info["cwd"]
+            and Path(process.info["cwd"]).is_relative_to(self.root)
+            for process in psutil.process_iter(["name", "cwd"])
+        )
+
+
+def require_vault(path: Path) -> None:
+    """Raises unless the folder is a vault of a format that this version can read."""
+    try:
+        version = json.loads((path / FORMAT_PATH).read_bytes())["version"]
+    except (FileNotFoundError, NotADirectoryError):
+        raise WikiwrightError(
+            f"{path} is not a wikiwright vault. Name one with --vault, or make one with `run`."
+        ) from None
+    except (ValueError, KeyError, TypeError):
+        raise WikiwrightError(
+            f"{path / FORMAT_PATH} is damaged. Bring it back with `git restore`."
+        ) from None
+    if version != FORMAT_VERSION:
+        raise WikiwrightError(
+            f"{path} has vault format {version}, and this wikiwright reads format "
+            f"{FORMAT_VERSION}. Upgrade wikiwright."
+        )
+
+
+def prepare_vault(path: Path) -> None:
+    """Makes a vault in a new or empty folder, or checks the one that is there."""
+    try:
+        if not (path / FORMAT_PATH).exists():
+            _claim_folder(path)
+        require_vault(path)
+        for folder in _FOLDERS:
+            (path / folder).mkdir(exist_ok=True)
+        repository = Repository(path)
+        if repository.git_dir.is_file():
+            raise WikiwrightError(
+                f"{path} is a git submodule or linked worktree. Use a clone of its own."
+            )
+        repository.work_dir.mkdir(parents=True, exist_ok=True)
+        with FileLock(repository.work_dir / "prepare.lock"):
+            if not (repository.git_dir / "objects").exists():
+                repository.run("init", "--quiet", "--initial-branch=main")
+            if not repository.resolve(f"HEAD:{FORMAT_PATH}"):
+                _first_commit(repository)
+    except OSError as error:
+        raise WikiwrightError(
+            f"Can't write the vault {path}: {error.strerror}. Name another folder with --vault."
+        ) from None
+
+
+def _claim_folder(path: Path) -> None:
+    if path.exists() and (not path.is_dir() or {p.name for p in path.iterdir()} - _HARMLESS):
+        raise WikiwrightError(
+            f"{path} holds something other than a wikiwright vault. "
+            "Name a new or empty folder with --vault."
+        )
+    marker = path / FORMAT_PATH
+    marker.parent.mkdir(parents=True, exist_ok=True)
+    unfinished = marker.with_suffix(".new")
+    unfinished.write_text(json.dumps({"version": FORMAT_VERSION}) + "\n", encoding="utf-8")
+    unfinished.replace(marker)
+
+
+def _first_commit(repository: Repository) -> None:
+    """Also takes in a vault that was copied without its history."""
+    root = repository.root
+    starter = files("wikiwright.vault") / "starter"
+    for page in starter.iterdir() if starter.is_dir() else ():
+        copy = root / "Meta" / page.name
+        if page.name.endswith(".md") and not (copy.exists() and copy.stat().st_size):
+            copy.write_bytes(page.read_bytes())
+    paths: Iterable[Path] = [
+        *(root / ".wikiwright").rglob("*.json"),
+        *(page for folder in _FOLDERS for page in (root / folder).glob("*.md")),
+    ]
+    contents = {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
+    while True:
+        try:
+            repository.wait_for_owner()
+            break
+        except VaultBusyError:
+            if repository.head():
+                raise
+            time.sleep(_LOCK_GRACE_SECONDS)
+    parent = repository.head()
+    commit, blobs = repository.write_commit(parent, contents, "Start the wiki\n")
+    repository.stage(blobs, len(commit))
+    repository.advance(parent, commit)
+
+
+def _data(content: bytes) -> bytes:
+    return b"data %d\n%s\n" % (len(content), content)

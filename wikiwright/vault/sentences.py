@@ -1,0 +1,148 @@
+"""What a record says: its sentences and its infobox values, whatever order the edits came in."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Literal
+
+from wikiwright.vault.edits import Claim
+from wikiwright.vault.markup import clean, plain
+from wikiwright.vault.record import Record
+
+State = Literal["current", "history", "deleted"]
+Order = tuple[float, int, int, str]
+
+_COMMON_OPENER = re.compile(
+    r"(?:The|An?|It|Its|This|That|These|Those|There|They|Their|Some|Most|Many|Each|Every|Both"
+    r"|All|One|In|On|At|For|With|If|When|To|As)(?= )"
+)
+
+
+@dataclass(frozen=True)
+class Sentence:
+    # The id of the claim that words it.
+    id: str
+    text: str
+    # The owner's Markdown, if they reworded it.
+    wording: str | None
+    section: str
+    claims: tuple[Claim, ...]
+    state: State
+    until: datetime | None
+    order: Order
+
+    @property
+    def conversations(self) -> list[str]:
+        return list(dict.fromkeys(claim.source.id for claim in self.claims))
+
+
+@dataclass(frozen=True)
+class FieldValue:
+    value: str | bool
+    claims: tuple[Claim, ...]
+
+
+def moment(date: datetime | None) -> float:
+    """Undated counts as earliest, so that it never displaces anything dated."""
+    if date is None:
+        return float("-inf")
+    return (date if date.tzinfo else date.replace(tzinfo=UTC)).timestamp()
+
+
+def order_of(claim: Claim) -> Order:
+    return (moment(claim.date), claim.position, claim.offset, claim.id)
+
+
+def attributed(claim: Claim) -> str:
+    """A claim's sentence. It names the speaker unless that is the user."""
+    text = clean(claim.text)
+    if text[-1:].isalnum() or text.endswith((")", "%", "+")):
+        text += "."
+    if claim.role == "user":
+        return text
+    speaker = "the assistant"
+    if claim.role == "other":
+        speaker = clean(claim.speaker or "") or "another speaker"
+    prefix = f"According to {speaker}, "
+    if text.casefold().startswith(prefix.casefold()):
+        return text
+    return prefix + (text[0].lower() + text[1:] if _COMMON_OPENER.match(text) else text)
+
+
+def is_superseded(record: Record, claim_id: str) -> bool:
+    return bool(record.superseded.get(claim_id)) and claim_id not in record.owner.restored
+
+
+def sentences_of(record: Record) -> list[Sentence]:
+    """Every sentence, deleted ones included, earliest first."""
+    texts = {id: attributed(entry.claim) for id, entry in record.claims.items()}
+    repeats = [pair for pair in record.repeats if pair[0] in texts and pair[1] in texts]
+    first_with_text: dict[str, str] = {}
+    twins = [(id, first_with_text.setdefault(text.casefold(), id)) for id, text in texts.items()]
+    repeaters = {claim for claim, _ in repeats}
+    sentences = [
+        _sentence(record, group, texts, repeaters) for group in _groups(texts, [*repeats, *twins])
+    ]
+    return sorted(sentences, key=lambda sentence: sentence.order)
+
+
+def fields_of(record: Record, sentences: Iterable[Sentence]) -> dict[str, FieldValue]:
+    """Each field's value, from the latest claim that still holds."""
+    holding = {
+        claim.id: claim
+        for sentence in sentences
+        if sentence.state == "current"
+        for claim in sentence.claims
+        if not is_superseded(record, claim.id)
+    }
+    offers = [
+        offer
+        for offer in record.offers
+        if offer.claim in holding
+        and offer.field not in record.owner.properties
+        and (offer.field, offer.value) not in record.owner.dropped_values
+    ]
+    offers.sort(key=lambda offer: (order_of(holding[offer.claim]), str(offer.value)))
+    backers: dict[tuple[str, str | bool], list[Claim]] = defaultdict(list)
+    for offer in offers:
+        backers[offer.field, offer.value].append(holding[offer.claim])
+    latest = {offer.field: offer.value for offer in offers}
+    return {name: FieldValue(value, tuple(backers[name, value])) for name, value in latest.items()}
+
+
+def _groups(ids: Iterable[str], pairs: Iterable[tuple[str, str]]) -> list[list[str]]:
+    group_of = {id: [id] for id in ids}
+    for one, other in pairs:
+        smaller, larger = sorted((group_of[one], group_of[other]), key=len)
+        if smaller is not larger:
+            larger += smaller
+            group_of.update(dict.fromkeys(smaller, larger))
+    return [group for id, group in group_of.items() if group[0] == id]
+
+
+def _sentence(
+    record: Record, ids: list[str], texts: dict[str, str], repeaters: set[str]
+) -> Sentence:
+    owner = record.owner
+    claims = sorted((record.claims[id].claim for id in ids), key=order_of)
+    voice = min(
+        claims,
+        key=lambda c: (c.id not in owner.wording, c.id not in owner.moved, c.id in repeaters),
+    )
+    state: State = "current"
+    until = None
+    if any(id in owner.deleted for id in ids):
+        state = "deleted"
+    elif all(is_superseded(record, id) for id in ids):
+        state = "history"
+        ends = [
+            min(filter(None, record.superseded[id].values()), key=moment, default=None)
+            for id in ids
+        ]
+        until = max(ends, key=moment)
+    wording = owner.wording.get(voice.id)
+    text = texts[voice.id] if wording is None else plain(wording)
+    section = record.claims[voice.id].section
+    return Sentence(voice.id, text, wording, section, tuple(claims), state, until, order_of(voice))

@@ -1,0 +1,105 @@
+"""The evidence behind an article's sentences and infobox values. Needs only the vault."""
+
+import json
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+from wikiwright.errors import WikiwrightError
+from wikiwright.names import fold
+from wikiwright.vault.edits import Claim
+from wikiwright.vault.markup import clean, plain
+from wikiwright.vault.record import Record, read_records, read_stored, record_files
+from wikiwright.vault.sentences import fields_of, sentences_of
+
+
+@dataclass(frozen=True)
+class Explanation:
+    kind: Literal["sentence", "field"]
+    # A sentence as plain text, or `field: value`.
+    text: str
+    # A sentence's heading, which is empty for the lead, or a field's name.
+    place: str
+    state: Literal["current", "history"]
+    until: datetime | None
+    reworded_by_owner: bool
+    claims: tuple[Claim, ...]
+
+
+def record_with_stem(vault: Path, stem: str) -> Record | None:
+    """Parses only the record that matches."""
+    line = f'"stem": {json.dumps(stem, ensure_ascii=False)}'.encode()
+    for path in record_files(vault):
+        record = read_stored(Record, path) if line in path.read_bytes() else None
+        if record and record.has_page and record.stem == stem:
+            return record
+    return None
+
+
+def find_record(vault: Path, name: str) -> Record:
+    """The article with this stem, path, title or alias."""
+    stem = name.removeprefix("articles/").removesuffix(".md")
+    if record := record_with_stem(vault, stem.replace(" ", "_")):
+        return record
+    keys = {fold(name), fold(stem)}
+    named = [r for r in read_records(vault) if r.has_page and keys & set(map(fold, r.names))]
+    matches = [record for record in named if fold(record.title) in keys] or named
+    if len(matches) > 1:
+        stems = ", ".join(sorted(record.stem for record in matches))
+        raise WikiwrightError(f"“{name}” could be any of these: {stems}. Name one of them.")
+    if not matches:
+        raise WikiwrightError(f"No article is called “{name}”. Try `wikiwright search`.")
+    return matches[0]
+
+
+def explanations(record: Record) -> list[Explanation]:
+    """The infobox values, then the sentences in page order."""
+    sentences = sentences_of(record)
+    by_id = {sentence.id: sentence for sentence in sentences}
+    found = [
+        Explanation(
+            "field",
+            f"{name}: {json.dumps(shown.value) if isinstance(shown.value, bool) else shown.value}",
+            name,
+            "current",
+            None,
+            False,
+            shown.claims,
+        )
+        for name, shown in sorted(fields_of(record, sentences).items())
+    ]
+    for id, written in record.view.sentences.items():
+        sentence = by_id.get(id)
+        if sentence and sentence.state != "deleted":
+            is_reworded = sentence.wording is not None
+            found.append(
+                Explanation(
+                    "sentence",
+                    sentence.text,
+                    written.heading,
+                    sentence.state,
+                    sentence.until,
+                    is_reworded,
+                    sentence.claims,
+                )
+            )
+    return found
+
+
+def why(record: Record, about: str = "") -> list[Explanation]:
+    """`about` is a field's name, a claim's id, or words from a sentence. Empty means all."""
+    everything = explanations(record)
+    exact = [
+        item
+        for item in everything
+        if (item.kind == "field" and item.place == about)
+        or any(claim.id == about for claim in item.claims)
+    ]
+    phrases = {clean(about).casefold(), clean(plain(about)).casefold()}
+    words = plain(about).casefold().split()
+    return (
+        exact
+        or [item for item in everything if any(p in item.text.casefold() for p in phrases)]
+        or [item for item in everything if all(word in item.text.casefold() for word in words)]
+    )

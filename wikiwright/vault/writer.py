@@ -1,0 +1,217 @@
+"""The vault's only writer: turns edits, the owner's changes and their commands into commits."""
+
+import logging
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+from filelock import BaseFileLock, FileLock
+
+from wikiwright.names import fold, stable_id
+from wikiwright.vault import owner
+from wikiwright.vault.change import Change
+from wikiwright.vault.edits import AddClaim, Describe, Edit
+from wikiwright.vault.errors import LEFT_ALONE, BrokenPageError, RefusedError
+from wikiwright.vault.gate import check_edit
+from wikiwright.vault.index import Index
+from wikiwright.vault.journal import Journal
+from wikiwright.vault.record import Record, page_path, read_decisions, read_records
+from wikiwright.vault.repository import Repository
+
+logger = logging.getLogger(__name__)
+
+_EDIT_TRAILER, _CREATOR_TRAILER = "Edit", "Created-By-Edit"
+_TITLES_IN_SUBJECT = 3
+_LONGEST_NAME_WORDS = 8
+
+
+@dataclass
+class Outcome:
+    # Entity -> its new record, or None if it has none any more.
+    changed: dict[str, Record | None] = field(default_factory=dict)
+    landed: list[str] = field(default_factory=list)
+    # The edits that made a new page.
+    creators: list[str] = field(default_factory=list)
+    refused: dict[str, str] = field(default_factory=dict)
+
+
+def writer_lock(root: Path) -> BaseFileLock:
+    """Whoever makes a Writer holds this. The system frees it when the holder dies."""
+    return FileLock(Repository(root).work_dir / "committer.lock", thread_local=False)
+
+
+class Writer:
+    def __init__(self, root: Path) -> None:
+        self.repository = Repository(root)
+        self.root = self.repository.root
+        self.head: str | None = None
+        self.index = Index()
+        self.forgotten: set[str] = set()
+        self.left_alone: dict[str, str] = {}
+        self._journal = Journal(self.repository)
+        self._watch = owner.Watch(self.root)
+
+    def catch_up(self) -> None:
+        """Finishes an interrupted commit, and rereads the records if anyone else committed."""
+        self._journal.recover()
+        head = self.repository.head()
+        if head != self.head:
+            self.index = Index(read_records(self.root))
+            self.forgotten = set(read_decisions(self.root).forgotten)
+            self.head = head
+
+    def landed_since(self, commit: str) -> tuple[set[str], set[str]]:
+        """The ids of the edits that landed after a commit, and of those that made a page."""
+        landed, creators = (
+            {unquote(id) for id in self.repository.trailers(commit, key)}
+            for key in (_EDIT_TRAILER, _CREATOR_TRAILER)
+        )
+        return landed, creators
+
+    @contextmanager
+    def changing(self) -> Iterator[Change]:
+        change = Change(self.root, self.index)
+        try:
+            yield change
+        except BaseException:
+            change.abandon()
+            raise
+
+    def commit(self, change: Change, subject: str, body: Sequence[str] = ()) -> Outcome:
+        change.settle()
+        if files := change.files():
+            message = "\n\n".join([subject, *filter(None, body)]) + "\n"
+            self.head = self._journal.land(self.head, files, message)
+        return Outcome(change.changed())
+
+    def land(self, edits: Sequence[Edit]) -> Outcome:
+        """Lands the edits that pass the gate, as one commit."""
+        outcome = Outcome()
+        with self.changing() as change:
+            by_entity: dict[str, list[Edit]] = {}
+            for edit in edits:
+                try:
+                    check_edit(edit)
+                except RefusedError as error:
+                    outcome.refused[edit.id] = str(error)
+                    continue
+                if wanted := self._without_forgotten(edit):
+                    by_entity.setdefault(self._home_of(change, edit.entity), []).append(wanted)
+                else:
+                    outcome.landed.append(edit.id)
+            for entity, group in by_entity.items():
+                self._apply(change, entity, group, outcome)
+            subject = _subject("Update", list(change.changed().values()))
+            outcome.changed = self.commit(change, subject, _body(edits, outcome)).changed
+        return outcome
+
+    def has_lost_a_page(self, edits: Sequence[Edit]) -> bool:
+        """Whether an edit's page is not where it was, as after a rename by the owner."""
+        cards = filter(None, (self.index.cards.get(edit.entity) for edit in edits))
+        return not all((self.root / page_path(card.stem)).exists() for card in cards)
+
+    def take_in_owners_edits(
+        self, entity_named: owner.EntityNamed = lambda name: None, quiet_seconds: float = 0
+    ) -> Outcome:
+        edited, new, missing = self._watch.differences(self.index, quiet_seconds)
+        if edited or new or missing:
+            # What the owner has staged is theirs to commit.
+            staged = self.repository.staged_paths()
+            edited = [e for e in edited if page_path(self.index.cards[e].stem) not in staged]
+        with self.changing() as change:
+            left_alone = owner.take_in(change, edited, new, missing, entity_named)
+            for stem in left_alone.keys() - self.left_alone.keys():
+                logger.warning("%s is left alone: %s", page_path(stem), left_alone[stem])
+            change.extra[owner.REPORT_PATH] = owner.report(left_alone)
+            records = list(change.changed().values())
+            subject = _subject("Record the owner's edits to", records)
+            outcome = self.commit(change, subject if records else "Report on pages left alone")
+        self.left_alone = left_alone
+        return outcome
+
+    def _apply(self, change: Change, entity: str, edits: list[Edit], outcome: Outcome) -> None:
+        try:
+            if change.apply(entity, edits):
+                outcome.creators.append(edits[0].id)
+            outcome.landed += [edit.id for edit in edits]
+            return
+        except BrokenPageError as error:
+            reason = f"{LEFT_ALONE}{error}"
+        except RefusedError as error:
+            reason = str(error)
+        except (ValueError, LookupError, RecursionError) as error:
+            # One page that trips the normalizer must not stop the others.
+            logger.exception("Normalizing article %s failed", entity)
+            reason = f"normalizing failed with {type(error).__name__}"
+        if len(edits) == 1:
+            outcome.refused[edits[0].id] = reason
+        else:
+            for edit in edits:
+                self._apply(change, entity, [edit], outcome)
+
+    def _home_of(self, change: Change, entity: str) -> str:
+        """An edit that was on its way during a merge follows the article."""
+        while entity not in self.index.cards:
+            record = change.record(entity)
+            if record is None or record.merged_into is None:
+                break
+            entity = record.merged_into
+        return entity
+
+    def _without_forgotten(self, edit: Edit) -> Edit | None:
+        """Work that was under way during a `forget` must not bring anything back."""
+        if not self.forgotten:
+            return edit
+        if stable_id("name", fold(edit.title)) in self.forgotten:
+            return None
+        operations = []
+        for operation in edit.operations:
+            if isinstance(operation, AddClaim):
+                claim = operation.claim
+                if stable_id("conversation", claim.source.id) in self.forgotten:
+                    continue
+                if any(map(self._names_forgotten, (claim.text, *claim.quotes))):
+                    continue
+            elif isinstance(operation, Describe):
+                aliases = tuple(a for a in operation.aliases if not self._names_forgotten(a))
+                operation = operation.model_copy(update={"aliases": aliases})
+            operations.append(operation)
+        is_hollow = len(operations) < len(edit.operations) and not any(
+            isinstance(operation, AddClaim) for operation in operations
+        )
+        return None if is_hollow else edit.model_copy(update={"operations": tuple(operations)})
+
+    def _names_forgotten(self, text: str) -> bool:
+        words = re.findall(r"\w(?:\S*[\w+#])?", text)
+        return any(
+            stable_id("name", fold(" ".join(words[start : start + length]))) in self.forgotten
+            for start in range(len(words))
+            for length in range(1, min(_LONGEST_NAME_WORDS, len(words) - start) + 1)
+        )
+
+
+def _subject(verb: str, records: Sequence[Record | None]) -> str:
+    titles = [record.title for record in records if record]
+    if 0 < len(titles) <= _TITLES_IN_SUBJECT:
+        return f"{verb} {', '.join(titles)}"
+    return f"{verb} {len(titles)} articles"
+
+
+def _body(edits: Sequence[Edit], outcome: Outcome) -> list[str]:
+    landed = set(outcome.landed)
+    conversations = {
+        operation.claim.source.id
+        for edit in edits
+        if edit.id in landed
+        for operation in edit.operations
+        if isinstance(operation, AddClaim)
+    }
+    trailers = [
+        *(f"Conversation: {id}" for id in sorted(conversations)),
+        *(f"{_EDIT_TRAILER}: {quote(id, safe=':')}" for id in outcome.landed),
+        *(f"{_CREATOR_TRAILER}: {quote(id, safe=':')}" for id in outcome.creators),
+    ]
+    return ["\n".join(trailers)]

@@ -1,0 +1,185 @@
+"""The committer: carries edits from the ledger into the vault, and the vault's state back."""
+
+import logging
+import threading
+import time
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import psycopg
+from filelock import Timeout
+from pydantic import ValidationError
+
+from wikiwright.ledger import edits as queue
+from wikiwright.ledger import mirror
+from wikiwright.ledger.database import Connection, LedgerUnreachableError, connect
+from wikiwright.settings import Settings
+from wikiwright.vault.edits import Edit
+from wikiwright.vault.errors import LEFT_ALONE, VaultBusyError
+from wikiwright.vault.record import RECORDS_FOLDER, Record, read_records, read_stored
+from wikiwright.vault.repository import prepare_vault
+from wikiwright.vault.writer import Outcome, Writer, writer_lock
+
+logger = logging.getLogger(__name__)
+
+EDITS_PER_COMMIT = 200
+_LOOK_EVERY_SECONDS = 1.0
+# An editor saves as its user types. Their page is left to them until they pause.
+_QUIET_SECONDS = 3.0
+_RETRY_SECONDS = 0.5
+_COMMITS_BETWEEN_TIDYING = 100
+PASSING_FAULTS = (OSError, VaultBusyError, LedgerUnreachableError, psycopg.OperationalError)
+
+
+def run_committer(settings: Settings, stop: threading.Event) -> None:
+    """Works until told to stop. A second committer waits here for the first to end."""
+    assert settings.vault and settings.database_url
+    prepare_vault(settings.vault)
+    lock = writer_lock(settings.vault)
+    while not lock.is_locked:
+        with suppress(Timeout):
+            lock.acquire(timeout=_RETRY_SECONDS)
+        if stop.is_set():
+            lock.release()
+            return
+    try:
+        _serve(Writer(settings.vault), settings.database_url, stop)
+    finally:
+        lock.release()
+
+
+def _serve(writer: Writer, database_url: str, stop: threading.Event) -> None:
+    reported = None
+    while not stop.is_set():
+        try:
+            with connect(database_url) as conn:
+                queue.listen_for_work(conn)
+                committer = Committer(writer, conn)
+                committer.start()
+                while not stop.is_set():
+                    if not committer.step():
+                        queue.wait_for_work(conn, _RETRY_SECONDS)
+                    reported = None
+        except PASSING_FAULTS as error:
+            fault = error.strerror if isinstance(error, OSError) else str(error)
+            if fault != reported:
+                logger.warning("The committer is waiting, and has lost nothing: %s", fault)
+            reported = fault
+            stop.wait(_RETRY_SECONDS)
+
+
+class Committer:
+    """One connection's worth of work. After any error, make another and `start` it."""
+
+    def __init__(self, writer: Writer, conn: Connection) -> None:
+        self.writer = writer
+        self.conn = conn
+        self._mirrored = mirror.mirrored_commit(conn)
+        self._meta_pages: dict[str, str] | None = None
+        self._looked_at = 0.0
+        self._commits_since_tidying = 0
+
+    def start(self) -> None:
+        self.catch_up()
+        self.look_around(quiet_seconds=0)
+
+    def step(self) -> bool:
+        """Says whether there was work."""
+        if time.monotonic() - self._looked_at > _LOOK_EVERY_SECONDS:
+            self.catch_up()
+            self.look_around(_QUIET_SECONDS)
+        if self.land_pending():
+            return True
+        if self._commits_since_tidying >= _COMMITS_BETWEEN_TIDYING:
+            self._commits_since_tidying = 0
+            self.writer.repository.tidy()
+        return False
+
+    def land_pending(self, limit: int = EDITS_PER_COMMIT) -> int:
+        queued = queue.pending_edits(self.conn, limit)
+        if not queued:
+            return 0
+        edits, malformed = [], {}
+        for row in queued:
+            try:
+                edits.append(Edit.model_validate(row.body).model_copy(update={"id": row.id}))
+            except ValidationError:
+                malformed[row.id] = "the edit is malformed"
+        if self.writer.has_lost_a_page(edits):
+            self.look_around(quiet_seconds=0)
+        outcome = self.writer.land(edits)
+        outcome.refused |= malformed
+        self.note(outcome)
+        self._commits_since_tidying += 1
+        return len(queued)
+
+    def look_around(self, quiet_seconds: float) -> None:
+        """Takes in what the owner has done to the articles and the policy pages."""
+        named = partial(mirror.entity_named, self.conn)
+        outcome = self.writer.take_in_owners_edits(named, quiet_seconds)
+        self.note(outcome)
+        if outcome.changed or not quiet_seconds:
+            queue.requeue_refused(self.conn, LEFT_ALONE, self.writer.left_alone)
+        pages = _read_meta_pages(self.writer.root)
+        if pages != self._meta_pages:
+            mirror.mirror_meta_pages(self.conn, pages)
+            self._meta_pages = pages
+        self._looked_at = time.monotonic()
+
+    def note(self, outcome: Outcome) -> None:
+        """Tells the ledger what git now holds, in one transaction."""
+        head = self.writer.head
+        assert head
+        if head == self._mirrored and not outcome.landed and not outcome.refused:
+            return
+        with self.conn.transaction():
+            mirror.mirror_records(self.conn, [r for r in outcome.changed.values() if r])
+            queue.mark_landed(self.conn, outcome.landed, outcome.creators)
+            queue.mark_refused(self.conn, outcome.refused)
+            mirror.set_mirrored_commit(self.conn, head)
+        self._mirrored = head
+
+    def catch_up(self) -> None:
+        """Covers commits that the ledger has not heard of: after a crash, or the owner's own."""
+        writer, since = self.writer, self._mirrored
+        writer.catch_up()
+        if since == writer.head:
+            return
+        if since is None or not writer.repository.contains(since):
+            self.rebuild()
+            return
+        paths = writer.repository.changed_paths(since, RECORDS_FOLDER)
+        records = filter(None, (read_stored(Record, writer.root / path) for path in paths))
+        landed, creators = writer.landed_since(since)
+        with self.conn.transaction():
+            mirror.mirror_forgotten(self.conn, writer.forgotten)
+            mirror.clear_other_pages(self.conn, writer.index.cards)
+            self.note(Outcome({r.entity: r for r in records}, list(landed), list(creators)))
+
+    def rebuild(self) -> list[Record]:
+        """Makes the ledger agree with the whole vault."""
+        writer = self.writer
+        records = list(read_records(writer.root))
+        assert writer.head
+        with self.conn.transaction():
+            mirror.mirror_forgotten(self.conn, writer.forgotten)
+            mirror.clear_other_pages(self.conn, writer.index.cards)
+            for start in range(0, len(records), EDITS_PER_COMMIT):
+                some = records[start : start + EDITS_PER_COMMIT]
+                mirror.mirror_records(self.conn, some)
+                mirror.restore_claims(self.conn, some)
+            queue.requeue_lost(self.conn, [record.entity for record in records])
+            mirror.set_mirrored_commit(self.conn, writer.head)
+        self._mirrored = writer.head
+        return records
+
+
+def _read_meta_pages(root: Path) -> dict[str, str]:
+    # The dispatcher waits for a row, also in a vault whose owner deleted every policy page.
+    pages = {"Chunking": ""}
+    for path in (root / "Meta").glob("*.md"):
+        with suppress(FileNotFoundError, IsADirectoryError):
+            text = path.read_text(encoding="utf-8-sig", errors="replace")
+            pages[path.stem] = text.replace("\0", "")
+    return pages
