@@ -35,11 +35,15 @@ CREATE TABLE entity_names (
 );
 CREATE INDEX ON entity_names (entity_id);
 
--- A name as typed in a chunk. `entity_id` is empty until it is routed.
+-- A name as typed in a chunk, `start` characters into its statement or question.
+-- `entity_id` is empty until it is routed.
 CREATE TABLE chunk_entities (
     id text PRIMARY KEY,
     chunk_id text NOT NULL REFERENCES chunks ON DELETE CASCADE,
     message_id text NOT NULL REFERENCES messages ON DELETE CASCADE,
+    -- The statement that names it. Empty for a name in a question.
+    statement_id text,
+    start integer NOT NULL DEFAULT 0,
     surface text NOT NULL,
     broad boolean NOT NULL DEFAULT false,
     entity_id text REFERENCES entities ON DELETE CASCADE
@@ -57,8 +61,12 @@ CREATE TABLE statements (
     span_start integer NOT NULL,
     text text NOT NULL,
     quotes text[] NOT NULL,
+    -- The source sentence with its pronoun replaced: what `text` is checked against.
+    reading text NOT NULL,
     tier text NOT NULL DEFAULT 'unverified',
-    draft_reason text
+    draft_reason text,
+    review text CHECK (review IN ('promoted', 'rejected')),
+    reviewer text
 );
 CREATE INDEX ON statements (chunk_id);
 CREATE INDEX ON statements (message_id);

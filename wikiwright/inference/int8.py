@@ -1,7 +1,10 @@
 """Eight-bit linear layers for x86 processors with VNNI: twice the speed in half the memory."""
 
+import ctypes
+import mmap
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import torch
 
@@ -17,14 +20,24 @@ def supported() -> bool:
     )
 
 
-def quantize(module: torch.nn.Module) -> None:
-    """Replaces the linear layers under `module`, one at a time so that memory only falls."""
-    for name in [name for name, _ in module.named_children()]:
-        child = getattr(module, name)
-        if isinstance(child, torch.nn.Linear) and child.in_features % _BLOCK == 0:
-            setattr(module, name, Int8Linear(child))
-        else:
-            quantize(child)
+def quantize(model: Any) -> None:
+    """Replaces a causal language model's linear layers, never holding both copies of them all."""
+    layers = [name for name, layer in model.named_modules() if isinstance(layer, torch.nn.Linear)]
+    for name in layers:
+        linear = model.get_submodule(name)
+        if linear.in_features % _BLOCK == 0:
+            model.set_submodule(name, Int8Linear(linear))
+            if linear.weight.data_ptr() != model.get_input_embeddings().weight.data_ptr():
+                _discard(linear.weight)
+
+
+def _discard(weight: torch.Tensor) -> None:
+    # Weights are views of one mapped checkpoint, so dropping a tensor alone frees nothing.
+    start = -(-weight.data_ptr() // mmap.PAGESIZE) * mmap.PAGESIZE
+    length = (weight.data_ptr() + weight.nbytes - start) // mmap.PAGESIZE * mmap.PAGESIZE
+    if length > 0:
+        madvise = ctypes.CDLL(None).madvise
+        madvise(ctypes.c_void_p(start), ctypes.c_size_t(length), mmap.MADV_DONTNEED)
 
 
 class Int8Linear(torch.nn.Module):
@@ -32,11 +45,15 @@ class Int8Linear(torch.nn.Module):
 
     def __init__(self, linear: torch.nn.Linear) -> None:
         super().__init__()
-        levels, scales = _to_levels(linear.weight.detach())
-        self._weight = torch.ops.onednn.qlinear_prepack(levels.to(torch.int8), None)
-        self._scales = scales.flatten()
+        levels = torch.empty(linear.weight.shape, dtype=torch.int8)
+        self._scales = torch.empty(linear.out_features)
+        # A few rows at a time stay in the processor's cache, and leave no holes in the heap.
+        for start in range(0, linear.out_features, _BLOCK):
+            rows = slice(start, start + _BLOCK)
+            levels[rows], self._scales[rows, None] = _to_levels(linear.weight.detach()[rows])
+        self._weight = torch.ops.onednn.qlinear_prepack(levels, None)
         self._zero_points = torch.zeros(linear.out_features, dtype=torch.long)
-        self._bias = None if linear.bias is None else linear.bias.detach().float()
+        self._bias = None if linear.bias is None else linear.bias.detach().float().clone()
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
         levels, scales = _to_levels(inputs)

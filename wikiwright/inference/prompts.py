@@ -1,5 +1,6 @@
 """The templates in `prompts/`: instructions, worked examples and labelled cases."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache, cached_property
 from importlib.resources import files
@@ -15,6 +16,7 @@ FOLDER = files("wikiwright") / "prompts"
 
 class Prompt(BaseModel):
     name: str
+    # It may name fields that change only with the vault's policy; those left out are empty.
     system: str
     # A `str.format` template. Values are inserted once, so braces in them stay text.
     question: str
@@ -29,7 +31,8 @@ class Prompt(BaseModel):
 
     def chat(self, fields: Mapping[str, str]) -> Chat:
         shown = tuple((self.question.format_map(row), row["answer"]) for row in self.examples)
-        return Chat(self.system, shown, self.question.format_map(fields))
+        system = self.system.format_map(defaultdict(str, fields))
+        return Chat(system, shown, self.question.format_map(fields))
 
     @cached_property
     def hash(self) -> str:

@@ -52,9 +52,6 @@ class TransformersEngine:
             self._model.to("cuda")
         elif eight_bit and int8.supported():
             int8.quantize(self._model)
-            # The few remaining weights would keep the whole checkpoint mapped in memory.
-            for parameter in self._model.parameters():
-                parameter.data = parameter.data.clone()
         ends = self._model.generation_config.eos_token_id
         self._ends = {*(ends if isinstance(ends, list) else [ends]), self._tokenizer.eos_token_id}
         self._prefixes: OrderedDict[tuple[int, ...], KeyValues] = OrderedDict()

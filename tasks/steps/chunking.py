@@ -1,0 +1,89 @@
+"""Steps that cut new messages into labelled chunks and apply the ignore list."""
+
+from itertools import pairwise
+
+from wikiwright.ledger import chunks
+from wikiwright.ledger.database import Connection
+from wikiwright.ledger.jobs import add_jobs
+from wikiwright.ledger.jobspec import NewJob
+from wikiwright.names import stable_id
+from wikiwright.stages import segment as segmenting
+from wikiwright.tasks.steps.context import ChunkText
+from wikiwright.tasks.work import Effect, Work, nothing, spawn
+
+
+def read(work: Work) -> Effect:
+    job = work.job
+    messages = _messages(work)
+    own = [message for message in messages if message.role == "user"]
+    group = f"segment:{job.key}"
+    jobs = []
+    for before, after in pairwise(own):
+        earlier = [m.text for m in messages if before.position <= m.position < after.position]
+        if segmenting.may_change_topic(" ".join(earlier), after.text):
+            payload = {"first": before.position, "end": after.position + 1}
+            jobs.append(NewJob("segment", after.id, job.conversation_id, payload, group=group))
+    jobs.append(NewJob("chunk", job.key, job.conversation_id, job.payload, waits_for=group))
+    return spawn(*jobs)
+
+
+def segment(work: Work) -> Effect:
+    before, *_, after = _messages(work)
+    work.messages |= {before.id, after.id}
+    if not segmenting.changes_topic(work, before.text, after.text, work.policy.chunking_rules):
+        return nothing
+    return lambda conn: chunks.add_boundary(conn, str(work.job.conversation_id), after.position)
+
+
+def chunk(work: Work) -> Effect:
+    conversation, payload = str(work.job.conversation_id), work.job.payload
+    # Once cut, a range stays as it is: a retried boundary must not file its messages twice.
+    if work.read(chunks.is_chunked, conversation, payload["first"]):
+        return nothing
+    boundaries = work.read(chunks.read_boundaries, conversation)
+    longest = work.policy.chunking.most_messages
+    made = [
+        chunks.Chunk(stable_id("chunk", conversation, first), conversation, first, end)
+        for first, end in segmenting.cut(payload["first"], payload["end"], boundaries, longest)
+    ]
+    own = [message for message in _messages(work) if message.role == "user"]
+    jobs = []
+    for piece in made:
+        windows = segmenting.windows([m.text for m in own if piece.first <= m.position < piece.end])
+        if not windows:
+            continue
+        about, group = {"chunk": piece.id}, f"ignore:{piece.id}"
+        jobs.append(NewJob("label", piece.id, conversation, about))
+        for topic in map(stable_id, work.policy.ignored_topics):
+            for window in range(len(windows)):
+                key, asked = f"{piece.id}:{topic}:{window}", {"topic": topic, "window": window}
+                jobs.append(NewJob("ignore", key, conversation, about | asked, group=group))
+        jobs.append(NewJob("sift", piece.id, conversation, about, waits_for=group))
+
+    def effect(conn: Connection) -> None:
+        chunks.add_chunks(conn, made)
+        add_jobs(conn, jobs)
+
+    return effect
+
+
+def label(work: Work) -> Effect:
+    text = ChunkText.of(work)
+    work.messages |= {message.id for message in text.own}
+    written = segmenting.label(work, [message.text for message in text.own])
+    return lambda conn: chunks.set_label(conn, text.chunk.id, written)
+
+
+def ignore(work: Work) -> Effect:
+    text, payload = ChunkText.of(work), work.job.payload
+    work.messages |= {message.id for message in text.own}
+    window = segmenting.windows([message.text for message in text.own])[payload["window"]]
+    for topic in work.policy.ignored_topics:
+        if stable_id(topic) == payload["topic"] and segmenting.is_about(work, window, topic):
+            return lambda conn: chunks.set_ignored(conn, text.chunk.id)
+    return nothing
+
+
+def _messages(work: Work) -> list[chunks.StoredMessage]:
+    first, end = work.job.payload["first"], work.job.payload["end"]
+    return work.read(chunks.read_messages, str(work.job.conversation_id), first, end)

@@ -1,0 +1,121 @@
+"""Steps that decide whether a thing has earned a page, and where on it each claim goes."""
+
+from collections.abc import Sequence
+
+from wikiwright.ledger import claims, entities, sections
+from wikiwright.ledger.database import Connection
+from wikiwright.ledger.jobs import add_jobs
+from wikiwright.ledger.jobspec import NewJob
+from wikiwright.stages import infobox
+from wikiwright.stages.compare import time_order, undated
+from wikiwright.stages.sections import LEAD_SENTENCES, propose_heading, takes_statements, vote
+from wikiwright.tasks.work import Effect, Work, nothing
+from wikiwright.vault.edits import LEAD, Claim
+from wikiwright.vault.policy import Notability
+
+
+def create(work: Work) -> Effect:
+    entity_id, bar = str(work.job.entity_id), work.policy.notability
+
+    def effect(conn: Connection) -> None:
+        entity = entities.read_entity(conn, entity_id, lock=True)
+        held = sorted(claims.entity_claims(conn, entity_id, "held"), key=time_order)
+        if not held or not (entity.notable or _is_notable(conn, entity_id, held, bar)):
+            return
+        entities.set_notable(conn, entity_id)
+        opening = _opening(held, claims.entity_claims(conn, entity_id, "queued", "placed"))
+        claims.set_state(conn, [claim.id for claim in held], "queued")
+        jobs = []
+        if entity.type is None:
+            first, group = (opening or held)[0], f"type:{entity_id}"
+            about = {"claim": first.id}
+            jobs.append(NewJob("type", entity_id, first.source.id, about, entity_id, group=group))
+        lead = sections.ensure_section(conn, entity_id, LEAD)
+        lead_is_open = not opening and sections.count_placed(conn, lead.id) < LEAD_SENTENCES
+        choices = [
+            section
+            for section in sections.entity_sections(conn, entity_id)
+            if takes_statements(section.heading) and (section != lead or lead_is_open)
+        ]
+        for claim in held:
+            if claim in opening:
+                jobs.append(_patch_job(claim, entity_id, lead.id))
+            else:
+                jobs += _voting_jobs(claim, entity_id, choices)
+        add_jobs(conn, jobs)
+
+    return effect
+
+
+def choose_type(work: Work) -> Effect:
+    if not (found := claim_of(work)):
+        return nothing
+    claim, entity_id = found
+    types = work.policy.types
+    chosen = infobox.choose_type(work, claim.subject, claim.text, types) if types else None
+    if chosen is None:
+        return nothing
+    return lambda conn: entities.set_type(conn, entity_id, chosen, types[chosen].kind)
+
+
+def section(work: Work) -> Effect:
+    if not (found := claim_of(work)):
+        return nothing
+    claim, entity_id = found
+    for offered in work.read(sections.entity_sections, entity_id):
+        if offered.id == work.job.section_id:
+            margin = vote(work, undated(claim.text), offered.heading)
+            return lambda conn: sections.add_vote(conn, claim.id, str(work.job.section_id), margin)
+    return nothing
+
+
+def heading(work: Work) -> Effect:
+    if not (found := claim_of(work)):
+        return nothing
+    claim, entity_id = found
+    voted = work.read(sections.best_section, claim.id)
+    title = voted.heading if voted else propose_heading(work, undated(claim.text))
+
+    def effect(conn: Connection) -> None:
+        chosen = sections.ensure_section(conn, entity_id, title)
+        add_jobs(conn, [_patch_job(claim, entity_id, chosen.id)])
+
+    return effect
+
+
+def claim_of(work: Work, key: str = "claim") -> tuple[Claim, str] | None:
+    """The job's claim and the entity that it is filed under now."""
+    found = work.read(claims.read_claim, work.job.payload[key])
+    if found:
+        work.claims.add(found[0].id)
+        work.messages.add(found[0].message)
+    return found
+
+
+def _is_notable(conn: Connection, entity_id: str, held: Sequence[Claim], bar: Notability) -> bool:
+    if any(claim.role == "user" for claim in held):
+        return True
+    conversations, messages = entities.count_returns(conn, entity_id)
+    return conversations >= bar.conversations or messages >= bar.messages
+
+
+def _opening(new: Sequence[Claim], older: Sequence[Claim]) -> list[Claim]:
+    """The lead is what the user first said of the thing, whenever that is processed."""
+    first = min([*new, *older], key=lambda claim: (claim.role != "user", time_order(claim)))
+    if first not in new:
+        return []
+    return [claim for claim in new if claim.message == first.message][:LEAD_SENTENCES]
+
+
+def _voting_jobs(claim: Claim, entity_id: str, choices: Sequence[sections.Section]) -> list[NewJob]:
+    about, group, source = {"claim": claim.id}, f"vote:{claim.id}", claim.source.id
+    votes = [
+        NewJob("section", f"{claim.id}:{choice.id}", source, about, entity_id, choice.id, group)
+        for choice in choices
+    ]
+    return [*votes, NewJob("heading", claim.id, source, about, entity_id, waits_for=group)]
+
+
+def _patch_job(claim: Claim, entity_id: str, section_id: str) -> NewJob:
+    about, typed = {"claim": claim.id}, f"type:{entity_id}"
+    return NewJob("patch", claim.id, claim.source.id, about, entity_id, section_id, waits_for=typed)

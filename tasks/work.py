@@ -1,0 +1,117 @@
+"""What a step is given: its job, the ledger to read, and a model that remembers its answers."""
+
+import threading
+from collections.abc import Callable
+from functools import cached_property
+from typing import Concatenate, ParamSpec, TypeAlias, TypeVar
+
+from wikiwright.errors import BadAnswerError
+from wikiwright.inference.calibration import YES_NO, calibrate, log_odds, shipped_threshold
+from wikiwright.inference.engine import Chat, Classify, Engine, Generate, Usage
+from wikiwright.inference.prompts import Prompt, load_prompt
+from wikiwright.ledger import answers
+from wikiwright.ledger.database import Connection, Pool
+from wikiwright.ledger.jobs import add_jobs
+from wikiwright.ledger.jobspec import Job, NewJob
+from wikiwright.names import stable_id
+from wikiwright.vault.policy import Policy
+
+# A step's writes. They run in the transaction that finishes its job, and so land once.
+Effect: TypeAlias = Callable[[Connection], None]
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+_RETRY_TEMPERATURE = 0.7
+_calibrating = threading.Lock()
+
+
+def nothing(conn: Connection) -> None:
+    """The effect of a step that found nothing to record."""
+
+
+def spawn(*jobs: NewJob) -> Effect:
+    def effect(conn: Connection) -> None:
+        add_jobs(conn, jobs)
+
+    return effect
+
+
+class Work:
+    """One job's context. It is also the `Model` that the stages call."""
+
+    def __init__(self, pool: Pool, job: Job, engine: Engine) -> None:
+        self.pool = pool
+        self.job = job
+        self.engine = engine
+        self.usage = Usage()
+        self.messages: set[str] = set()
+        self.claims: set[str] = set()
+
+    def read(
+        self,
+        query: Callable[Concatenate[Connection, Arguments], Result],
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Result:
+        """Runs a ledger function on a borrowed connection, so that no model call holds one."""
+        with self.pool.connection() as conn:
+            return query(conn, *args, **kwargs)
+
+    @cached_property
+    def policy(self) -> Policy:
+        return self.read(answers.read_policy)
+
+    def write(self, prompt: str, /, *, draft: str = "", **fields: str) -> str:
+        template = load_prompt(prompt)
+
+        def ask(chat: Chat) -> str:
+            temperature = _RETRY_TEMPERATURE if self.job.fresh else 0.0
+            request = Generate(chat, template.max_tokens, template.stop, draft, temperature)
+            [answer] = self.engine.generate([request])
+            self.usage += answer.usage
+            if answer.truncated:
+                raise BadAnswerError(f"The answer ran past {template.max_tokens} tokens.")
+            return answer.text.replace("\0", "").strip()
+
+        return str(self._remembered(template, template.chat(fields), ask))
+
+    def lean(self, prompt: str, /, **fields: str) -> float:
+        template = load_prompt(prompt)
+
+        def ask(chat: Chat) -> float:
+            [answer] = self.engine.classify([Classify(chat, YES_NO)])
+            self.usage += answer.usage
+            if not 0 <= answer.probabilities[0] <= 1:
+                raise BadAnswerError("The answer's probability is not between 0 and 1.")
+            return answer.probabilities[0]
+
+        threshold = self._threshold(template)
+        return log_odds(float(self._remembered(template, template.chat(fields), ask))) - threshold
+
+    def _remembered(
+        self, template: Prompt, chat: Chat, ask: Callable[[Chat], str | float]
+    ) -> str | float:
+        key = stable_id(self.engine.name, template.hash, chat.system, chat.question, length=32)
+        value = None if self.job.fresh else self.read(answers.find_answer, key)
+        if value is None:
+            value = ask(chat)
+            answer = answers.Answer(key, self.engine.name, template.name, chat.question, value)
+            self.read(answers.store_answer, answer, self.job.conversation_id)
+        return value
+
+    def _threshold(self, template: Prompt) -> float:
+        model = self.engine.name
+        threshold = self.read(answers.find_threshold, model, template.hash)
+        if threshold is not None:
+            return threshold
+        with _calibrating:
+            # Another thread may have fitted it while this one waited.
+            threshold = self.read(answers.find_threshold, model, template.hash)
+            if threshold is None:
+                threshold = shipped_threshold(model, template)
+            if threshold is None:
+                threshold, usage = calibrate(self.engine, template)
+                self.usage += usage
+            self.read(answers.store_threshold, model, template.hash, threshold)
+        return threshold

@@ -1,0 +1,86 @@
+"""A rule-based stand-in for a model. It tests the pipeline's logic and says nothing of quality.
+
+It understands sentences such as "I own a Brannock Kettle. It is blue. I sold the Brannock Kettle."
+"""
+
+import re
+
+from wikiwright.inference.engine import Classified, Generated, Usage
+from wikiwright.inference.prompts import load_prompt, prompt_names
+
+_NAME = re.compile(r"\b(?!(?:The|I|My|It|What|How|Is|Can)\b)[A-Z][\w-]*(?: [A-Z0-9][\w-]*)*")
+_VERBS = {"own": "owns", "like": "likes", "use": "uses", "have": "has", "am": "is"}
+
+
+def _lines(question):
+    return [line.partition(": ")[2] or line for line in question.split("\n")]
+
+
+def _third_person(text):
+    text = re.sub(r"^I (\w+)", lambda m: f"The user {_VERBS.get(m[1], m[1])}", text)
+    return re.sub(r"\bmy\b", "their", re.sub(r"^My\b", "The user's", text))
+
+
+def _heading(text):
+    return "Problems" if re.search("leaks|broke", text) else "Features"
+
+
+def _same(question):
+    longer, shorter = question.casefold().split("\n")
+    return longer.replace(" ", "").endswith(shorter.replace(" ", ""))
+
+
+def _field(question):
+    return (re.findall(r"\$\d+", question) or ["none"])[0]
+
+
+_RULES = {
+    "segment": lambda q: "Unrelated" in _lines(q)[1],
+    "label": lambda q: "A chat about some things",
+    "ignore": lambda q: False,
+    "screen": lambda q: bool(re.match(r"(I|My|It|The) ", q)),
+    "refer": lambda q: (_NAME.findall(q) or ["none"])[0],
+    "claim": _third_person,
+    "support": lambda q: True,
+    "extract": lambda q: "; ".join(_NAME.findall(q)) or "none",
+    "domain": lambda q: "none",
+    "same": _same,
+    "explain": lambda q: True,
+    "type": lambda q: "appliance",
+    "section": lambda q: _heading(_lines(q)[0]) == _lines(q)[1],
+    "heading": _heading,
+    "outdated": lambda q: "owns" in _lines(q)[0] and "sold" in _lines(q)[1],
+    "owned": lambda q: "sold" not in q,
+    "field": _field,
+}
+
+
+class ScriptedModel:
+    def __init__(self, name=None):
+        self.name = name or "scripted"
+        self.rules = dict(_RULES)
+        self.asked = []
+        self._prompts = {p.system[:40]: p for p in map(load_prompt, prompt_names())}
+        self._labels = {
+            (p.name, p.chat(case).question): case["answer"] == "Yes"
+            for p in self._prompts.values()
+            for case in p.cases
+        }
+
+    def generate(self, requests):
+        answers = [self._answer(request.chat) for request in requests]
+        return [
+            Generated(text, len(text) > 8 * request.max_tokens, Usage(1, 10, 0, 5))
+            for text, request in zip(answers, requests, strict=True)
+        ]
+
+    def classify(self, requests):
+        leanings = [0.9 if self._answer(request.chat) else 0.1 for request in requests]
+        return [Classified((yes, 1 - yes), Usage(1, 10)) for yes in leanings]
+
+    def _answer(self, chat):
+        name = self._prompts[chat.system[:40]].name
+        if (name, chat.question) in self._labels:
+            return self._labels[name, chat.question]
+        self.asked.append((name, chat.question))
+        return self.rules[name](chat.question)

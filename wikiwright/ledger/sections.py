@@ -1,0 +1,64 @@
+"""Sections, the votes on them, and where each claim went."""
+
+from dataclasses import dataclass
+
+from wikiwright.ledger.database import Connection
+from wikiwright.names import fold, stable_id
+
+
+@dataclass(frozen=True)
+class Section:
+    id: str
+    heading: str
+
+
+def entity_sections(conn: Connection, entity_id: str) -> list[Section]:
+    query = "SELECT id, heading FROM sections WHERE entity_id = %s ORDER BY heading"
+    return [Section(*row) for row in conn.execute(query, (entity_id,))]
+
+
+def ensure_section(conn: Connection, entity_id: str, heading: str) -> Section:
+    """Two patches that propose one heading at once get one section."""
+    for section in entity_sections(conn, entity_id):
+        if fold(section.heading) == fold(heading):
+            return section
+    section = Section(stable_id("section", entity_id, fold(heading)), heading)
+    conn.execute(
+        "INSERT INTO sections (id, entity_id, heading) VALUES (%s, %s, %s) ON CONFLICT DO NOTHING",
+        (section.id, entity_id, heading),
+    )
+    return section
+
+
+def add_vote(conn: Connection, claim_id: str, section_id: str, margin: float) -> None:
+    conn.execute(
+        """
+        INSERT INTO chunk_sections SELECT %s, id, %s FROM sections WHERE id = %s
+        ON CONFLICT (claim_id, section_id) DO UPDATE SET margin = excluded.margin
+        """,
+        (claim_id, margin, section_id),
+    )
+
+
+def best_section(conn: Connection, claim_id: str) -> Section | None:
+    row = conn.execute(
+        """
+        SELECT id, heading FROM chunk_sections JOIN sections ON id = section_id
+        WHERE claim_id = %s AND margin > 0 ORDER BY margin DESC, heading LIMIT 1
+        """,
+        (claim_id,),
+    ).fetchone()
+    return Section(*row) if row else None
+
+
+def record_placement(conn: Connection, claim_id: str, section_id: str) -> None:
+    conn.execute(
+        "INSERT INTO synthesized_chunk_sections VALUES (%s, %s) ON CONFLICT DO NOTHING",
+        (claim_id, section_id),
+    )
+
+
+def count_placed(conn: Connection, section_id: str) -> int:
+    query = "SELECT count(*) FROM synthesized_chunk_sections WHERE section_id = %s"
+    [(count,)] = conn.execute(query, (section_id,))
+    return int(count)

@@ -1,0 +1,78 @@
+"""Grounding: a statement enters an article only on the evidence of its source."""
+
+import re
+from collections.abc import Sequence
+from enum import StrEnum
+
+from wikiwright.stages.model import Model
+from wikiwright.stages.sentences import Sentence, split_sentences
+from wikiwright.stages.words import content, negated, normalize, particulars
+from wikiwright.vault.policy import Grounding
+
+_CLAUSE_BREAK = re.compile(r"[;:]|,? \b(?:but|so|though|although|because)\b|, (?:and|I)\b")
+_HEDGE = re.compile(
+    r"\b(?:might|may|maybe|perhaps|probably|thinking|considering|want|wants|hope|hopes|hoping"
+    r"|plan|plans|planning|used to)\b"
+)
+
+
+class Reason(StrEnum):
+    ABSENT = "evidence_absent"
+    TOO_SHORT = "evidence_too_short"
+    NOT_IN_SOURCE = "evidence_not_in_source"
+    TOO_PLENTIFUL = "evidence_too_plentiful"
+    UNSUPPORTED = "evidence_not_supporting"
+
+
+def quote(message: str, sentence: Sentence, limits: Grounding) -> str:
+    """The sentence, with its neighbours if it is too short to count alone."""
+    start, end = sentence.start, sentence.end
+    if end - start >= limits.shortest_quote:
+        return sentence.text
+    around = split_sentences(message)
+    while len(normalize(message[start:end])) < limits.shortest_quote:
+        later = [other.end for other in around if other.end > end]
+        earlier = [other.start for other in around if other.start < start]
+        if later and not message[end : later[0]].count("\n") > 2:
+            end = min(later[0], start + limits.longest_quote)
+        elif earlier:
+            start = max(earlier[-1], end - limits.longest_quote)
+        else:
+            return message[start : start + limits.longest_quote].strip()
+        if end - start >= limits.longest_quote:
+            break
+    return message[start:end]
+
+
+def check_quotes(quotes: Sequence[str], sources: Sequence[str], limits: Grounding) -> Reason | None:
+    texts = [normalize(source) for source in sources]
+    given = [normalize(quoted) for quoted in quotes if quoted.strip()]
+    if not given:
+        return Reason.ABSENT
+    if len(given) > limits.most_quotes:
+        return Reason.TOO_PLENTIFUL
+    if not all(any(quoted in text for text in texts) for quoted in given):
+        return Reason.NOT_IN_SOURCE
+    if not any(len(quoted) >= limits.shortest_quote or quoted in texts for quoted in given):
+        return Reason.TOO_SHORT
+    return None
+
+
+def is_supported(model: Model, statement: str, source: str) -> bool:
+    return keeps_to(statement, source) and model.lean("support", source=source, claim=statement) > 0
+
+
+def keeps_to(statement: str, source: str) -> bool:
+    """No new name or number, few new words, and no negation or hedge gained or lost."""
+    said, known = content(statement), content(source)
+    if particulars(statement) - known or len(said - known) > max(1, len(said) // 3):
+        return False
+    if not said & known or (negated(statement) and not negated(source)):
+        return False
+    clause = max(
+        _CLAUSE_BREAK.split(re.sub(r"^No\b", "", source)),
+        key=lambda part: (len(content(part) & said), negated(part) == negated(statement)),
+    )
+    if negated(clause) and not negated(statement):
+        return False
+    return not _HEDGE.search(clause) or _HEDGE.search(statement) is not None

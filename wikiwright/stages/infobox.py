@@ -1,0 +1,62 @@
+"""An article's type, and the infobox values that a claim gives."""
+
+import re
+from collections.abc import Collection
+
+from wikiwright.stages.compare import undated
+from wikiwright.stages.model import Model
+from wikiwright.stages.words import content, find_name, negated
+from wikiwright.vault.edits import Claim
+from wikiwright.vault.policy import ArticleType
+
+OWNED = "owned"
+_LONGEST_VALUE = 60
+_HAS = r"\buser(?:'s| .*\b(?:their|owns?|has an?|bought|buying|purchased|got|picked up))"
+_HAD = r"\buser .*\b(?:sold|gave away|gave|returned|lost|no longer (?:has|owns))"
+_NOT_YET = re.compile(r"\b(?:plans?|planning|wants?|will|might|considering|thinking|going to)\b")
+
+
+def choose_type(model: Model, name: str, text: str, types: Collection[str]) -> str | None:
+    answer = model.write("type", types=", ".join(types), text=undated(text), name=name).lower()
+    # "A video game" is a game: the last word that names a type is the head of the phrase.
+    offered = [
+        (found.end(), len(kind), kind) for kind in types if (found := find_name(kind, answer))
+    ]
+    return max(offered)[2] if offered else None
+
+
+def signalled_fields(claim: Claim, article_type: ArticleType) -> list[str]:
+    """The fields worth a call. A small model asked about any other field invents a value."""
+    return [
+        field
+        for field, cues in article_type.fields.items()
+        if (
+            _does(claim, _HAS) or _does(claim, _HAD)
+            if field == OWNED
+            else not negated(claim.text) and any(find_name(cue, claim.text) for cue in cues)
+        )
+    ]
+
+
+def find_value(model: Model, claim: Claim, field: str) -> str | bool | None:
+    text = undated(claim.text)
+    if _NOT_YET.search(text) and field in (OWNED, "price"):
+        return None
+    if field == OWNED:
+        owned = model.lean("owned", text=text, name=claim.subject) > 0
+        # The wording and the model must agree.
+        if _does(claim, _HAD):
+            return None if owned else False
+        return True if owned and not negated(text) else None
+    answer = model.write("field", text=text, field=field.replace("_", " "), name=claim.subject)
+    found = find_name(answer.strip(' ."'), text)
+    if found is None or len(found[0]) > _LONGEST_VALUE or find_name(claim.subject, found[0]):
+        return None
+    if field == "price" and not any(map(str.isdigit, found[0])):
+        return None
+    return found[0] if content(found[0]) - content(field) - {"none"} else None
+
+
+def _does(claim: Claim, verb: str) -> bool:
+    between = r" (?:(?:an?|the|their|new|used|old|own|second-hand) )*"
+    return re.search(verb + between + re.escape(claim.subject) + r"(?!'s)", claim.text) is not None

@@ -1,0 +1,13 @@
+"""What a stage needs of a model."""
+
+from typing import Protocol
+
+
+class Model(Protocol):
+    """`prompt` names a template in `prompts/`, and `fields` fill it."""
+
+    def write(self, prompt: str, /, *, draft: str = "", **fields: str) -> str:
+        """The model's answer. `draft` is a guess at it, which only makes it faster."""
+
+    def lean(self, prompt: str, /, **fields: str) -> float:
+        """How far past the fitted threshold a yes/no answer is. Above zero means yes."""

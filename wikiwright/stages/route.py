@@ -1,0 +1,94 @@
+"""Route: which known thing, if any, a name stands for."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+
+from rapidfuzz import fuzz, process
+
+from wikiwright.names import fold
+from wikiwright.stages.extract import is_proper
+from wikiwright.stages.model import Model
+
+_SHORTLIST = 3
+_NEAR_SPELLING = 86
+_SUFFIX = re.compile(r"[ivx]+|[a-z]{1,2}\+*|pro|max|plus|mini|air|ultra|lite|mark|mk\w*|jr|sr")
+
+
+def designation(name: str) -> str:
+    """The model number and suffix: from the first word with a digit on, or a closing suffix."""
+    parts = name.casefold().split()
+    numbered = [index for index, part in enumerate(parts) if any(map(str.isdigit, part))]
+    if numbered:
+        marks = [
+            p for p in parts[numbered[0] :] if any(map(str.isdigit, p)) or _SUFFIX.fullmatch(p)
+        ]
+        return fold(" ".join(marks))
+    return parts[-1] if len(parts) > 1 and _SUFFIX.fullmatch(parts[-1]) else ""
+
+
+class NameIndex:
+    """Known names, arranged so that a shortlist looks only at those that could match."""
+
+    def __init__(self) -> None:
+        # Names that differ in their designation are different things, so are never compared.
+        self._keys: dict[str, list[str]] = defaultdict(list)
+        self._by_word: dict[tuple[str, str], list[str]] = defaultdict(list)
+        self._names: dict[str, str] = {}
+
+    def add(self, name: str) -> None:
+        key, marks = fold(name), designation(name)
+        if key not in self._names:
+            self._names[key] = name
+            self._keys[marks].append(key)
+            for word in _words(name):
+                self._by_word[marks, word].append(key)
+
+    def shortlist(self, name: str) -> list[str]:
+        """The closest names: near spellings, longer or shorter forms, and same model numbers."""
+        key, marks = fold(name), designation(name)
+        rivals = self._keys.get(marks, [])
+        if _is_distinctive(marks):
+            near = set(rivals)
+        else:
+            spellings = process.extract(key, rivals, scorer=fuzz.ratio, score_cutoff=_NEAR_SPELLING)
+            near = {found for found, _, _ in spellings}
+            if is_proper(name):
+                near |= self._longer_or_shorter(name, marks)
+        ranked = sorted(near, key=lambda other: (-fuzz.ratio(key, other), other))
+        return [self._names[other] for other in ranked[:_SHORTLIST]]
+
+    def _longer_or_shorter(self, name: str, marks: str) -> set[str]:
+        own = _words(name)
+        sharing = {key for word in own for key in self._by_word.get((marks, word), ())}
+        return {
+            key
+            for key in sharing
+            if is_proper(self._names[key])
+            and (own <= (other := _words(self._names[key])) or other <= own)
+        }
+
+
+def is_same(model: Model, name: str, known: str) -> bool:
+    first, second = sorted((name, known), key=lambda text: (-len(text), text))
+    return model.lean("same", first=first, second=second) > 0
+
+
+def choose_title(surfaces: Sequence[str]) -> str:
+    """Of names in the order that the user gave them, the earliest that is not part of another."""
+    keys = [fold(surface) for surface in surfaces]
+    full = next(
+        surface
+        for surface, key in zip(surfaces, keys, strict=True)
+        if not any(key != other and key in other for other in keys)
+    )
+    first, space, rest = " ".join(full.split()).partition(" ")
+    return (first[0].upper() + first[1:] if first.islower() else first) + space + rest
+
+
+def _is_distinctive(marks: str) -> bool:
+    return len(marks) >= 3 and any(map(str.isdigit, marks))
+
+
+def _words(name: str) -> frozenset[str]:
+    return frozenset(fold(word) for word in name.split()) - {"the"}

@@ -1,0 +1,27 @@
+"""Section-route: where in an article a statement belongs."""
+
+from wikiwright.stages.model import Model
+from wikiwright.vault.edits import LEAD
+
+LEAD_SENTENCES = 3
+_CLOSING = ("history", "see also", "references")
+_HEADING_WORDS = 5
+
+
+def takes_statements(heading: str) -> bool:
+    return heading.casefold() not in _CLOSING
+
+
+def vote(model: Model, text: str, heading: str) -> float:
+    return model.lean("section", text=text, heading=heading or "Overview")
+
+
+def propose_heading(model: Model, text: str) -> str:
+    """A new section's heading. With no usable one, the statement goes in the lead."""
+    heading = model.write("heading", text=text).strip(' ".:#*')
+    parts = heading.replace("&", "and").split()
+    if not 0 < len(parts) <= _HEADING_WORDS or not all(p.replace("-", "").isalpha() for p in parts):
+        return LEAD
+    if heading.casefold() in ("none", "overview"):
+        return LEAD
+    return " ".join(parts).capitalize() if takes_statements(heading) else "Background"

@@ -1,0 +1,66 @@
+"""Segment: where a conversation changes topic, what each chunk is about, and what is ignored."""
+
+from collections.abc import Collection, Sequence
+
+from wikiwright.errors import BadAnswerError
+from wikiwright.stages.model import Model
+from wikiwright.stages.sentences import split_sentences
+from wikiwright.stages.words import content, find_name
+
+_GLIMPSE = 120
+_WINDOW = 1200
+_LABEL_WORDS = 10
+
+
+def prose(text: str) -> str:
+    return " ".join(sentence.text for sentence in split_sentences(text))
+
+
+def may_change_topic(earlier: str, message: str) -> bool:
+    """False where code knows the answer: a brief reaction, or one that takes up earlier words."""
+    said = content(prose(message))
+    return len(said) >= 4 and len(said & content(earlier)) < 2
+
+
+def changes_topic(model: Model, before: str, after: str, rules: Sequence[str]) -> bool:
+    return (
+        model.lean(
+            "segment",
+            rules="".join(f" {rule}" for rule in rules),
+            before=prose(before)[-_GLIMPSE:],
+            after=prose(after)[:_GLIMPSE],
+        )
+        > 0
+    )
+
+
+def cut(first: int, end: int, boundaries: Collection[int], longest: int) -> list[tuple[int, int]]:
+    """Half-open ranges that cover every position from `first` to `end`."""
+    ranges = []
+    for position in range(first + 1, end + 1):
+        if position == end or position in boundaries or position - first >= longest:
+            ranges.append((first, position))
+            first = position
+    return ranges
+
+
+def label(model: Model, texts: Sequence[str]) -> str:
+    glimpse = prose(max(texts, key=lambda text: len(prose(text))))[: 2 * _GLIMPSE]
+    answer = model.write("label", text=glimpse).strip(' ".')
+    if not answer:
+        raise BadAnswerError("The model gave no label.")
+    return " ".join(answer.split()[:_LABEL_WORDS])
+
+
+def windows(texts: Sequence[str]) -> list[str]:
+    """All the prose, in pieces that each fit a prompt."""
+    pieces = [""]
+    for sentence in (sentence.text for text in texts for sentence in split_sentences(text)):
+        if len(pieces[-1]) + len(sentence) > _WINDOW:
+            pieces.append("")
+        pieces[-1] += f" {sentence}"
+    return [piece.strip() for piece in pieces if piece]
+
+
+def is_about(model: Model, text: str, topic: str) -> bool:
+    return bool(find_name(topic, text)) or model.lean("ignore", text=text, topic=topic) > 0

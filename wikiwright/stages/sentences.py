@@ -1,0 +1,78 @@
+"""Cuts a message's prose into the sentences that statements quote."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from wikiwright.transcripts.prose import prose_spans
+
+_END = re.compile(r"""[.!?…]+["'”’)*]*(?=\s|$)|[。！？؟।]+|\n""")
+_ABBREVIATION = re.compile(
+    r"(?:\b(?:Mrs?|Ms|Dr|Prof|St|Mt|vs|approx|e\.g|i\.e)|(?<!\S)[A-HJ-Z])\.$"
+)
+_LIST_MARK = re.compile(r"\s*(?:(?:[-*+•]|\d+[.)]|#+)(?:\s+|$))?")
+_QUESTION_OPENING = re.compile(
+    r"(?:what|how|why|where|who|which)(?:['’]?s)?\s+(?!I\b|an?\b)"
+    r"|(?:can|could|should|would|do|does|did|is|are)\s+(?:I|you|we|it|there|the|my)\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Sentence:
+    start: int
+    end: int
+    text: str
+
+    @property
+    def asks(self) -> bool:
+        closing = self.text.rstrip("\"'”’)*!")[-1:]
+        return closing in ("?", "？", "؟") or (
+            closing != "." and _QUESTION_OPENING.match(self.text) is not None
+        )
+
+
+def split_sentences(text: str, longest: int = 300) -> list[Sentence]:
+    """All prose outside code and pasted text. One that is too long comes in several pieces."""
+    sentences = []
+    for start, end in _spans(text):
+        while start < end:
+            stop = _cut(text, start, end, longest)
+            piece = text[start:stop]
+            if any(character.isalnum() for character in piece):
+                first = start + len(piece) - len(piece.lstrip())
+                sentences.append(Sentence(first, first + len(piece.strip()), piece.strip()))
+            start = stop
+    return sentences
+
+
+def _spans(text: str) -> Iterator[tuple[int, int]]:
+    for start, limit in prose_spans(text):
+        ends = [
+            mark.end()
+            for mark in _END.finditer(text, start, limit)
+            if not _runs_on(text, mark, limit)
+        ]
+        for end in [*ends, limit]:
+            mark = _LIST_MARK.match(text, start, end)
+            yield mark.end() if mark else start, end
+            start = end
+
+
+def _runs_on(text: str, mark: re.Match[str], limit: int) -> bool:
+    before = text[max(mark.start() - 8, 0) : mark.end()]
+    if mark[0] == "\n":
+        # A hard-wrapped line continues in lower case, and is too long to be a list item.
+        long_line = "\n" not in text[max(mark.start() - 60, 0) : mark.start()] and mark.start() > 60
+        return long_line and text[mark.end() : limit][:1].islower()
+    return _ABBREVIATION.search(before) is not None
+
+
+def _cut(text: str, start: int, end: int, longest: int) -> int:
+    if end - start <= longest:
+        return end
+    for separator in ("; ", ", ", "，", " "):
+        found = text.rfind(separator, start + longest // 3, start + longest)
+        if found >= 0:
+            return found + len(separator)
+    return start + longest

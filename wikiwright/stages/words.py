@@ -1,0 +1,74 @@
+"""Word-level facts about a text, for the checks that code makes on a model's answer."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+import snowballstemmer
+
+_WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
+_NEGATION = re.compile(
+    r"n['’]t\b|\b(?:not|no|never|none|neither|nor|cannot|without|dislik\w+"
+    r"|(?:do|does|did|ca|is|was|are|have|has)nt)\b",
+    re.IGNORECASE,
+)
+FUNCTION_WORDS = frozenset(
+    re.findall(
+        r"\w+",
+        """
+        a an the this that these those i me my mine we us our ours they them their theirs he him
+        his she her it its you your user users am is are was were be been being have has had having
+        do does did doing don doesn didn isn aren wasn hasn haven will s t m d ll re ve
+        and or but so because of in on at to for from with by as about into than then there
+        also just really very quite too actually one ones some any more not no myself themselves
+        what which who how why when where
+        """,
+    )
+)
+
+
+def normalize(text: str) -> str:
+    """NFKC with whitespace folded: the form in which quotes are matched."""
+    return " ".join(unicodedata.normalize("NFKC", text).split())
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(normalize(text))
+
+
+def content(text: str) -> set[str]:
+    """The stems of the words that carry meaning."""
+    return {_stem(word) for word in words(text.casefold()) if word not in FUNCTION_WORDS}
+
+
+def particulars(text: str) -> set[str]:
+    """The numbers and capitalized names, less a first word, which has a capital anyway."""
+    return {
+        _stem(word.casefold())
+        for index, word in enumerate(words(text))
+        if word[0].isdigit()
+        or (
+            index
+            and not word.islower()
+            and word.lower() != word
+            and word.lower() not in FUNCTION_WORDS
+        )
+    }
+
+
+def negated(text: str) -> bool:
+    return _NEGATION.search(text) is not None
+
+
+def find_name(name: str, text: str) -> re.Match[str] | None:
+    """Where the whole name stands in the text, in any case, and not inside a longer word."""
+    pattern = r"\s+".join(map(re.escape, name.split()))
+    # Scripts written without spaces have no word edges to ask for.
+    edge = r"[0-9A-Za-zÀ-ɏͰ-ԯ]"
+    return re.search(rf"(?<!{edge}){pattern}(?!{edge})", text, re.IGNORECASE) if pattern else None
+
+
+@lru_cache(maxsize=50_000)
+def _stem(word: str) -> str:
+    # A stemmer holds state, so threads can't share one.
+    return str(snowballstemmer.stemmer("english").stemWord(word.replace(",", "")))

@@ -1,0 +1,100 @@
+"""The owner's policy, read from the text of the `Meta/` pages."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TypeVar, cast, get_args
+
+import yaml
+from pydantic import BaseModel, PositiveInt, ValidationError
+
+from wikiwright.errors import WikiwrightError
+from wikiwright.vault.edits import Kind
+
+_FRONT_MATTER = re.compile(r"\A\ufeff?---\r?\n(.*?)\r?\n---[ \t]*(?:\r?\n|\Z)", re.DOTALL)
+_LIST_ITEM = re.compile(r"^\s*(?:[-*+]|\d+\.)\s+(\S.*?)\s*$", re.MULTILINE)
+_TABLE_ROW = re.compile(r"^\s*\|(.*)\|\s*$", re.MULTILINE)
+
+
+class Chunking(BaseModel):
+    most_messages: PositiveInt = 24
+
+
+class Notability(BaseModel):
+    conversations: PositiveInt = 2
+    messages: PositiveInt = 3
+
+
+class Grounding(BaseModel):
+    ingest: bool = True
+    shortest_quote: PositiveInt = 20
+    longest_quote: PositiveInt = 300
+    most_quotes: PositiveInt = 10
+
+
+Properties = TypeVar("Properties", bound=BaseModel)
+
+
+@dataclass(frozen=True)
+class ArticleType:
+    kind: Kind
+    # Each field, with the words that signal it.
+    fields: Mapping[str, tuple[str, ...]]
+
+
+@dataclass(frozen=True)
+class Policy:
+    """A missing page means the defaults."""
+
+    pages: Mapping[str, str]
+
+    @property
+    def chunking(self) -> Chunking:
+        return self._properties("Chunking", Chunking)
+
+    @property
+    def chunking_rules(self) -> list[str]:
+        return self._items("Chunking")
+
+    @property
+    def ignored_topics(self) -> list[str]:
+        return self._items("Topics_to_Ignore")
+
+    @property
+    def notability(self) -> Notability:
+        return self._properties("Notability", Notability)
+
+    @property
+    def grounding(self) -> Grounding:
+        return self._properties("Grounding", Grounding)
+
+    @property
+    def types(self) -> dict[str, ArticleType]:
+        text = self.pages.get("Infobox_Schemas", "")
+        rows = [[cell.strip() for cell in row.split("|")] for row in _TABLE_ROW.findall(text)]
+        cues = {row[0]: _split(row[1]) for row in rows if len(row) == 2}
+        return {
+            row[0].lower(): ArticleType(
+                cast(Kind, row[1]),
+                {name: (name.replace("_", " "), *cues.get(name, ())) for name in _split(row[2])},
+            )
+            for row in rows
+            if len(row) == 3 and row[1] in get_args(Kind)
+        }
+
+    def _items(self, page: str) -> list[str]:
+        return _LIST_ITEM.findall(_FRONT_MATTER.sub("", self.pages.get(page, "")))
+
+    def _properties(self, page: str, shape: type[Properties]) -> Properties:
+        found = _FRONT_MATTER.match(self.pages.get(page, ""))
+        try:
+            return shape.model_validate((yaml.safe_load(found[1]) if found else None) or {})
+        except (yaml.YAMLError, ValidationError) as error:
+            raise WikiwrightError(
+                f"The properties of Meta/{page}.md can't be read. Correct them, then run "
+                f"`wikiwright retry --all`. {error}"
+            ) from error
+
+
+def _split(cell: str) -> tuple[str, ...]:
+    return tuple(part.strip() for part in cell.split(",") if part.strip())
