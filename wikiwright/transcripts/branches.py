@@ -31,15 +31,22 @@ def deepest_leaf(parents: Mapping[str, str]) -> str:
     return max(reversed(depths), key=depths.__getitem__, default="")
 
 
-def log_path(parents: Mapping[str, str | None]) -> list[str]:
-    """The branch that ends at an append-only log's last entry.
+def log_path(parents: Mapping[str, str | None], leaf: str | None = None) -> list[str]:
+    """The branch of an append-only log that ends at `leaf`, by default the last entry.
 
-    A parent of None marks a root. An entry whose parent is unknown, or comes after it, follows
-    the entry before it, so a lost line doesn't lose everything earlier.
+    A parent of None marks a root. Where a parent is unknown or would close a cycle, the walk goes
+    on at the entry before, so a lost line doesn't lose everything earlier.
     """
-    repaired: dict[str, str] = {}
-    previous = ""
-    for node, parent in parents.items():
-        repaired[node] = "" if parent is None else parent if parent in repaired else previous
-        previous = node
-    return path_to(previous, repaired)
+    order = list(parents)
+    if not any(parent in parents for parent in parents.values()):
+        return order
+    before = dict(zip(order[1:], order, strict=False))
+    path: dict[str, None] = {}
+    node = leaf or order[-1]
+    while node in parents and node not in path:
+        path[node] = None
+        parent = parents[node]
+        if parent is None:
+            break
+        node = parent if parent in parents and parent not in path else before.get(node, "")
+    return list(reversed(path))

@@ -2,6 +2,7 @@
 
 import io
 import re
+import unicodedata
 from typing import IO
 
 NOT_UTF8 = "text that is not UTF-8; save the file as UTF-8"
@@ -9,6 +10,8 @@ NOT_UTF8 = "text that is not UTF-8; save the file as UTF-8"
 # Half of a UTF-16 pair, written as if it were a character. It is replaced later, like its escape.
 _ENCODED_SURROGATE = re.compile("\udced[\udca0-\udcbf][\udc80-\udcbf]")
 _SURROGATES = re.compile("[\ud800-\udfff]+")
+_TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]{0,32}[A-Za-z]")
+_TYPOGRAPHY = str.maketrans("‘’“”–—", "''\"\"--")
 
 
 def decode(stream: IO[bytes]) -> IO[str]:
@@ -24,6 +27,23 @@ def storable(text: str) -> str:
     """Without the characters that Postgres and UTF-8 can't hold, and with plain line ends."""
     text = text.replace("\0", "").replace("\r\n", "\n").replace("\r", "\n")
     return _SURROGATES.sub("\ufffd", text) if _has_surrogates(text) else text
+
+
+def tidied(text: str) -> str:
+    """Storable, and without what an editor or a terminal adds unseen."""
+    text = without_colours(storable(text)).replace("\xa0", " ")
+    if " \n" in text or "\t\n" in text:
+        text = "\n".join(line.rstrip() for line in text.split("\n"))
+    return unicodedata.normalize("NFC", text).strip()
+
+
+def without_colours(text: str) -> str:
+    return _TERMINAL_CODE.sub("", text) if "\x1b" in text else text
+
+
+def plain_typography(text: str) -> str:
+    """For comparing: a file saved again with curly quotes still holds the same messages."""
+    return text if text.isascii() else text.translate(_TYPOGRAPHY)
 
 
 def _has_surrogates(text: str) -> bool:

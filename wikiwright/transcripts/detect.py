@@ -9,7 +9,7 @@ from typing import IO
 from wikiwright.transcripts import limits
 from wikiwright.transcripts.context import Context, RefusedError
 from wikiwright.transcripts.conversation import Conversation
-from wikiwright.transcripts.decoding import NOT_UTF8, decode, has_bad_bytes
+from wikiwright.transcripts.decoding import NOT_UTF8, decode, has_bad_bytes, without_colours
 from wikiwright.transcripts.fields import Record, as_list, as_record
 from wikiwright.transcripts.formats import (
     LOG_FORMATS,
@@ -22,6 +22,7 @@ from wikiwright.transcripts.jsonstream import JsonStream
 
 _HEAD_CHARACTERS = 2**16
 _JSON_START = re.compile(r'[\s\ufeff]*(?:\{\s*["}]|\[\s*(?:[{\["\]]|$))')
+_JSON_PREAMBLE = re.compile(r"\s*(?:(?:```|//|/\*|#)[^\n]*\n\s*){1,20}")
 _WRAPPER_KEYS = ("conversations", "chats", "data", "items")
 # Records before the first recognised one may hold a title.
 _KEPT_LEADING_RECORDS = 20
@@ -81,6 +82,7 @@ def _unwrapped(values: Iterator[object]) -> Iterator[object]:
 def _read_records(values: Iterator[object], context: Context) -> Iterator[Conversation]:
     values = _unwrapped(values)
     leading: deque[Record] = deque(maxlen=_KEPT_LEADING_RECORDS)
+    skipped_before = context.skips.counts.total()
     unknown = 0
     recognised = False
     for value in values:
@@ -102,26 +104,35 @@ def _read_records(values: Iterator[object], context: Context) -> Iterator[Conver
         raise RefusedError(f"JSON in no known chat format; {_SUPPORTED}")
     for _ in range(unknown):
         context.skip("record that holds no conversation")
-    if not unknown and not recognised and context.name not in context.skips.first_seen_in.values():
+    if not unknown and not recognised and context.skips.counts.total() == skipped_before:
         context.skip("file with no conversations")
 
 
 def _read_text(head: str, rest: IO[str], context: Context) -> Iterator[Conversation]:
     if has_bad_bytes(head[:-3]) or head.count("\0") > len(head) // 4:
         raise RefusedError(f"binary data or {NOT_UTF8}")
+    if (preamble := _JSON_PREAMBLE.match(head)) and head[preamble.end() :].strip():
+        opens_json = _JSON_START.match(head, preamble.end())
+        # Under a speaker's heading, it is something that was pasted into a chat.
+        if opens_json and not re.search(r"(?im)^#+ .*\b(?:user|human|you|prompt)\b", preamble[0]):
+            raise RefusedError("JSON after a comment or a code fence; remove what surrounds it")
     if head.lstrip()[:15].lower().startswith(("<!doctype html", "<html")):
         raise RefusedError("HTML page; import the JSON export (in Google Takeout, choose JSON)")
-    text = head + rest.read(limits.RECORD_CHARACTERS + 1 - len(head))
-    if len(text) > limits.RECORD_CHARACTERS:
+    text = head + rest.read(limits.TEXT_FILE_CHARACTERS + 1 - len(head))
+    if len(text) > limits.TEXT_FILE_CHARACTERS or text.count("\n") > limits.TEXT_FILE_LINES:
         raise RefusedError(
-            f"text file over the limit of {limits.RECORD_CHARACTERS:,} characters; split it"
+            f"text file over the limit of {limits.TEXT_FILE_CHARACTERS:,} characters or "
+            f"{limits.TEXT_FILE_LINES:,} lines; split it"
         )
     text = text[:-3] + _CUT_CHARACTER.sub("", text[-3:])
     if has_bad_bytes(text):
         raise RefusedError(NOT_UTF8)
-    text = text.replace("\0", "").lstrip("\ufeff")
+    text = without_colours(text).replace("\0", "").lstrip("\ufeff")
     for read in TEXT_FORMATS:
         if conversations := read(text, context):
             yield from conversations
             return
-    raise RefusedError("text with no speaker labels; start each turn with `User:` or `Assistant:`")
+    raise RefusedError(
+        "text with no speaker labels that are known; start each turn with `User:` or "
+        "`Assistant:`, or give your label with --me"
+    )

@@ -1,6 +1,7 @@
 """Reading JSON in which any field may be missing, null or of another type."""
 
 import re
+import unicodedata
 from collections.abc import Collection
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -30,6 +31,11 @@ def as_text(value: object) -> str:
     return value if isinstance(value, str) else ""
 
 
+def as_word(value: object) -> str:
+    """A role or a type, however it was cased or spaced."""
+    return unicodedata.normalize("NFKC", as_text(value)).casefold().strip(" .:")
+
+
 def as_id(value: object) -> str:
     return str(value) if isinstance(value, str | int) else ""
 
@@ -55,7 +61,7 @@ def text_blocks(content: object, types: Collection[str] = _TEXT_BLOCKS) -> list[
             texts.append(block)
         elif (
             isinstance(block, dict)
-            and as_text(block.get("type")).lower() in types
+            and as_word(block.get("type")) in types
             and not block.get("thought")
         ):
             texts.append(as_text(block.get("text")) or as_text(block.get("value")))

@@ -33,7 +33,15 @@ _SIDE_FILES = {
     *("shared_conversations.json", "message_feedback.json", "model_comparisons.json"),
     *("projects.json", "memories.json"),
 }
-_SIDE_FOLDERS = {".git", ".obsidian", ".wikiwright", ".venv", "node_modules", "__MACOSX"}
+_SIDE_FOLDERS = {
+    ".git",
+    ".obsidian",
+    ".wikiwright",
+    ".venv",
+    "node_modules",
+    "__MACOSX",
+    "tool-results",
+}
 # Uploads in a ChatGPT export are the user's documents, not their conversations.
 _UPLOAD_PREFIXES = ("file-", "file_")
 _ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06")

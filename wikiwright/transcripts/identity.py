@@ -4,6 +4,7 @@ from collections import Counter
 
 from wikiwright.names import stable_id
 from wikiwright.transcripts.conversation import UNIQUE_ID_LENGTH, Conversation
+from wikiwright.transcripts.decoding import plain_typography
 
 # Shorter than a unique id, so that equal words in unrelated conversations aren't taken for a fork.
 _KEY_LENGTH = 12
@@ -51,7 +52,7 @@ def _assign_keys(conversation: Conversation) -> None:
     for message in conversation.messages:
         # The speaker's name and not the role, which depends on --me.
         key = message.key or stable_id(
-            message.speaker or message.role, message.text, length=_KEY_LENGTH
+            message.speaker or message.role, plain_typography(message.text), length=_KEY_LENGTH
         )
         repeats[key] += 1
         message.key = key if repeats[key] == 1 else stable_id(key, repeats[key], length=_KEY_LENGTH)
@@ -61,7 +62,7 @@ def _opening(conversation: Conversation) -> list[str]:
     words = []
     for message in conversation.messages:
         if message.role != "assistant":
-            words.append(message.text)
+            words.append(plain_typography(message.text))
             if len(message.text) >= _DISTINCTIVE_CHARACTERS:
                 break
     return words

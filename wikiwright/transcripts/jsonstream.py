@@ -58,6 +58,7 @@ class JsonStream:
     def _elements(self) -> Iterator[object]:
         self._position += 1
         failures = 0
+        previous_keys: set[str] = set()
         while first := self._peek():
             if first == "]" and not failures:
                 self._position += 1
@@ -70,8 +71,9 @@ class JsonStream:
                 failures += 1
                 self._check(failures)
             else:
-                if not failures or self._is_known(record):
-                    failures = 0
+                keys = set(record) if isinstance(record, dict) else set()
+                if not failures or self._is_known(record) or (keys and keys == previous_keys):
+                    failures, previous_keys = 0, keys
                     yield record
             if failures:
                 self._seek(_NEXT_ELEMENT)
@@ -110,7 +112,7 @@ class JsonStream:
             if not self._read(
                 min(max(3 * held, _READ_CHARACTERS), limits.RECORD_CHARACTERS - held)
             ):
-                raise _BrokenRecordError("half-written record at the end of the file")
+                raise _BrokenRecordError("broken or half-written record at the end of the file")
 
     def _read(self, characters: int = _READ_CHARACTERS) -> bool:
         more = self._rest.read(characters)

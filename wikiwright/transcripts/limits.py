@@ -1,7 +1,9 @@
 """How large an input may be. Each limit is far above any real export."""
 
 MESSAGE_CHARACTERS = 4_000_000
-# One conversation of a JSON array, one line of JSONL, or a whole text file.
+TEXT_FILE_CHARACTERS = 32_000_000
+TEXT_FILE_LINES = 1_000_000
+# One conversation of a JSON array, or one line of JSONL.
 RECORD_CHARACTERS = 64_000_000
 # The words kept from one conversation, which are held in memory together.
 CONVERSATION_CHARACTERS = 128_000_000

@@ -5,6 +5,10 @@ from dataclasses import replace
 
 from wikiwright.names import stable_id
 from wikiwright.transcripts.conversation import Conversation, Message
+from wikiwright.transcripts.decoding import plain_typography
+
+# `forget` writes this over stored words, character for character.
+_BLANK = "█"
 
 
 def additions(conversation: Conversation, stored: Mapping[str, str]) -> Iterator[Message]:
@@ -18,9 +22,11 @@ def _addition(
     conversation: Conversation, message: Message, stored: Mapping[str, str]
 ) -> Message | None:
     while (known := stored.get(conversation.message_id(message))) is not None:
-        if message.text in known:
+        text = plain_typography(message.text)
+        known = _unblanked(plain_typography(known), text)
+        if text in known:
             return None
-        if message.text.startswith(known):
+        if text.startswith(known):
             # It was still being written, or spoken, when it was stored.
             rest = message.text[len(known) :].strip()
             message = replace(message, text=rest, key=stable_id(message.key, "continued"))
@@ -30,3 +36,11 @@ def _addition(
         else:
             message = replace(message, key=stable_id(message.key, "edited", message.text))
     return message
+
+
+def _unblanked(known: str, text: str) -> str:
+    """Forgotten words match anything, or the next import would bring them back as an edit."""
+    if _BLANK not in known:
+        return known
+    pairs = zip(known, text, strict=False)
+    return "".join(new if old == _BLANK else old for old, new in pairs) + known[len(text) :]

@@ -102,23 +102,26 @@ def _between(spans: list[Span], start: int, end: int) -> Iterator[Span]:
 def _pasted_spans(text: str, start: int, end: int) -> Iterator[Span]:
     doubtful: list[Span] = []
     certain = False
-    lines_since = 0
+    gap = 0
+    gap_has_words = False
     for line in _LINE.finditer(text, start, end):
         content = line[0][:_INSPECTED_CHARACTERS]
         if _QUOTATION.match(content):
             yield line.span()
         elif _CERTAINLY_PASTED.match(content):
             doubtful.append(line.span())
-            certain, lines_since = True, 0
+            certain, gap, gap_has_words = True, 0, False
         elif _PERHAPS_PASTED.match(content):
             doubtful.append(line.span())
-            lines_since = 0
+            gap, gap_has_words = 0, False
         elif doubtful and content.strip() and content.startswith(("  ", "\t")):
             doubtful[-1] = doubtful[-1][0], line.end()
+            gap, gap_has_words = 0, False
         elif doubtful:
-            # One ordinary line inside a paste belongs to it. A second, or a blank line, ends it.
-            lines_since += 1
-            if lines_since > 1 or not content.strip():
+            # A paste holds blank lines, or one ordinary line at a time, but no ordinary paragraph.
+            gap += 1
+            gap_has_words = gap_has_words or bool(content.strip())
+            if gap > 1 and gap_has_words:
                 if certain or len(doubtful) >= _PASTED_LINES:
                     yield doubtful[0][0], doubtful[-1][1]
                 doubtful, certain = [], False

@@ -1,7 +1,6 @@
 """From paths to clean, masked conversations, one at a time."""
 
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -13,7 +12,7 @@ from wikiwright.errors import WikiwrightError
 from wikiwright.transcripts import files, limits
 from wikiwright.transcripts.context import Context, Skips
 from wikiwright.transcripts.conversation import Conversation, Message
-from wikiwright.transcripts.decoding import storable
+from wikiwright.transcripts.decoding import storable, tidied
 from wikiwright.transcripts.detect import read_stream
 from wikiwright.transcripts.identity import Identifier
 from wikiwright.transcripts.prose import prose_spans
@@ -138,7 +137,7 @@ def _cleaned(messages: list[Message], context: Context) -> Iterator[Message]:
     for message in messages:
         if len(message.text) > limits.MESSAGE_CHARACTERS:
             context.skip(f"message over the limit of {limits.MESSAGE_CHARACTERS:,} characters")
-        elif text := storable(message.text).strip():
+        elif text := tidied(message.text):
             message.text = mask_secrets(text)
             if message.speaker:
                 message.speaker = _one_line(message.speaker) or None
@@ -147,9 +146,9 @@ def _cleaned(messages: list[Message], context: Context) -> Iterator[Message]:
 
 def _one_line(text: str) -> str:
     # Masked before it is cut: half a key no longer looks like one.
-    text = mask_secrets(storable(text[: limits.MESSAGE_CHARACTERS]))
+    text = mask_secrets(tidied(text[: limits.MESSAGE_CHARACTERS]))
     text = " ".join(_CONTROL.sub(" ", text[: 10 * limits.TITLE_CHARACTERS]).split())
-    return unicodedata.normalize("NFC", text)[: limits.TITLE_CHARACTERS]
+    return text[: limits.TITLE_CHARACTERS]
 
 
 def _made_title(conversation: Conversation) -> str:

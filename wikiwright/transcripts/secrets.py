@@ -45,12 +45,17 @@ _CONTEXT_PATTERNS = (
     r"--(?:password|token|api-key) +[\"']?([^\s\"']*[0-9][^\s\"']*)",
 )
 _MORE_KEYWORDS = ("token", "passphrase", "_pass", "api[ -]key", "access[_-]?key", "credentials?")
-_QUOTED_VALUE = r"\"[^\"\n]+\"|'[^'\n]+'|`[^`\n]+`"
+_EVERYDAY_WORDS = (b"secret", b"token", b"credential", b"credentials")
+_VALUE = r"""\\"[^"\n]+\\"|"(?:[^"\\\n]|\\.)+"|'[^'\n]+'|`[^`\n]+`|[^\s="`][^\s"`]*"""
+_QUOTED = re.compile(rb"""(\\"|["'`])(.+)\1""")
+_LINE_END = re.compile(rb"[ \t]*(?:\n|$)|[ \t]+#")
+# Variables, templates and code stand where a secret would, and are not one.
 _PLACEHOLDER = re.compile(
-    rb"\$\{.*|\$[A-Z_]+|\{\{.*|<.*>|\[secret\].*|[*.x]+|(?i:true|false|null|none|nil)|[\w.]+[(\[].*"
+    rb"\$[{(].*|\$[A-Z_]+|\{\{.*|<.*>|\[secret\].*|[*.x]+|(?i:true|false|null|none|nil),?"
+    rb"|[A-Za-z_.]+[(\[](?:.*[)\]][,;]?)?"
 )
 _SETTING_NAME = re.compile(rb"[_.-]|[a-z][A-Z]|^[A-Z0-9]+$")
-_NOT_A_WORD = re.compile(rb"[A-Za-z].*[0-9!@#$%^&*+=].|[A-Za-z].*[0-9]|[0-9].*[A-Za-z]|^[0-9]{6,}$")
+_NOT_A_WORD = re.compile(rb"[A-Za-z].*(?:[0-9]|[!@#$%^&+=].)|[0-9][A-Za-z].{4}|^[0-9]{6,}$")
 _TOKEN_TAIL = re.compile(rb"[\w-]*")
 
 
@@ -86,34 +91,45 @@ class _SettingRule(_Rule):
     """A value given to a name such as "password", in a configuration file or in a sentence."""
 
     def find(self, text: bytes) -> Iterator[tuple[int, int]]:
-        for match in self.pattern.finditer(text):
-            name, separator, value = match[1], match[2].strip(b"\"'] \t"), match[3]
+        position = 0
+        while match := self.pattern.search(text, position):
             start, end = match.span(3)
-            quoted = len(value) > 2 and value[0] == value[-1] and value[0] in b"\"'`"
+            quoted = _QUOTED.fullmatch(match[3])
             if quoted:
-                start, end = start + 1, end - 1
-            elif separator != b"=":
-                end = start + len(value.rstrip(b".,;)?"))
+                start, end = start + quoted.start(2), start + quoted.end(2)
+            elif text[match.start() - 1 : match.start()] in (b"?", b"&"):
+                end = start + len(match[3].partition(b"&")[0])
+            elif b"=" not in match[2]:
+                end = start + len(match[3].rstrip(b".,;)?"))
+            position = end
             value = text[start:end]
-            if not value or _PLACEHOLDER.fullmatch(value):
-                continue
-            ends_line = text[match.end() : match.end() + 1] in (b"", b"\n")
-            starts_line = match.start() == 0 or text[match.start() - 1] in b"\n\t"
-            indented = text[max(match.start() - 2, 0) : match.start()] in (b"  ", b"- ")
-            if separator in (b"is", b"was"):
-                is_setting = quoted and b"pass" in name.lower()
-            elif separator == b":":
-                alone = ends_line and (starts_line or indented)
-                is_word = name.lower() in (b"secret", b"token") and not indented
-                is_setting = (
-                    (bool(_SETTING_NAME.search(name)) and (ends_line or quoted))
-                    or (alone and not is_word)
-                    or (quoted and (not is_word or match[2][:1] in (b'"', b"'")))
-                )
-            else:
-                is_setting = True
-            if is_setting or (len(value) >= 6 and _NOT_A_WORD.search(value[:200])):
+            if (
+                value
+                and not _PLACEHOLDER.fullmatch(value)
+                and _is_secret(match, value, bool(quoted))
+            ):
                 yield start, end
+
+
+def _is_secret(match: Any, value: bytes, quoted: bool) -> bool:
+    """Tells `password: swordfish` from "the secret: patience" and "my password is too short"."""
+    name, separator = match[1], match[2]
+    is_everyday_word = name.lower() in _EVERYDAY_WORDS
+    looks_random = len(value) >= 6 and bool(_NOT_A_WORD.search(value[:200]))
+    if separator.strip(b": ").isalpha():
+        if is_everyday_word:
+            return looks_random and len(value) >= 16
+        return looks_random or quoted
+    if looks_random or separator == b"=" or separator.startswith((b'"', b"'", b"\\")):
+        return True
+    before = match.string[max(match.start() - 40, 0) : match.start()].rpartition(b"\n")[2]
+    starts_line = not before.strip(b" \t-")
+    ends_line = bool(_LINE_END.match(match.string, match.end()))
+    if is_everyday_word:
+        return starts_line and (ends_line or quoted) and (bool(before) or b"=" in separator)
+    if quoted or b"=" in separator:
+        return True
+    return ends_line and (starts_line or bool(_SETTING_NAME.search(name)))
 
 
 @cache
@@ -131,8 +147,8 @@ def _rules() -> tuple[Any, list[_Rule]]:
     ]
     rules += [_Rule(_compile(pattern)) for pattern in _TOKEN_PATTERNS + _CONTEXT_PATTERNS]
     name = rf"[\w.-]*(?:{'|'.join(DENYLIST + _MORE_KEYWORDS)})(?:[_.-]?(?:key|base|hash|\d+))*"
-    separator = r"[\"'\]]{0,2}[ \t]*(?:=>|:=|=|:)[ \t]*| is:? | was "
-    rules.append(_SettingRule(_compile(rf"(?i)({name})({separator})({_QUOTED_VALUE}|[^\s=]\S*)")))
+    separator = r"[\\\"'\]]{0,2}[ \t]*(?:=>|:=|=|:)[ \t]*| is:? | was "
+    rules.append(_SettingRule(_compile(rf"(?i)({name})({separator})({_VALUE})")))
     candidates = re2.Set.SearchSet(_options())
     for rule in rules:
         candidates.Add(rule.pattern.pattern)

@@ -13,13 +13,15 @@ _SESSION = "# aider chat started at "
 _SIGNATURE = re.compile(
     r"^(?:# aider chat started at |> (?:\$ aider|Aider v\d)|<div class=\"chat-transcript\")", re.M
 )
+# Further in, it is more likely pasted into another kind of chat.
+_OPENING_CHARACTERS = 4000
 _USER = "#### "
 _COMMAND = re.compile(r"/(?:(?:ask|code|architect)\s+|[\w-]+(?:\s.*|$))|!.*", re.S)
 _HEADING = re.compile(r"(?:(?:Step|Option|Part|Example) \d|\d+[.)] |\*\*|`)|.*:$")
 
 
 def read(text: str, context: Context) -> list[Conversation]:
-    if not _SIGNATURE.search(text):
+    if not _SIGNATURE.search(text[:_OPENING_CHARACTERS]):
         return []
     sessions: list[tuple[str, list[Line]]] = [("", [])]
     for line in lines_of(text):

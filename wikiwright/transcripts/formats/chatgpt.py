@@ -13,6 +13,7 @@ from wikiwright.transcripts.fields import (
     as_record,
     as_text,
     as_time,
+    as_word,
     text_blocks,
 )
 
@@ -51,7 +52,8 @@ def read(record: Record, context: Context) -> Conversation | None:
         }
         leaf = newest_leaf(parents, times)
     messages = (
-        _message(key, as_record(nodes[key].get("message"))) for key in path_to(leaf, parents)
+        _message(key, as_record(nodes[key].get("message")), context)
+        for key in path_to(leaf, parents)
     )
     return Conversation(
         "chatgpt",
@@ -62,14 +64,16 @@ def read(record: Record, context: Context) -> Conversation | None:
     )
 
 
-def _message(key: str, message: Record) -> Message | None:
-    role = as_record(message.get("author")).get("role")
+def _message(key: str, message: Record, context: Context) -> Message | None:
+    role = as_word(as_record(message.get("author")).get("role"))
     content = as_record(message.get("content"))
     metadata = as_record(message.get("metadata"))
+    if message and role not in ("user", "assistant", "system", "tool"):
+        context.skip("message with an unknown role")
     if (
         role not in ("user", "assistant")
-        or content.get("content_type") not in ("text", "multimodal_text", None)
-        or message.get("recipient") not in ("all", None, "")
+        or as_word(content.get("content_type")) not in ("text", "multimodal_text", "")
+        or as_word(message.get("recipient")) not in ("all", "")
         or metadata.get("is_visually_hidden_from_conversation")
         or metadata.get("is_user_system_message")
     ):

@@ -11,6 +11,7 @@ from wikiwright.transcripts.fields import (
     as_records,
     as_text,
     as_time,
+    as_word,
     content_text,
 )
 from wikiwright.transcripts.markup import strip_elements
@@ -26,16 +27,17 @@ def recognises(record: Record) -> bool:
 
 
 def read(record: Record, context: Context) -> Conversation:
+    messages = []
+    for entry in _active_branch(record):
+        if role := _ROLES.get(as_word(entry.get("sender"))):
+            key, sent_at = as_id(entry.get("uuid")), as_time(entry.get("created_at"))
+            messages.append(Message(role, _text(entry, role), key, sent_at))
+        else:
+            context.skip("message with an unknown role")
     return Conversation(
         "claude",
         as_id(record.get("uuid")),
-        [
-            Message(
-                role, _text(entry, role), as_id(entry.get("uuid")), as_time(entry.get("created_at"))
-            )
-            for entry in _active_branch(record)
-            if (role := _ROLES.get(as_text(entry.get("sender"))))
-        ],
+        messages,
         as_text(record.get("name")),
         as_time(record.get("created_at")),
     )

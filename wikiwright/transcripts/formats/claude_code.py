@@ -12,6 +12,7 @@ from wikiwright.transcripts.fields import (
     as_record,
     as_text,
     as_time,
+    as_word,
     content_text,
     text_blocks,
 )
@@ -38,7 +39,7 @@ _TITLE_FIELDS = {"summary": "summary", "ai-title": "aiTitle", "custom-title": "c
 
 def recognises(record: Record) -> bool:
     return "parentUuid" in record or (
-        record.get("type") in ("user", "assistant")
+        as_word(record.get("type")) in ("user", "assistant")
         and isinstance(record.get("message"), dict)
         and not record.keys().isdisjoint(("sessionId", "uuid", "timestamp"))
     )
@@ -49,9 +50,9 @@ def read(records: Iterable[Record], context: Context) -> Iterator[Conversation]:
     parents: dict[str, str | None] = {}
     messages: dict[str, list[tuple[str, Message]]] = {}
     titles = {}
-    session = last = ""
+    session = last = leaf = ""
     for number, record in enumerate(records):
-        kind, uuid = as_text(record.get("type")), as_id(record.get("uuid"))
+        kind, uuid = as_word(record.get("type")), as_id(record.get("uuid"))
         if kind in _TITLE_FIELDS:
             titles[kind] = as_text(record.get(_TITLE_FIELDS[kind]))
         if record.get("isSidechain"):
@@ -60,17 +61,22 @@ def read(records: Iterable[Record], context: Context) -> Iterator[Conversation]:
         session = as_id(record.get("sessionId")) or session
         if uuid in parents:
             continue
+        if "role" in as_record(record.get("message")) and kind not in ("user", "assistant"):
+            context.skip("message in a record of an unknown type")
         message = _message(record)
         if uuid or (message and not last):
             last = uuid or f"#{number}"
             parents[last] = _parent(record)
+        # Hooks and progress notes can hang off an earlier record, long after it.
+        if message or kind in ("user", "assistant"):
+            leaf = last
         if message:
             reply_id = as_id(as_record(record.get("message")).get("id"))
             messages.setdefault(last, []).append((reply_id, holding.keep(message)))
     if not parents:
         context.skip("log of a subagent")
         return
-    branch = [pair for uuid in log_path(parents) for pair in messages.get(uuid, ())]
+    branch = [pair for uuid in log_path(parents, leaf) for pair in messages.get(uuid, ())]
     title = next((titles[kind] for kind in reversed(_TITLE_FIELDS) if titles.get(kind)), "")
     yield Conversation("claude-code", session, _joined(branch), title)
 
@@ -82,7 +88,7 @@ def _parent(record: Record) -> str | None:
 
 
 def _message(record: Record) -> Message | None:
-    kind, attachment = record.get("type"), as_record(record.get("attachment"))
+    kind, attachment = as_word(record.get("type")), as_record(record.get("attachment"))
     content = as_record(record.get("message")).get("content")
     role: Role = "user"
     if kind == "assistant" and not record.get("isApiErrorMessage"):

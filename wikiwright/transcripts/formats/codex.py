@@ -14,6 +14,7 @@ from wikiwright.transcripts.fields import (
     as_record,
     as_text,
     as_time,
+    as_word,
     text_blocks,
 )
 from wikiwright.transcripts.holding import Holding
@@ -98,13 +99,13 @@ def read(records: Iterable[Record], context: Context) -> Iterator[Conversation]:
 
 
 def _message(payload: Record) -> tuple[str, Message] | None:
-    kind = as_text(payload.get("type"))
+    kind = as_word(payload.get("type"))
     if kind == "item_completed":
         item = as_record(payload.get("item"))
         form, role = "item", _ITEM_ROLES.get(as_text(item.get("type")))
         blocks = text_blocks(item.get("content") or item.get("text"))
     elif kind == "message":
-        form, role = _MODEL_INPUT, _MODEL_ROLES.get(as_text(payload.get("role")))
+        form, role = _MODEL_INPUT, _MODEL_ROLES.get(as_word(payload.get("role")))
         blocks = text_blocks(payload.get("content"))
     else:
         form, role = "event", _EVENT_ROLES.get(kind)

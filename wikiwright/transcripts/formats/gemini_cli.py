@@ -12,6 +12,7 @@ from wikiwright.transcripts.fields import (
     as_records,
     as_text,
     as_time,
+    as_word,
     content_text,
 )
 from wikiwright.transcripts.holding import Holding
@@ -76,9 +77,9 @@ def _session(
 
 def _message(entry: Record) -> Message | None:
     key, sent_at = as_id(entry.get("id")), as_time(entry.get("timestamp"))
-    if entry.get("type") == "gemini":
+    if as_word(entry.get("type")) == "gemini":
         return Message("assistant", content_text(entry.get("content")), key, sent_at)
-    if entry.get("type") != "user":
+    if as_word(entry.get("type")) != "user":
         return None
     text = content_text(entry.get("displayContent")) or content_text(entry.get("content"))
     text = strip_elements(text.partition(_REFERENCED_FILES)[0], _INJECTED).strip()

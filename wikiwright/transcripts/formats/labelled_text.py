@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import TypeAlias
 
 from wikiwright.transcripts.context import Context
 from wikiwright.transcripts.conversation import Conversation, Message, Role
@@ -40,12 +41,24 @@ _WEAK_LABELS: dict[str, Role] = {
     **dict.fromkeys(("you", "me", "prompt", "q", "question"), "user"),
     **dict.fromkeys(("response", "a", "answer"), "assistant"),
 }
+_KNOWN_LABELS = _WEAK_LABELS | ROLE_LABELS
+_NOT_NAMES = {
+    *("note", "notes", "example", "warning", "tip", "summary", "edit", "update", "ps", "todo"),
+    *("title", "date", "subject", "attendees", "participants", "agenda", "error", "source"),
+}
+_OPENING_LINES = 20
 _RULE = re.compile(r"\s*(?:-{3,}|\*{3,}|_{3,}|={3,})?\s*")
 _TOOL_TEXT = re.compile(
     r"<(local-command-stdout|local-command-caveat|command-name|command-message|system-reminder"
     r"|bash-stdout|bash-stderr|tool-use|think)\b"
 )
 _TITLE = re.compile(r"# +(.+)")
+
+
+# A label's style and folded name.
+_Key: TypeAlias = tuple[str, str]
+# A role of None marks a tool's or the system's turns, which are dropped.
+_Speakers: TypeAlias = dict[_Key, Role | None]
 
 
 @dataclass(frozen=True)
@@ -58,7 +71,7 @@ class _Label:
     words: str
 
     @property
-    def key(self) -> tuple[str, str]:
+    def key(self) -> _Key:
         return self.style, self.name.casefold()
 
 
@@ -76,7 +89,7 @@ def read(text: str, context: Context) -> list[Conversation]:
         while words and _RULE.fullmatch(words[-1].strip()):
             words.pop()
         if role := speakers[label.key]:
-            is_named = label.key[1] not in ROLE_LABELS and label.key[1] not in _WEAK_LABELS
+            is_named = label.key[1] not in _KNOWN_LABELS
             said = strip_elements("\n".join(words), _TOOL_TEXT)
             messages.append(Message(role, said, "", label.time, label.name if is_named else None))
     headings = (_TITLE.match(line.text.strip()) for line in lines[: turns[0].line])
@@ -104,64 +117,80 @@ def _label(number: int, line: Line) -> _Label | None:
     return None
 
 
-def _speakers(
-    labels: list[_Label], lines: list[Line], me: Sequence[str]
-) -> dict[tuple[str, str], Role | None]:
-    """The labels that open turns, with their roles; None for a tool's or the system's.
+def _speakers(labels: list[_Label], lines: list[Line], me: Sequence[str]) -> _Speakers:
+    """The labels that open turns.
 
     A chat spells its labels one way, so a "User:" inside a chat of "## User" opens nothing.
     """
-    speakers: dict[tuple[str, str], Role | None] = {}
-    known = _WEAK_LABELS | ROLE_LABELS
-    for role in ("user", "assistant"):
-        spellings = [label for label in labels if known.get(label.key[1]) == role]
-        # A weak label counts if it opens the chat or there is no other.
-        strong = (each for each in spellings if each.key[1] in ROLE_LABELS or each is labels[0])
-        if first := next(strong, spellings[0] if spellings else None):
-            speakers[first.key] = known[first.key[1]]
-    mine = [label for label in labels if named_role(label.name, me) == "user"]
-    if mine:
-        speakers = {key: role for key, role in speakers.items() if role != "user"}
-        speakers[mine[0].key] = "user"
-    is_complete = len(speakers) == 2
-    if not is_complete:
-        # Without both sides, only a text that starts with a label is taken for a chat.
-        opening = next((label for label in labels if _opens_text(label, lines)), None)
-        if opening is None and not mine:
-            return {}
-        style = next(iter(speakers))[0] if speakers else opening.style if opening else ""
+    user, assistant = _first_of("user", labels), _first_of("assistant", labels)
+    mine = next((label for label in labels if named_role(label.name, me) == "user"), None)
+    if mine and (user is None or mine.line < user.line):
+        user = mine
+    if user and assistant:
+        style = user.style
+        others = _interrupting(labels, user, assistant)
     else:
-        style = next(iter(speakers))[0]
-    counts = Counter(label.key for label in labels if label.style == style)
+        # Without both sides, only --me or a label at the very start shows that this is a chat.
+        first = mine or next((label for label in labels if _opens_text(label, lines)), None)
+        if first is None:
+            return {}
+        style = first.style
+        others = {label.key for label in labels if label.style == style and _is_name(label)}
+        user, assistant = (
+            each if each and each.style == style else None for each in (user, assistant)
+        )
+        if not mine and not _is_chat(first, labels, others):
+            return {}
+    speakers: _Speakers = dict.fromkeys(others, "other")
     for label in labels:
-        name = label.key[1]
-        if label.style != style or label.key in speakers:
-            continue
-        if name in MACHINE_LABELS:
+        if label.style == style and label.key[1] in MACHINE_LABELS:
             speakers[label.key] = None
-        elif ROLE_LABELS.get(name) == "assistant":
-            speakers[label.key] = "assistant"
-        elif (
-            (mine or not is_complete)
-            and not label.name[0].islower()
-            and label.name.casefold() not in _NOT_NAMES
-        ):
-            speakers[label.key] = "other"
-    if not any(role == "user" or role == "assistant" for role in speakers.values()):
-        takes_turns = len(speakers) > 1 and max(counts[key] for key in speakers) > 1
-        return speakers if takes_turns and not style.startswith("heading") else {}
+        elif label.style == style and label.key[1] in ROLE_LABELS and not (mine and user is mine):
+            speakers[label.key] = ROLE_LABELS[label.key[1]]
+    if assistant:
+        speakers[assistant.key] = "assistant"
+    if user:
+        speakers[user.key] = "user"
     return speakers
 
 
-_NOT_NAMES = {
-    *("note", "notes", "example", "warning", "tip", "summary", "edit", "update", "ps", "todo"),
-    *("title", "date", "subject", "attendees", "participants", "agenda", "error", "source"),
-}
+def _first_of(role: Role, labels: list[_Label]) -> _Label | None:
+    """A weak label counts if it opens the chat or there is no other."""
+    spellings = [label for label in labels if _KNOWN_LABELS.get(label.key[1]) == role]
+    strong = (each for each in spellings if each.key[1] in ROLE_LABELS or each is labels[0])
+    return next(strong, spellings[0] if spellings else None)
+
+
+def _interrupting(labels: list[_Label], user: _Label, assistant: _Label) -> set[_Key]:
+    """Names that keep cutting into the user's turns. Others, like "Budget:", are just words."""
+    counts: Counter[_Key] = Counter()
+    users_turn = False
+    for label in labels:
+        if label.key in (user.key, assistant.key):
+            users_turn = label.key == user.key
+        elif users_turn and label.style == user.style and _is_name(label):
+            counts[label.key] += 1
+    is_named = user.key[1] not in _KNOWN_LABELS
+    return {key for key, count in counts.items() if count > 1 or is_named}
+
+
+def _is_name(label: _Label) -> bool:
+    return not label.name[0].islower() and label.key[1] not in _NOT_NAMES
+
+
+def _is_chat(first: _Label, labels: list[_Label], names: set[_Key]) -> bool:
+    """Not a manual with its headings, or a settings file with its "user: root"."""
+    if _KNOWN_LABELS.get(first.key[1]) == "user" or first.key[1] in ("system", "assistant"):
+        return first.style != "plain" or not first.name.islower()
+    turns = sum(label.key in names for label in labels)
+    return not first.style.startswith("heading") and 1 < len(names) < turns
 
 
 def _opens_text(label: _Label, lines: list[Line]) -> bool:
-    """Whether only headings, rules and blank lines come before it."""
-    return label.line < 20 and all(
-        line.text.startswith("#") or _RULE.fullmatch(line.text.strip())
-        for line in lines[: label.line]
-    )
+    """Whether only a title, rules and blank lines come before it."""
+    if label.line > _OPENING_LINES or (
+        label.style == "heading#" and label.key[1] not in _KNOWN_LABELS
+    ):
+        return False
+    before = (line.text.strip() for line in lines[: label.line])
+    return all(text.startswith("# ") or _RULE.fullmatch(text) for text in before)

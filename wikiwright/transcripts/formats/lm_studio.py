@@ -10,6 +10,7 @@ from wikiwright.transcripts.fields import (
     as_records,
     as_text,
     as_time,
+    as_word,
     content_text,
     text_blocks,
 )
@@ -26,9 +27,9 @@ def recognises(record: Record) -> bool:
 def read(record: Record, context: Context) -> Conversation:
     messages = []
     for entry in map(_selected, as_records(record.get("messages"))):
-        if entry.get("role") == "user":
+        if as_word(entry.get("role")) == "user":
             messages.append(Message("user", content_text(entry.get("content"))))
-        elif entry.get("role") == "assistant":
+        elif as_word(entry.get("role")) == "assistant":
             messages.append(Message("assistant", strip_reasoning(_reply(entry))))
     return Conversation(
         "lm-studio",

@@ -12,6 +12,7 @@ from wikiwright.transcripts.fields import (
     as_records,
     as_text,
     as_time,
+    as_word,
     content_text,
 )
 from wikiwright.transcripts.markup import strip_elements, strip_reasoning
@@ -31,9 +32,9 @@ def read(record: Record, context: Context) -> Conversation:
     messages = []
     for key, entry in _active_branch(chat):
         text, sent_at = content_text(entry.get("content")), as_time(entry.get("timestamp"))
-        if entry.get("role") == "user":
+        if as_word(entry.get("role")) == "user":
             messages.append(Message("user", text, key, sent_at))
-        elif entry.get("role") == "assistant":
+        elif as_word(entry.get("role")) == "assistant":
             text = strip_reasoning(strip_elements(text, _MACHINERY))
             messages.append(Message("assistant", text, key, sent_at))
     return Conversation(

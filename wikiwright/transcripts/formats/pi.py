@@ -12,6 +12,7 @@ from wikiwright.transcripts.fields import (
     as_record,
     as_text,
     as_time,
+    as_word,
     content_text,
 )
 from wikiwright.transcripts.holding import Holding
@@ -32,7 +33,7 @@ def read(records: Iterable[Record], context: Context) -> Iterator[Conversation]:
     parents: dict[str, str | None] = {}
     messages = {}
     for number, record in enumerate(records):
-        kind = record.get("type")
+        kind = as_word(record.get("type"))
         if kind == "session":
             conversation.external_id = as_id(record.get("id"))
             conversation.started_at = as_time(record.get("timestamp"))
@@ -54,6 +55,10 @@ def _message(record: Record) -> Message | None:
     sent_at = as_time(record.get("timestamp")) or as_time(body.get("timestamp"))
     # Entry ids are too short to be unique, and old logs have none. Forks keep the times.
     key = f"{sent_at.isoformat()} {body.get('role')}" if sent_at else as_id(record.get("id"))
-    if body.get("role") == "user":
+    if as_word(body.get("role")) == "user":
         return Message("user", strip_elements(text, _EXPANDED), key, sent_at)
-    return Message("assistant", text, key, sent_at) if body.get("role") == "assistant" else None
+    return (
+        Message("assistant", text, key, sent_at)
+        if as_word(body.get("role")) == "assistant"
+        else None
+    )

@@ -11,6 +11,7 @@ from wikiwright.transcripts.fields import (
     as_records,
     as_text,
     as_time,
+    as_word,
     content_text,
 )
 from wikiwright.transcripts.markup import strip_elements, strip_reasoning
@@ -40,7 +41,7 @@ def _label(entry: Record) -> str:
 
 
 def has_known_role(entry: Record) -> bool:
-    label = _label(entry).casefold()
+    label = as_word(_label(entry))
     return label in ROLE_LABELS or label in MACHINE_LABELS
 
 
@@ -64,12 +65,12 @@ def read_message(entry: Record, context: Context) -> Message | None:
     if not label:
         context.skip("message with no role")
         return None
-    if label.casefold() in MACHINE_LABELS:
+    if as_word(label) in MACHINE_LABELS:
         return None
     text = content_text(
         entry.get("content") or entry.get("value") or entry.get("text") or entry.get("parts")
     )
-    role = ROLE_LABELS.get(label.casefold())
+    role = ROLE_LABELS.get(as_word(label))
     if role is None:
         return Message(named_role(label, context.me), text, "", _time(entry), label)
     text = strip_reasoning(text) if role == "assistant" else strip_elements(text, _TOOL_RESULT)
