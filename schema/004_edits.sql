@@ -19,7 +19,8 @@ CREATE INDEX ON edits (conversation_id);
 -- The owner's commands (forget, merge and so on), which only the committer may carry out.
 CREATE TABLE requests (
     id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    body jsonb NOT NULL,
+    -- Emptied once it is carried out, since it may name what is to be forgotten.
+    body jsonb,
     state text NOT NULL DEFAULT 'pending' CHECK (state IN ('pending', 'done', 'refused')),
     outcome jsonb
 );
@@ -53,6 +54,14 @@ CREATE INDEX ON sentences (section_id);
 -- Hashes of forgotten conversations and names, so that a new import doesn't bring them back.
 CREATE TABLE forgotten (
     hash text PRIMARY KEY
+);
+
+-- The owner's verdicts on drafts. The vault holds them, so they outlive their statements.
+CREATE TABLE reviews (
+    statement_id text PRIMARY KEY,
+    verdict text NOT NULL CHECK (verdict IN ('promoted', 'rejected')),
+    reviewer text NOT NULL,
+    decided_at timestamptz NOT NULL
 );
 
 -- Wakes the committer, so that it needn't poll.

@@ -11,8 +11,9 @@ import psycopg
 from filelock import Timeout
 from pydantic import ValidationError
 
+from wikiwright.errors import WikiwrightError
 from wikiwright.ledger import edits as queue
-from wikiwright.ledger import mirror
+from wikiwright.ledger import mirror, requests
 from wikiwright.ledger.database import Connection, LedgerUnreachableError, connect
 from wikiwright.settings import Settings
 from wikiwright.vault.edits import Edit
@@ -20,6 +21,7 @@ from wikiwright.vault.errors import LEFT_ALONE, VaultBusyError
 from wikiwright.vault.record import RECORDS_FOLDER, Record, read_records, read_stored
 from wikiwright.vault.repository import prepare_vault
 from wikiwright.vault.writer import Outcome, Writer, writer_lock
+from wikiwright.workers.committer_curation import Curator, Reindex, Summary, parse_request
 
 logger = logging.getLogger(__name__)
 
@@ -89,7 +91,10 @@ class Committer:
         if time.monotonic() - self._looked_at > _LOOK_EVERY_SECONDS:
             self.catch_up()
             self.look_around(_QUIET_SECONDS)
-        if self.land_pending():
+        # Edits go first, so that a command sees everything that was queued before it.
+        landed = self.land_pending()
+        served = landed < EDITS_PER_COMMIT and self.serve_request()
+        if landed or served:
             return True
         if self._commits_since_tidying >= _COMMITS_BETWEEN_TIDYING:
             self._commits_since_tidying = 0
@@ -113,6 +118,30 @@ class Committer:
         self.note(outcome)
         self._commits_since_tidying += 1
         return len(queued)
+
+    def serve_request(self) -> bool:
+        """A request can be carried out twice, so one that was interrupted simply runs again."""
+        pending = requests.next_request(self.conn)
+        if pending is None:
+            return False
+        id, body = pending
+        self.catch_up()
+        self.look_around(quiet_seconds=0)
+        try:
+            request = parse_request(body)
+            with self.conn.transaction():
+                if isinstance(request, Reindex):
+                    records = [record for record in self.rebuild() if record.has_page]
+                    claims = sum(len(record.claims) for record in records)
+                    summary: Summary = {"articles": len(records), "claims": claims}
+                else:
+                    summary = Curator(self.writer, self.conn, self.note).carry_out(request)
+                requests.finish_request(self.conn, id, "done", summary)
+        except PASSING_FAULTS:
+            raise
+        except WikiwrightError as error:
+            requests.finish_request(self.conn, id, "refused", {"reason": str(error)})
+        return True
 
     def look_around(self, quiet_seconds: float) -> None:
         """Takes in what the owner has done to the articles and the policy pages."""
@@ -153,7 +182,7 @@ class Committer:
         records = filter(None, (read_stored(Record, writer.root / path) for path in paths))
         landed, creators = writer.landed_since(since)
         with self.conn.transaction():
-            mirror.mirror_forgotten(self.conn, writer.forgotten)
+            mirror.mirror_decisions(self.conn, writer.decisions)
             mirror.clear_other_pages(self.conn, writer.index.cards)
             self.note(Outcome({r.entity: r for r in records}, list(landed), list(creators)))
 
@@ -163,7 +192,7 @@ class Committer:
         records = list(read_records(writer.root))
         assert writer.head
         with self.conn.transaction():
-            mirror.mirror_forgotten(self.conn, writer.forgotten)
+            mirror.mirror_decisions(self.conn, writer.decisions)
             mirror.clear_other_pages(self.conn, writer.index.cards)
             for start in range(0, len(records), EDITS_PER_COMMIT):
                 some = records[start : start + EDITS_PER_COMMIT]

@@ -7,7 +7,7 @@ from psycopg.types.json import Jsonb
 
 from wikiwright.ledger.database import Connection
 from wikiwright.names import fold
-from wikiwright.vault.record import Record
+from wikiwright.vault.record import Decisions, Record
 from wikiwright.vault.sentences import sentences_of
 
 
@@ -49,9 +49,19 @@ def mirror_meta_pages(conn: Connection, pages: Mapping[str, str]) -> None:
         )
 
 
-def mirror_forgotten(conn: Connection, hashes: Collection[str]) -> None:
+def mirror_decisions(conn: Connection, decisions: Decisions) -> None:
     conn.execute(
-        "INSERT INTO forgotten SELECT unnest(%s::text[]) ON CONFLICT DO NOTHING", (list(hashes),)
+        "INSERT INTO forgotten SELECT unnest(%s::text[]) ON CONFLICT DO NOTHING",
+        (decisions.forgotten,),
+    )
+    conn.cursor().executemany(
+        """
+        INSERT INTO reviews VALUES (%s, %s, %s, %s)
+        ON CONFLICT (statement_id) DO UPDATE
+        SET verdict = excluded.verdict, reviewer = excluded.reviewer,
+            decided_at = excluded.decided_at
+        """,
+        [(id, review.verdict, review.by, review.at) for id, review in decisions.reviews.items()],
     )
 
 
@@ -73,6 +83,10 @@ def clear_other_pages(conn: Connection, entities_with_pages: Collection[str]) ->
         """,
         (list(entities_with_pages),),
     )
+
+
+def clear_sentences(conn: Connection, entities: Collection[str]) -> None:
+    conn.execute("DELETE FROM sentences WHERE entity_id = ANY(%s)", (list(entities),))
 
 
 def restore_claims(conn: Connection, records: Iterable[Record]) -> None:

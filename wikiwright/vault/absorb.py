@@ -79,7 +79,7 @@ def section_for(record: Record, heading: str) -> str:
     for id, known in record.sections.items():
         if known.casefold() == heading.casefold():
             return id
-    id = stable_id("section", record.entity, heading.casefold())
+    id = stable_id("section", record.entity, fold(heading))
     while id in record.sections:
         id = stable_id(id)
     record.sections[id] = heading

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wikiwright.vault.absorb import Frame, absorb
-from wikiwright.vault.edits import AddClaim, Claim, Edit
+from wikiwright.vault.edits import AddClaim, Claim, Describe, Edit, Retitle
 from wikiwright.vault.errors import BrokenPageError, RefusedError
 from wikiwright.vault.gate import Baseline, check_page
 from wikiwright.vault.index import Index
@@ -15,7 +15,15 @@ from wikiwright.vault.journal import FileChange, read_if_there
 from wikiwright.vault.normalizer import leave_as_written, normalize
 from wikiwright.vault.operations import apply, new_record, retitle, title_for
 from wikiwright.vault.page import decode
-from wikiwright.vault.record import Record, View, page_path, read_record, record_path
+from wikiwright.vault.record import (
+    DECISIONS_PATH,
+    Decisions,
+    Record,
+    View,
+    page_path,
+    read_record,
+    record_path,
+)
 from wikiwright.vault.sentences import sentences_of
 from wikiwright.vault.sources import quoted_claims, source_page, source_path
 from wikiwright.vault.stems import stem_of
@@ -72,9 +80,12 @@ class Change:
         """Applies all of the edits or none. Says whether they made a new page."""
         article = self.open(entity)
         had_page = article.text is not None
-        is_new = article.record is None
-        start = new_record(entity, edits[0].title, self.index) if is_new else None
         operations = [operation for edit in edits for operation in edit.operations]
+        start = None
+        if article.record is None:
+            start = new_record(entity, edits[0].title, self.index)
+            # A verdict may arrive before its claim. It is kept, but is no reason for a page.
+            start.has_page = any(isinstance(op, AddClaim | Describe | Retitle) for op in operations)
         with self.revising(entity, start, is_patch=True) as draft:
             record = draft.record
             if not record.has_page:
@@ -128,6 +139,9 @@ class Change:
         self._stale |= self.index.put_names(entity, record)
         if record:
             self.index.put_contents(record)
+
+    def decide(self, decisions: Decisions) -> None:
+        self.extra[DECISIONS_PATH] = decisions.dump()
 
     def settle(self) -> None:
         """Brings the links and See also of the neighbouring articles up to date."""

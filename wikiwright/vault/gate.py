@@ -86,16 +86,16 @@ def check_page(record: Record, text: str) -> Frame:
     try:
         frame = frame_of(record, text, sentences)
     except BrokenPageError as error:
-        raise RefusedError(f"the page would break: {error}") from None
+        raise RefusedError(f"the page is broken: {error}") from None
     for sentence in sentences:
         found = frame.found.get(sentence.id)
         if found is None or plain(found.markdown) != sentence.text:
-            raise RefusedError(f"claim {sentence.id} would be missing from the page")
+            raise RefusedError(f"claim {sentence.id} is missing from the page")
         uncited = set(sentence.conversations) - set(found.conversations)
-        _refuse_if(uncited, f"claim {sentence.id} would lose a citation")
+        _refuse_if(uncited, f"claim {sentence.id} lacks a citation")
         home = HISTORY if sentence.state == "history" else record.sections[sentence.section]
         places = {home.casefold(), LEAD} if sentence.state == "current" else {home.casefold()}
-        _refuse_if(found.section.key not in places, f"claim {sentence.id} would be misplaced")
+        _refuse_if(found.section.key not in places, f"claim {sentence.id} is in the wrong section")
     return frame
 
 

@@ -68,7 +68,8 @@ def _parse(source: str) -> Properties:
         raise BrokenPageError("its front matter is not valid YAML") from None
     if root is None:
         return Properties(opening_comments=source)
-    if not isinstance(values, dict) or root.flow_style or root.start_mark.column:
+    is_block = isinstance(root, yaml.MappingNode) and not root.flow_style
+    if not is_block or not isinstance(values, dict) or root.start_mark.column:
         raise BrokenPageError("its front matter is not one `name: value` to a line")
     names = [str(key.value) for key, _ in root.value]
     if not len(set(names)) == len(names) == len(values):

@@ -52,7 +52,7 @@ class Repository:
             stream.write(stdin)
             stream.seek(0)
             try:
-                output: Any = self._git.execute(["git", *arguments], istream=stream)  # type: ignore[call-overload]
+                output: Any = self._git.execute(["git", *arguments], istream=stream)
             except self._failure as error:
                 detail = " ".join(str(error.stderr).split()).removeprefix("stderr: ")
                 raise VaultBusyError(f"git failed in {self.root}: {detail}") from None

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from itertools import groupby
 
 from wikiwright.vault.edits import Claim
+from wikiwright.vault.forgotten import FORGOTTEN_TITLE
 from wikiwright.vault.markup import clean, escape, escape_heading, escape_line_start
 from wikiwright.vault.properties import Properties
 from wikiwright.vault.record import Record
@@ -40,6 +41,8 @@ def source_page(claims: Iterable[Claim], existing: str | None) -> str:
         quotes = dict.fromkeys(clean(quote) for claim in of_message for quote in claim.quotes)
         blocks.append(_speaker_line(of_message[0]))
         blocks += [f"> {escape_line_start(escape(quote))}" for quote in quotes if quote]
+    if existing and ordered[-1].source.title == FORGOTTEN_TITLE:
+        existing = re.sub(r"(?m)^# .*", f"# {FORGOTTEN_TITLE}", existing, count=1)
     old = _PASSAGES.search(existing or "")
     if existing is None or old is None:
         return "\n\n".join([(existing or _head(ordered[-1])).rstrip("\n"), *blocks]) + "\n"

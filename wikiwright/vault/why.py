@@ -14,6 +14,10 @@ from wikiwright.vault.record import Record, read_records, read_stored, record_fi
 from wikiwright.vault.sentences import fields_of, sentences_of
 
 
+class UnknownArticleError(WikiwrightError):
+    """No article has the name."""
+
+
 @dataclass(frozen=True)
 class Explanation:
     kind: Literal["sentence", "field"]
@@ -49,7 +53,7 @@ def find_record(vault: Path, name: str) -> Record:
         stems = ", ".join(sorted(record.stem for record in matches))
         raise WikiwrightError(f"“{name}” could be any of these: {stems}. Name one of them.")
     if not matches:
-        raise WikiwrightError(f"No article is called “{name}”. Try `wikiwright search`.")
+        raise UnknownArticleError(f"No article is called “{name}”. Try `wikiwright search`.")
     return matches[0]
 
 

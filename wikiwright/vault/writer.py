@@ -1,7 +1,6 @@
 """The vault's only writer: turns edits, the owner's changes and their commands into commits."""
 
 import logging
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -10,22 +9,28 @@ from urllib.parse import quote, unquote
 
 from filelock import BaseFileLock, FileLock
 
-from wikiwright.names import fold, stable_id
 from wikiwright.vault import owner
 from wikiwright.vault.change import Change
-from wikiwright.vault.edits import AddClaim, Describe, Edit
+from wikiwright.vault.edits import AddClaim, Edit
 from wikiwright.vault.errors import LEFT_ALONE, BrokenPageError, RefusedError
+from wikiwright.vault.forgotten import Forgotten
 from wikiwright.vault.gate import check_edit
 from wikiwright.vault.index import Index
 from wikiwright.vault.journal import Journal
-from wikiwright.vault.record import Record, page_path, read_decisions, read_records
+from wikiwright.vault.record import (
+    DECISIONS_PATH,
+    Decisions,
+    Record,
+    page_path,
+    read_decisions,
+    read_records,
+)
 from wikiwright.vault.repository import Repository
 
 logger = logging.getLogger(__name__)
 
 _EDIT_TRAILER, _CREATOR_TRAILER = "Edit", "Created-By-Edit"
 _TITLES_IN_SUBJECT = 3
-_LONGEST_NAME_WORDS = 8
 
 
 @dataclass
@@ -49,7 +54,7 @@ class Writer:
         self.root = self.repository.root
         self.head: str | None = None
         self.index = Index()
-        self.forgotten: set[str] = set()
+        self.decisions = Decisions()
         self.left_alone: dict[str, str] = {}
         self._journal = Journal(self.repository)
         self._watch = owner.Watch(self.root)
@@ -60,7 +65,7 @@ class Writer:
         head = self.repository.head()
         if head != self.head:
             self.index = Index(read_records(self.root))
-            self.forgotten = set(read_decisions(self.root).forgotten)
+            self.decisions = read_decisions(self.root)
             self.head = head
 
     def landed_since(self, commit: str) -> tuple[set[str], set[str]]:
@@ -85,11 +90,14 @@ class Writer:
         if files := change.files():
             message = "\n\n".join([subject, *filter(None, body)]) + "\n"
             self.head = self._journal.land(self.head, files, message)
+        if DECISIONS_PATH in files:
+            self.decisions = read_decisions(self.root)
         return Outcome(change.changed())
 
     def land(self, edits: Sequence[Edit]) -> Outcome:
         """Lands the edits that pass the gate, as one commit."""
         outcome = Outcome()
+        forgotten = Forgotten(set(self.decisions.forgotten), self.index)
         with self.changing() as change:
             by_entity: dict[str, list[Edit]] = {}
             for edit in edits:
@@ -98,7 +106,7 @@ class Writer:
                 except RefusedError as error:
                     outcome.refused[edit.id] = str(error)
                     continue
-                if wanted := self._without_forgotten(edit):
+                if wanted := forgotten.screen(edit):
                     by_entity.setdefault(self._home_of(change, edit.entity), []).append(wanted)
                 else:
                     outcome.landed.append(edit.id)
@@ -160,37 +168,6 @@ class Writer:
                 break
             entity = record.merged_into
         return entity
-
-    def _without_forgotten(self, edit: Edit) -> Edit | None:
-        """Work that was under way during a `forget` must not bring anything back."""
-        if not self.forgotten:
-            return edit
-        if stable_id("name", fold(edit.title)) in self.forgotten:
-            return None
-        operations = []
-        for operation in edit.operations:
-            if isinstance(operation, AddClaim):
-                claim = operation.claim
-                if stable_id("conversation", claim.source.id) in self.forgotten:
-                    continue
-                if any(map(self._names_forgotten, (claim.text, *claim.quotes))):
-                    continue
-            elif isinstance(operation, Describe):
-                aliases = tuple(a for a in operation.aliases if not self._names_forgotten(a))
-                operation = operation.model_copy(update={"aliases": aliases})
-            operations.append(operation)
-        is_hollow = len(operations) < len(edit.operations) and not any(
-            isinstance(operation, AddClaim) for operation in operations
-        )
-        return None if is_hollow else edit.model_copy(update={"operations": tuple(operations)})
-
-    def _names_forgotten(self, text: str) -> bool:
-        words = re.findall(r"\w(?:\S*[\w+#])?", text)
-        return any(
-            stable_id("name", fold(" ".join(words[start : start + length]))) in self.forgotten
-            for start in range(len(words))
-            for length in range(1, min(_LONGEST_NAME_WORDS, len(words) - start) + 1)
-        )
 
 
 def _subject(verb: str, records: Sequence[Record | None]) -> str:

@@ -1,0 +1,36 @@
+"""`wikiwright check`."""
+
+import json
+from pathlib import Path
+
+import click
+
+from wikiwright.cli.options import json_option, resolve_vault, vault_option
+from wikiwright.cli.wording import counted, printable
+from wikiwright.vault.audit import audit
+from wikiwright.vault.repository import require_vault
+
+
+@click.command("check")
+@vault_option
+@json_option
+def check_command(vault: Path | None, as_json: bool) -> None:
+    """Audit the vault against its format. Changes nothing, and needs no server."""
+    root = resolve_vault(vault)
+    require_vault(root)
+    result = audit(root)
+    errors = [finding for finding in result.findings if finding.is_error]
+    notes = [finding for finding in result.findings if not finding.is_error]
+    if as_json:
+        listed = {
+            name: [{"path": finding.path, "message": finding.message} for finding in findings]
+            for name, findings in (("errors", errors), ("notes", notes))
+        }
+        click.echo(json.dumps({"ok": not errors, "articles": result.articles, **listed}))
+    else:
+        for finding in (*errors, *notes):
+            level = "error" if finding.is_error else "note"
+            click.echo(printable(f"{finding.path}: {level}: {finding.message}"))
+        click.echo(f"{counted(result.articles, 'article')}, {counted(len(errors), 'error')}.")
+    if errors:
+        raise SystemExit(1)

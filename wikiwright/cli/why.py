@@ -1,0 +1,65 @@
+"""`wikiwright why`."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from wikiwright.cli.options import json_option, resolve_vault, vault_option
+from wikiwright.cli.wording import printable
+from wikiwright.errors import WikiwrightError
+from wikiwright.vault.edits import Claim
+from wikiwright.vault.repository import require_vault
+from wikiwright.vault.sources import speaker_of
+from wikiwright.vault.why import Explanation, find_record, why
+
+
+@click.command("why")
+@click.argument("article")
+@click.argument("about", nargs=-1)
+@vault_option
+@json_option
+def why_command(article: str, about: tuple[str, ...], vault: Path | None, as_json: bool) -> None:
+    """Show the quote, speaker, date and conversation behind what ARTICLE says.
+
+    ABOUT is an infobox field, or words from a sentence. Without it, everything is explained.
+    """
+    root = resolve_vault(vault)
+    require_vault(root)
+    record = find_record(root, article)
+    found = why(record, " ".join(about))
+    if not found:
+        raise WikiwrightError(
+            f"Nothing in {record.title} that rests on a conversation matches. "
+            "Try fewer words. What you wrote yourself has no quote."
+        )
+    if as_json:
+        click.echo(json.dumps({"article": record.stem, "statements": list(map(_as_json, found))}))
+        return
+    for number, item in enumerate(found):
+        remarks = " (History)" * (item.state == "history")
+        remarks += " (reworded by you)" * item.reworded_by_owner
+        click.echo("\n" * bool(number) + printable(item.text) + remarks)
+        for claim in item.claims:
+            for quote in claim.quotes:
+                click.echo(printable(f"  “{quote}”"))
+            click.echo(printable(f"    {_provenance(claim)}"))
+
+
+def _provenance(claim: Claim) -> str:
+    date = claim.date.date().isoformat() if claim.date else "undated"
+    source = claim.source
+    return f"{speaker_of(claim)}, {date}, in “{source.title}” (conv:{source.id}); {claim.tier}"
+
+
+def _as_json(item: Explanation) -> dict[str, Any]:
+    return {
+        "kind": item.kind,
+        "text": item.text,
+        "place": item.place,
+        "state": item.state,
+        "until": item.until.isoformat() if item.until else None,
+        "reworded_by_owner": item.reworded_by_owner,
+        "claims": [claim.model_dump(mode="json") for claim in item.claims],
+    }

@@ -1,0 +1,215 @@
+"""The ledger's side of `forget`."""
+
+import re
+from collections.abc import Collection
+
+from wikiwright.ledger.curation import drop_work_on
+from wikiwright.ledger.database import Connection
+from wikiwright.names import fold
+from wikiwright.vault.edits import Claim
+from wikiwright.vault.forgotten import FORGOTTEN_TITLE, Forgotten
+
+BLANK = "█"
+_SENTENCE = re.compile(r"\S[^\n]*?(?:[.!?](?=\s)|[。！？]|(?=\n)|\Z)")
+
+
+def names_of(conn: Connection, entity: str) -> list[str]:
+    rows = conn.execute(
+        "SELECT name FROM entity_names WHERE entity_id = %s ORDER BY serial", (entity,)
+    )
+    return [name for (name,) in rows]
+
+
+def statements_of(conn: Connection, entity: str) -> set[str]:
+    rows = conn.execute("SELECT statement_id FROM claims WHERE entity_id = %s", (entity,))
+    return {id for (id,) in rows}
+
+
+def names_used(conn: Connection, conversation: str) -> tuple[set[str], set[str]]:
+    """Folded names of this conversation's things: those only it used, and those others did."""
+    rows = conn.execute(
+        """
+        WITH mentions AS (
+            SELECT entity_id, surface, conversation_id = %s AS is_here
+            FROM chunk_entities JOIN chunks ON chunks.id = chunk_id
+        )
+        SELECT DISTINCT surface, is_here FROM mentions
+        WHERE entity_id IN (SELECT entity_id FROM mentions WHERE is_here)
+        """,
+        (conversation,),
+    ).fetchall()
+    shared = {fold(surface) for surface, is_here in rows if not is_here}
+    return {fold(surface) for surface, _ in rows} - shared, shared
+
+
+def forget_conversation(
+    conn: Connection, conversation: str, names: Collection[str], recorded: Collection[str]
+) -> None:
+    """`names` are folded, and rested on it alone. `recorded` entities are still in the vault."""
+    claims = _claims(conn, "conversation_id = %s", conversation)
+    entities = conn.execute(
+        """
+        SELECT entity_id FROM claims WHERE conversation_id = %(id)s
+        UNION SELECT entity_id FROM chunk_entities JOIN chunks ON chunks.id = chunk_id
+        WHERE conversation_id = %(id)s AND entity_id IS NOT NULL
+        """,
+        {"id": conversation},
+    ).fetchall()
+    messages = conn.execute("SELECT id FROM messages WHERE conversation_id = %s", (conversation,))
+    _drop_answers_that_held(conn, claims, [id for (id,) in messages])
+    drop_work_on(conn, [conversation], [claim.id for claim in claims])
+    conn.execute("DELETE FROM conversations WHERE id = %s", (conversation,))
+    affected = [id for (id,) in entities]
+    gone = conn.execute(
+        """
+        DELETE FROM entities e WHERE id = ANY(%s) AND id <> ALL(%s)
+        AND NOT EXISTS (SELECT FROM claims WHERE entity_id = e.id)
+        AND NOT EXISTS (SELECT FROM chunk_entities WHERE entity_id = e.id)
+        RETURNING name
+        """,
+        (affected, list(recorded)),
+    ).fetchall()
+    gone += conn.execute(
+        "DELETE FROM entity_names WHERE key = ANY(%s) AND entity_id = ANY(%s) RETURNING name",
+        (list(names), affected),
+    ).fetchall()
+    spellings = [name for (name,) in gone]
+    conn.execute(
+        """
+        UPDATE entities e SET name = coalesce(
+            (SELECT name FROM entity_names WHERE entity_id = e.id ORDER BY serial LIMIT 1),
+            (SELECT min(surface) FROM chunk_entities WHERE entity_id = e.id), name)
+        WHERE id = ANY(%s) AND name = ANY(%s)
+        """,
+        (affected, spellings),
+    )
+    _drop_copies_of(conn, spellings)
+
+
+def forget_thing(
+    conn: Connection,
+    entity: str,
+    names: Collection[str],
+    removed: Collection[Claim],
+    forgotten: Forgotten,
+) -> None:
+    """Transcripts stay, with the sentences about the thing blanked out."""
+    pattern = _pattern(names)
+    statements = statements_of(conn, entity) | {claim.statement for claim in removed}
+    claims = [*removed, *_claims(conn, "statement_id = ANY(%s)", list(statements))]
+    for claim in _claims(conn, "body::text ~* %s", pattern):
+        if forgotten.covers(claim):
+            claims.append(claim)
+    statements |= {claim.statement for claim in claims}
+    quotes = [(claim.message, quote) for claim in claims for quote in claim.quotes]
+    for id, message, text, quoted in conn.execute(
+        "SELECT id, message_id, text, quotes FROM statements"
+        " WHERE id = ANY(%(ids)s) OR text ~* %(pattern)s OR quotes::text ~* %(pattern)s",
+        {"ids": list(statements), "pattern": pattern},
+    ).fetchall():
+        if id in statements or any(map(forgotten.is_named_in, (text, *quoted))):
+            statements.add(id)
+            quotes += [(message, quote) for quote in quoted]
+    messages = _blank_messages(conn, pattern, quotes, forgotten)
+    _drop_answers_that_held(conn, claims, messages)
+    drop_work_on(conn, [], [claim.id for claim in claims])
+    conn.execute("DELETE FROM jobs WHERE entity_id = %s", (entity,))
+    conn.execute("DELETE FROM claims WHERE statement_id = ANY(%s)", (list(statements),))
+    conn.execute("DELETE FROM statements WHERE id = ANY(%s)", (list(statements),))
+    conn.execute("DELETE FROM entities WHERE id = %s", (entity,))
+    _drop_labels(conn, pattern, forgotten)
+    _drop_copies_of(conn, names)
+
+
+def _claims(conn: Connection, condition: str, value: object) -> list[Claim]:
+    rows = conn.execute(f"SELECT body FROM claims WHERE {condition}", (value,))
+    return [Claim.model_validate(body) for (body,) in rows]
+
+
+def _pattern(names: Collection[str]) -> str:
+    """Matches the names however they are spaced, and somewhat more."""
+    return "|".join(
+        r"\W*".join(re.findall(r"[^\W_]", fold(name))) or re.escape(name) for name in names
+    )
+
+
+def _blank_messages(
+    conn: Connection, pattern: str, quotes: list[tuple[str, str]], forgotten: Forgotten
+) -> list[str]:
+    """Keeps each message's length, since statements point into it by offset."""
+    hint = re.compile(pattern, re.IGNORECASE)
+
+    def blank(sentence: re.Match[str]) -> str:
+        is_about = hint.search(sentence[0]) and forgotten.is_named_in(sentence[0])
+        return BLANK * len(sentence[0]) if is_about else sentence[0]
+
+    blanked = {}
+    for id, original in conn.execute(
+        "SELECT id, text FROM messages WHERE id = ANY(%s) OR text ~* %s",
+        ([message for message, _ in quotes], pattern),
+    ).fetchall():
+        text = original
+        for quote in (quote for message, quote in quotes if message == id and quote.strip()):
+            loosely = r"\s+".join(map(re.escape, quote.split()))
+            text = re.sub(loosely, lambda match: BLANK * len(match[0]), text)
+        if (text := _SENTENCE.sub(blank, text)) != original:
+            blanked[id] = text
+    conn.cursor().executemany(
+        "UPDATE messages SET text = %s WHERE id = %s", [(text, id) for id, text in blanked.items()]
+    )
+    return list(blanked)
+
+
+def _drop_labels(conn: Connection, pattern: str, forgotten: Forgotten) -> None:
+    def naming(table: str, column: str) -> list[str]:
+        rows = conn.execute(f"SELECT id, {column} FROM {table} WHERE {column} ~* %s", (pattern,))
+        return [id for id, text in rows if forgotten.is_named_in(text)]
+
+    conn.execute("UPDATE chunks SET label = NULL WHERE id = ANY(%s)", (naming("chunks", "label"),))
+    mentions = naming("chunk_entities", "surface")
+    conn.execute("DELETE FROM chunk_entities WHERE id = ANY(%s)", (mentions,))
+    # What a merge left behind of the thing.
+    conn.execute(
+        "DELETE FROM entities WHERE id = ANY(%s) AND stem IS NULL", (naming("entities", "name"),)
+    )
+    titled = (FORGOTTEN_TITLE, naming("conversations", "title"))
+    conn.execute("UPDATE conversations SET title = %s WHERE id = ANY(%s)", titled)
+    conn.execute(
+        "UPDATE claims SET body = jsonb_set(body, '{source,title}', to_jsonb(%s::text))"
+        " WHERE conversation_id = ANY(%s)",
+        titled,
+    )
+
+
+def _drop_answers_that_held(conn: Connection, claims: list[Claim], messages: list[str]) -> None:
+    """Answers are a cache, so dropping too many costs only time."""
+    conn.execute(
+        """
+        DELETE FROM answers WHERE conversation_id IN (
+            SELECT conversation_id FROM jobs
+            WHERE claim_ids && %(claims)s::text[] OR message_ids && %(messages)s::text[]
+        ) OR EXISTS (
+            SELECT FROM unnest(%(texts)s::text[]) AS text WHERE strpos(question, text) > 0
+        )
+        """,
+        {
+            "claims": [claim.id for claim in claims],
+            "messages": messages,
+            "texts": list(
+                {text for claim in claims for text in (claim.text, *claim.quotes) if text}
+            ),
+        },
+    )
+
+
+def _drop_copies_of(conn: Connection, names: Collection[str]) -> None:
+    """Drops the stored answers and the finished edits that hold these names."""
+    if names:
+        given = {"pattern": _pattern(names)}
+        conn.execute(
+            "DELETE FROM answers WHERE question ~* %(pattern)s OR answer::text ~* %(pattern)s",
+            given,
+        )
+        conn.execute(
+            "DELETE FROM edits WHERE state = 'landed' AND body::text ~* %(pattern)s", given
+        )

@@ -1,0 +1,156 @@
+"""Audits a vault against its format. Reads only."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import get_args
+
+from wikiwright.errors import WikiwrightError
+from wikiwright.vault.edits import Kind
+from wikiwright.vault.errors import BrokenPageError, RefusedError
+from wikiwright.vault.footnotes import CONVERSATION, DEFINITION
+from wikiwright.vault.gate import check_page
+from wikiwright.vault.markup import MARKER, WIKILINK, clean
+from wikiwright.vault.page import CLOSING_KEYS, Page, decode, parse_page, unmask
+from wikiwright.vault.properties import property_order
+from wikiwright.vault.record import (
+    Record,
+    digest,
+    page_path,
+    read_decisions,
+    read_stored,
+    record_files,
+)
+from wikiwright.vault.sentences import fields_of, sentences_of
+from wikiwright.vault.sources import source_path
+from wikiwright.vault.stems import stem_key, stem_of
+
+
+@dataclass(frozen=True)
+class Finding:
+    path: str
+    message: str
+    # False for what the owner is free to do, and what the committer will take in by itself.
+    is_error: bool = True
+
+
+@dataclass(frozen=True)
+class Audit:
+    articles: int
+    findings: list[Finding]
+
+
+def audit(vault: Path) -> Audit:
+    findings: list[Finding] = []
+    records: dict[str, Record] = {}
+    for path in record_files(vault):
+        try:
+            if (record := read_stored(Record, path)) and record.has_page:
+                records[record.stem] = record
+        except WikiwrightError:
+            findings.append(Finding(path.relative_to(vault).as_posix(), "the record is damaged"))
+    read_decisions(vault)
+    pages = sorted(path for path in (vault / "articles").glob("*.md") if not path.is_dir())
+    stems = {path.stem for path in pages}
+    clashes = Counter(map(stem_key, stems))
+    targets = _link_targets(vault)
+    for path in pages:
+        faults = list(_faults(vault, path, records.get(path.stem), targets))
+        if clashes[stem_key(path.stem)] > 1:
+            faults.append(("another page has the same name but for case or accents", True))
+        findings += [Finding(page_path(path.stem), *fault) for fault in faults]
+    findings += [
+        Finding(page_path(stem), "was deleted or renamed; the next run takes that in", False)
+        for stem in sorted(records.keys() - stems)
+    ]
+    return Audit(len(pages), findings)
+
+
+def _link_targets(vault: Path) -> set[str]:
+    targets: set[str] = set()
+    for top in (path for path in vault.iterdir() if not path.name.startswith(".")):
+        for path in top.rglob("*") if top.is_dir() else [top]:
+            for name in (path.name, path.relative_to(vault).as_posix()):
+                targets |= {name, name.removesuffix(".md")}
+    return targets
+
+
+def _faults(
+    vault: Path, path: Path, record: Record | None, targets: set[str]
+) -> Iterator[tuple[str, bool]]:
+    try:
+        content = path.read_bytes()
+        page = parse_page(decode(content))
+    except (BrokenPageError, OSError) as error:
+        yield f"left alone: {error}", True
+        return
+    body = "\n".join([page.preamble, *(section.body for section in page.sections)])
+    # The owner's own page is theirs to shape until a claim lands on it.
+    is_ours = bool(record and (record.claims or record.view.properties)) or "`conv:" in unmask(body)
+    yield from ((fault, is_ours) for fault in _structure_faults(page, path.stem))
+    yield from ((fault, True) for fault in _footnote_faults(vault, body))
+    for link in WIKILINK.finditer("".join([*page.properties.sources.values(), body])):
+        if link[1] not in targets:
+            is_owners = record is not None and link[1] in record.view.wanted
+            yield f"the link [[{link[1]}]] leads nowhere", is_ours and not is_owners
+    if record is None:
+        yield "has no record yet; the next run takes it in", False
+    elif digest(content) != record.view.digest:
+        yield "was edited; the next run takes that in", False
+    else:
+        yield from ((fault, True) for fault in _record_faults(record, decode(content)))
+
+
+def _structure_faults(page: Page, stem: str) -> Iterator[str]:
+    values = page.properties.values
+    if not values.get("type"):
+        yield "the front matter has no `type`"
+    if values.get("kind") not in get_args(Kind):
+        yield f"`kind` is not one of {', '.join(get_args(Kind))}"
+    if list(values) != sorted(values, key=property_order):
+        yield "the properties are not in the order type, kind, the rest sorted, aliases"
+    if page.title is None or stem_of(page.title) != stem_of(clean(stem)):
+        yield "the title and the file name disagree"
+    ranks = [CLOSING_KEYS.index(s.key) if s.key in CLOSING_KEYS else -1 for s in page.sections]
+    if ranks != sorted(ranks):
+        yield "History, See also and References don't close the page, in that order"
+
+
+def _footnote_faults(vault: Path, body: str) -> Iterator[str]:
+    definitions = DEFINITION.findall(body)
+    defined = Counter(label for label, _ in definitions)
+    used = list(dict.fromkeys(MARKER.findall(DEFINITION.sub(r"\2\n", body))))
+    for label in used:
+        if defined[label] != 1:
+            yield f"the marker [^{label}] has {defined[label]} definitions"
+    cited = {
+        label: match[1]
+        for label, text in definitions
+        if (match := CONVERSATION.match(unmask(text)))
+    }
+    for label, conversation in cited.items():
+        if label not in used:
+            yield f"the footnote [^{label}] is never used"
+        if not (vault / source_path(conversation)).exists():
+            yield f"{source_path(conversation)} is missing"
+    if len(set(cited.values())) < len(cited):
+        yield "a conversation has more than one footnote"
+    owners = {*used, *defined} - cited.keys()
+    numbers = [n for n in map(str, range(1, len(used) + len(defined) + 1)) if n not in owners]
+    in_order = [label for label in used if label in cited]
+    if in_order != numbers[: len(in_order)]:
+        yield "the footnotes are not numbered from 1 by first use"
+
+
+def _record_faults(record: Record, text: str) -> Iterator[str]:
+    try:
+        check_page(record, text)
+    except RefusedError as error:
+        yield f"disagrees with its record: {error}"
+    supported = {"type", "kind", *fields_of(record, sentences_of(record))}
+    for name in record.view.properties.keys() - supported:
+        yield f"the property `{name}` rests on no claim"
+    for id, entry in record.claims.items():
+        if not any(entry.claim.quotes):
+            yield f"claim {id} has no evidence"

@@ -1,0 +1,191 @@
+"""The owner's commands, as the committer carries them out: the vault first, then the ledger."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, TypeAdapter, ValidationError
+
+from wikiwright.errors import WikiwrightError
+from wikiwright.ledger import curation, forgetting, mirror
+from wikiwright.ledger.database import Connection
+from wikiwright.names import fold
+from wikiwright.vault import merging, removal
+from wikiwright.vault.edits import Frozen
+from wikiwright.vault.errors import BrokenPageError
+from wikiwright.vault.forgotten import Forgotten, conversation_hash, name_hash
+from wikiwright.vault.index import Index
+from wikiwright.vault.record import Review, read_record, read_records
+from wikiwright.vault.writer import Outcome, Writer
+
+Summary = dict[str, Any]
+
+
+class ForgetConversation(Frozen):
+    command: Literal["forget-conversation"] = "forget-conversation"
+    conversation: str
+
+    def target(self, conn: Connection, index: Index) -> removal.Target:
+        lone, shared = forgetting.names_used(conn, self.conversation)
+        forgotten = Forgotten({conversation_hash(self.conversation)}, index)
+        return removal.Target(forgotten, lone_names=lone, shared_names=shared)
+
+
+class ForgetThing(Frozen):
+    command: Literal["forget-thing"] = "forget-thing"
+    entity: str
+    names: tuple[str, ...]
+
+    def target(self, conn: Connection, index: Index) -> removal.Target:
+        forgotten = Forgotten(set(map(name_hash, self.names)), index)
+        return removal.Target(forgotten, self.entity, forgetting.statements_of(conn, self.entity))
+
+
+class Merge(Frozen):
+    command: Literal["merge"] = "merge"
+    source: str
+    target: str
+
+
+class Unmerge(Frozen):
+    command: Literal["unmerge"] = "unmerge"
+    entity: str
+    name: str
+
+
+class Redo(Frozen):
+    command: Literal["redo"] = "redo"
+    conversations: tuple[str, ...]
+
+
+class Reindex(Frozen):
+    command: Literal["reindex"] = "reindex"
+
+
+class ReviewRequest(Frozen):
+    command: Literal["review"] = "review"
+    # By statement id.
+    reviews: dict[str, Review]
+
+
+Curation = ForgetConversation | ForgetThing | Merge | Unmerge | Redo | ReviewRequest
+Request = Curation | Reindex
+_REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="command")])
+
+
+def parse_request(body: object) -> Request:
+    try:
+        return _REQUEST.validate_python(body)
+    except ValidationError:
+        raise WikiwrightError(
+            "The hub doesn't know this command. Upgrade and restart it."
+        ) from None
+
+
+@dataclass(frozen=True)
+class Curator:
+    """Works inside the committer's transaction."""
+
+    writer: Writer
+    conn: Connection
+    note: Callable[[Outcome], None]
+
+    def carry_out(self, request: Curation) -> Summary:
+        try:
+            match request:
+                case ForgetConversation() | ForgetThing():
+                    return self._forget(request)
+                case Merge():
+                    return self._merge(request)
+                case Unmerge():
+                    return self._unmerge(request)
+                case Redo():
+                    return self._redo(request)
+                case ReviewRequest():
+                    return self._review(request)
+        except BrokenPageError as error:
+            raise WikiwrightError(
+                f"Nothing was changed, because of a page that this touches: {error}. "
+                "`wikiwright check` names it. Mend it, and run this again."
+            ) from None
+
+    def _forget(self, request: ForgetConversation | ForgetThing) -> Summary:
+        writer, conn = self.writer, self.conn
+        target = request.target(conn, writer.index)
+        hashes = sorted({*writer.decisions.forgotten, *target.forgotten.hashes})
+        with writer.changing() as change:
+            removed = removal.forget(change, target)
+            change.decide(writer.decisions.model_copy(update={"forgotten": hashes}))
+            # The message must not repeat what is being forgotten.
+            outcome = writer.commit(change, "Forget, at the owner's request")
+        self.note(outcome)
+        mirror.mirror_decisions(conn, writer.decisions)
+        mirror.clear_other_pages(conn, writer.index.cards)
+        if isinstance(request, ForgetThing):
+            forgetting.forget_thing(
+                conn, request.entity, request.names, removed.claims, target.forgotten
+            )
+        else:
+            records = list(read_records(writer.root))
+            kept = {fold(name) for record in records for name in record.names}
+            names = {*target.lone_names, *map(fold, removed.names)} - kept
+            recorded = [record.entity for record in records]
+            forgetting.forget_conversation(conn, request.conversation, names, recorded)
+        mirror.clear_sentences(conn, [e for e, record in outcome.changed.items() if not record])
+        curation.drop_sections(conn, removed.sections)
+        return {"claims": len(removed.claims)}
+
+    def _merge(self, request: Merge) -> Summary:
+        writer = self.writer
+        with writer.changing() as change:
+            merging.merge(change, request.source, request.target)
+            title = writer.index.cards[request.target].names[0]
+            outcome = writer.commit(change, f"Merge an article into {title}")
+        self.note(outcome)
+        curation.move_entity(self.conn, request.source, request.target)
+        self._restore([request.target])
+        return {"article": writer.index.cards[request.target].stem}
+
+    def _unmerge(self, request: Unmerge) -> Summary:
+        writer = self.writer
+        with writer.changing() as change:
+            entity = merging.unmerge(change, request.entity, request.name)
+            record = change.record(entity)
+            assert record
+            outcome = writer.commit(change, f"Give {record.title} an article of its own")
+        self.note(outcome)
+        curation.move_mentions(self.conn, request.entity, entity, record.names)
+        self._restore([request.entity, entity])
+        return {"article": record.stem if record.has_page else None, "claims": len(record.claims)}
+
+    def _redo(self, request: Redo) -> Summary:
+        writer, conversations = self.writer, set(request.conversations)
+        with writer.changing() as change:
+            removed = removal.clear_for_redo(change, conversations)
+            trailers = "\n".join(f"Conversation: {id}" for id in sorted(conversations))
+            outcome = writer.commit(change, "Clear conversations to be read again", [trailers])
+        self.note(outcome)
+        curation.read_again(self.conn, conversations)
+        # The claims that the owner's decisions kept in the vault.
+        self._restore(
+            [
+                record.entity
+                for record in read_records(writer.root)
+                if any(entry.claim.source.id in conversations for entry in record.claims.values())
+            ]
+        )
+        curation.drop_sections(self.conn, removed.sections)
+        return {"conversations": len(conversations), "claims": len(removed.claims)}
+
+    def _review(self, request: ReviewRequest) -> Summary:
+        writer = self.writer
+        reviews = writer.decisions.reviews | request.reviews
+        with writer.changing() as change:
+            change.decide(writer.decisions.model_copy(update={"reviews": reviews}))
+            self.note(writer.commit(change, "Record the owner's review"))
+        mirror.mirror_decisions(self.conn, writer.decisions)
+        return {"reviews": len(request.reviews)}
+
+    def _restore(self, entities: Collection[str]) -> None:
+        records = (read_record(self.writer.root, entity) for entity in entities)
+        mirror.restore_claims(self.conn, filter(None, records))
