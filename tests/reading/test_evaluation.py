@@ -1,0 +1,40 @@
+import pytest
+
+from wikiwright.errors import WikiwrightError
+from wikiwright.reading.baseline import TranscriptSearch
+from wikiwright.reading.evaluation import load_questions, score_questions, summarize
+
+QUESTIONS = """
+version: 1
+questions:
+  - {question: "Which tea do I like?", facts: [[oolong]]}
+  - {question: "How do I look after my bicycle?", hops: 2, facts: [[Alfine, "oil|grease"]]}
+  - {question: "Who is Ines?", facts: [[neighbour], [Ines, gears]]}
+  - {question: "Which opera do I like?", facts: []}
+"""
+MESSAGES = ["I like Oolong tea.", "My bicycle has an Alfine.", "The Alfine needs oil."]
+
+
+def test_both_methods_are_scored_on_the_same_facts(wiki, tmp_path):
+    (tmp_path / "q.yaml").write_text(QUESTIONS)
+
+    scored = score_questions(wiki.root, load_questions(tmp_path / "q.yaml"), MESSAGES)
+
+    assert [one.wiki.right for one in scored] == [True, True, False, True]
+    assert [one.bm25.right for one in scored] == [True, False, False, False]
+    everything = summarize(scored)["all"]
+    assert (everything["facts"], everything["wiki_facts"], everything["bm25_facts"]) == (4, 3, 1)
+
+
+def test_the_baseline_ranks_rare_words_first_and_keeps_to_the_budget():
+    search = TranscriptSearch(["red hat", "red coat", "green scarf", "red sock"])
+
+    assert search.passages("red scarves scarf", 20) == ["green scarf", "red hat"]
+
+
+@pytest.mark.parametrize("text", ["", "[", "version: 2", "{version: 1, questions: [{facts: []}]}"])
+def test_a_bad_file_is_explained(tmp_path, text):
+    (tmp_path / "q.yaml").write_text(text)
+
+    with pytest.raises(WikiwrightError, match="gives the format"):
+        load_questions(tmp_path / "q.yaml")

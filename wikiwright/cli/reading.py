@@ -1,0 +1,132 @@
+"""`read`, `search`, `query`, `links`, `recent` and `context`. They need only the vault."""
+
+import json
+from dataclasses import asdict, is_dataclass
+from pathlib import Path
+
+import click
+
+from wikiwright.cli.options import json_option, resolve_vault, vault_option
+from wikiwright.ledger.page_index import Fact, Source
+from wikiwright.reading import lookup, replies
+from wikiwright.reading.context import DEFAULT_BUDGET, SMALLEST_BUDGET, build_context
+from wikiwright.reading.excerpt import excerpt
+from wikiwright.reading.wiki import open_wiki
+
+budget_option = click.option(
+    "--budget",
+    type=click.IntRange(SMALLEST_BUDGET, 1_000_000),
+    default=DEFAULT_BUDGET,
+    show_default=True,
+    metavar="BYTES",
+    help="The most that the context pack may take.",
+)
+_COUNT = click.IntRange(1, 1_000_000)
+
+
+def show(result: object, text: str, as_json: bool) -> None:
+    click.echo(json.dumps(_jsonable(result)) if as_json else replies.printable(text))
+
+
+def joined(words: tuple[str, ...]) -> str:
+    """Arguments as one text. Bytes that the shell couldn't decode are dropped."""
+    return replies.printable(" ".join(words))
+
+
+@click.command("read")
+@click.argument("name", nargs=-1, required=True)
+@click.option("--section", "-s", metavar="HEADING", help="Show this section alone.")
+@click.option("--all", "whole", is_flag=True, help="Show every section.")
+@vault_option
+@json_option
+def read_command(
+    name: tuple[str, ...], section: str | None, whole: bool, vault: Path | None, as_json: bool
+) -> None:
+    """Show an article's infobox, lead and contents, by title or alias."""
+    with open_wiki(resolve_vault(vault)) as wiki:
+        shown = excerpt(wiki.article(joined(name)), section, whole)
+    show(shown, replies.excerpt_text(shown), as_json)
+
+
+@click.command("search")
+@click.argument("words", nargs=-1, required=True)
+@click.option("--limit", type=_COUNT, default=10, show_default=True, help="Results of each kind.")
+@click.option("--vault-only", is_flag=True, help="Leave out held topics and the transcripts.")
+@vault_option
+@json_option
+def search_command(
+    words: tuple[str, ...], limit: int, vault_only: bool, vault: Path | None, as_json: bool
+) -> None:
+    """Search the articles and, where there is a ledger, held topics and transcripts."""
+    # Imported here, because the database driver would slow every other reading command.
+    from wikiwright.reading.ledger_search import LedgerHits, search_if_available, search_text
+
+    folder, text = resolve_vault(vault), joined(words)
+    with open_wiki(folder) as wiki:
+        hits = lookup.search(wiki, text, limit)
+    more = LedgerHits() if vault_only else search_if_available(folder, text, limit)
+    show({"articles": hits, **asdict(more)}, search_text(hits, more), as_json)
+
+
+@click.command("query")
+@click.argument("conditions", nargs=-1, metavar="[FIELD=VALUE]...")
+@click.option("--limit", type=_COUNT, default=100, show_default=True)
+@click.option("--offset", type=click.IntRange(0, 10**9), default=0, help="Skip this many.")
+@vault_option
+@json_option
+def query_command(
+    conditions: tuple[str, ...], limit: int, offset: int, vault: Path | None, as_json: bool
+) -> None:
+    """List the articles whose infobox meets every condition. FIELD=* asks that it is set."""
+    if any("=" not in condition for condition in conditions):
+        raise click.UsageError("Write each condition as FIELD=VALUE, for example type=person.")
+    with open_wiki(resolve_vault(vault)) as wiki:
+        matches = lookup.query(wiki, list(map(replies.printable, conditions)), limit, offset)
+    show(matches, replies.matches_text(matches, offset), as_json)
+
+
+@click.command("links")
+@click.argument("name", nargs=-1, required=True)
+@vault_option
+@json_option
+def links_command(name: tuple[str, ...], vault: Path | None, as_json: bool) -> None:
+    """Show what an article links to, and what links to it."""
+    with open_wiki(resolve_vault(vault)) as wiki:
+        links = lookup.links(wiki, joined(name))
+    show(links, replies.links_text(links), as_json)
+
+
+@click.command("recent")
+@click.option("--limit", type=_COUNT, default=20, show_default=True)
+@vault_option
+@json_option
+def recent_command(limit: int, vault: Path | None, as_json: bool) -> None:
+    """List the articles that changed last."""
+    with open_wiki(resolve_vault(vault)) as wiki:
+        changes = lookup.recent(wiki, limit)
+    show(changes, replies.changes_text(changes), as_json)
+
+
+@click.command("context")
+@click.argument("question", nargs=-1, required=True)
+@budget_option
+@vault_option
+@json_option
+def context_command(
+    question: tuple[str, ...], budget: int, vault: Path | None, as_json: bool
+) -> None:
+    """Print a cited pack of what the wiki knows that bears on a question."""
+    with open_wiki(resolve_vault(vault)) as wiki:
+        pack = build_context(wiki, joined(question), budget)
+    show(pack, pack.text, as_json)
+
+
+def _jsonable(value: object) -> object:
+    """json would write a named tuple as a list, without its names."""
+    if is_dataclass(value):
+        value = vars(value)
+    elif isinstance(value, Fact | Source):
+        value = value._asdict()
+    if isinstance(value, dict):
+        return {key: _jsonable(item) for key, item in value.items()}
+    return [_jsonable(item) for item in value] if isinstance(value, list | tuple) else value

@@ -1,0 +1,249 @@
+"""A disposable SQLite index of a vault's articles, so that reading needs no server."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from wikiwright.home import home_folder, private_folder
+from wikiwright.names import stable_id
+
+# Raise this when the tables, or what is put in them, change. An older index is rebuilt.
+_VERSION = 1
+_TABLES = """
+CREATE TABLE state (digest TEXT NOT NULL);
+INSERT INTO state VALUES ('');
+CREATE TABLE pages (stem TEXT PRIMARY KEY, stamp TEXT NOT NULL, title TEXT NOT NULL,
+    modified INTEGER NOT NULL, infobox TEXT NOT NULL);
+CREATE TABLE names (stem TEXT REFERENCES pages ON DELETE CASCADE, key TEXT, is_alias INTEGER,
+    PRIMARY KEY (stem, key)) WITHOUT ROWID;
+CREATE INDEX names_by_key ON names (key);
+CREATE TABLE fields (stem TEXT REFERENCES pages ON DELETE CASCADE, field TEXT, key TEXT,
+    PRIMARY KEY (stem, field, key)) WITHOUT ROWID;
+CREATE INDEX fields_by_value ON fields (field, key);
+CREATE TABLE links (stem TEXT REFERENCES pages ON DELETE CASCADE, target TEXT COLLATE NOCASE,
+    field TEXT, PRIMARY KEY (stem, target, field)) WITHOUT ROWID;
+CREATE INDEX links_by_target ON links (target);
+CREATE TABLE facts (id INTEGER PRIMARY KEY, stem TEXT REFERENCES pages ON DELETE CASCADE,
+    section TEXT, text TEXT, kind TEXT, sources TEXT);
+CREATE INDEX facts_by_page ON facts (stem);
+CREATE TABLE citations (stem TEXT REFERENCES pages ON DELETE CASCADE, source TEXT,
+    PRIMARY KEY (stem, source)) WITHOUT ROWID;
+CREATE INDEX citations_by_source ON citations (source);
+CREATE VIRTUAL TABLE words USING fts5(
+    text, page, setting, tokenize = 'porter unicode61 remove_diacritics 2');
+CREATE TRIGGER facts_leave AFTER DELETE ON facts BEGIN DELETE FROM words WHERE rowid = old.id; END;
+"""
+_AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+class Source(NamedTuple):
+    id: str
+    date: str
+    title: str
+
+
+class Fact(NamedTuple):
+    """A sentence or an infobox, as plain text. `kind` is current, history or infobox."""
+
+    stem: str
+    section: str
+    text: str
+    kind: str
+    sources: tuple[Source, ...]
+
+
+class Link(NamedTuple):
+    """`field` is the infobox field that holds the link, or empty for one in the text."""
+
+    stem: str
+    target: str
+    field: str
+
+
+class Listing(NamedTuple):
+    stem: str
+    title: str
+    modified: int  # nanoseconds since the epoch
+    infobox: dict[str, list[str]]
+
+
+class Entry(NamedTuple):
+    """What the index holds of one article."""
+
+    listing: Listing
+    stamp: str
+    names: dict[str, bool]  # key -> whether it is only an alias
+    fields: set[tuple[str, str]]
+    links: set[Link]
+    # Each fact with its searchable words: its own, its page's and those of its setting.
+    facts: list[tuple[Fact, str, str, str]]
+
+
+def index_path(vault: Path) -> Path:
+    return home_folder() / "indexes" / f"{stable_id(vault.resolve())}.sqlite3"
+
+
+def drop_index(vault: Path) -> None:
+    """Removes the index and so every copy of the vault's text in it. The next read rebuilds it."""
+    path = index_path(vault)
+    for suffix in ("", "-journal"):
+        path.with_name(path.name + suffix).unlink(missing_ok=True)
+
+
+@contextmanager
+def open_index(vault: Path) -> Iterator["PageIndex"]:
+    path = index_path(vault)
+    private_folder(path.parent)
+    # The timeout covers another process building a large index for the first time.
+    with closing(sqlite3.connect(path, timeout=300, isolation_level=None)) as db:
+        db.execute("PRAGMA foreign_keys = ON")
+        yield PageIndex(db)
+
+
+class PageIndex:
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db = db
+
+    def digest(self) -> str | None:
+        """A summary of the files that were indexed, or None for a new index."""
+        version = self._db.execute("PRAGMA user_version").fetchone()[0]
+        if version not in (0, _VERSION):
+            raise sqlite3.DatabaseError("the index has another format version")
+        return self._db.execute("SELECT digest FROM state").fetchone()[0] if version else None
+
+    @contextmanager
+    def updating(self, digest: str) -> Iterator[dict[str, str]]:
+        """One transaction, in which other writers wait. Yields each indexed page's stamp."""
+        with self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            if self.digest() is None:
+                for statement in _TABLES.split(";\n")[:-1]:
+                    self._db.execute(statement)
+                self._db.execute(f"PRAGMA user_version = {_VERSION}")
+            yield dict(self._db.execute("SELECT stem, stamp FROM pages"))
+            self._db.execute("UPDATE state SET digest = ?", [digest])
+
+    def remove(self, stem: str) -> None:
+        self._db.execute("DELETE FROM pages WHERE stem = ?", [stem])
+
+    def add(self, entry: Entry) -> None:
+        db, (stem, title, modified, infobox) = self._db, entry.listing
+        row = (stem, entry.stamp, title, modified, json.dumps(infobox))
+        db.execute("INSERT INTO pages VALUES (?, ?, ?, ?, ?)", row)
+        db.executemany(
+            "INSERT INTO names VALUES (?, ?, ?)", [(stem, *name) for name in entry.names.items()]
+        )
+        db.executemany("INSERT INTO fields VALUES (?, ?, ?)", [(stem, *f) for f in entry.fields])
+        db.executemany("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", entry.links)
+        for fact, *words in entry.facts:
+            added = db.execute(
+                "INSERT INTO facts VALUES (NULL, ?, ?, ?, ?, ?)",
+                (*fact[:4], json.dumps(fact.sources)),
+            )
+            db.execute(
+                "INSERT INTO words (rowid, text, page, setting) VALUES (?, ?, ?, ?)",
+                (added.lastrowid, *words),
+            )
+        cited = {(stem, source.id) for fact, *_ in entry.facts for source in fact.sources}
+        db.executemany("INSERT INTO citations VALUES (?, ?)", cited)
+
+    def count(self) -> int:
+        return int(self._db.execute("SELECT count(*) FROM pages").fetchone()[0])
+
+    def named(self, keys: Iterable[str]) -> dict[str, str]:
+        """The stem that each key names. A title beats another page's alias."""
+        query = f"SELECT key, stem FROM names WHERE key {_AMONG} ORDER BY is_alias DESC, stem DESC"
+        return dict(self._db.execute(query, [_array(keys)]))
+
+    def names(self) -> dict[str, str]:
+        return dict(self._db.execute("SELECT key, stem FROM names ORDER BY is_alias DESC"))
+
+    def keys_of(self, stem: str) -> list[str]:
+        return [key for (key,) in self._db.execute("SELECT key FROM names WHERE stem = ?", [stem])]
+
+    def listings(self, stems: Iterable[str]) -> dict[str, Listing]:
+        found = self._listings(f"WHERE stem {_AMONG}", [_array(stems)])
+        return {listing.stem: listing for listing in found}
+
+    def latest(self, limit: int) -> list[Listing]:
+        return self._listings("ORDER BY modified DESC, stem LIMIT ?", [limit])
+
+    def matching(
+        self, conditions: Sequence[tuple[str, list[str] | None]], limit: int, offset: int
+    ) -> tuple[list[Listing], int]:
+        """Pages on which each field has one of its keys (any, for None), and how many there are."""
+        tests, values = ["true"], []
+        for field, keys in conditions:
+            among = "" if keys is None else f" AND key {_AMONG}"
+            tests.append(f"stem IN (SELECT stem FROM fields WHERE field = ?{among})")
+            values += [field] if keys is None else [field, _array(keys)]
+        where = "WHERE " + " AND ".join(tests)
+        total = self._db.execute(f"SELECT count(*) FROM pages {where}", values).fetchone()[0]
+        tail = f"{where} ORDER BY stem LIMIT ? OFFSET ?"
+        return self._listings(tail, [*values, limit, offset]), total
+
+    def links_from(self, stem: str) -> list[Link]:
+        rows = self._db.execute(
+            "SELECT stem, target, field FROM links WHERE stem = ? ORDER BY field = '', target",
+            [stem],
+        )
+        return [Link(*row) for row in rows]
+
+    def links_to(self, stem: str, limit: int = -1) -> list[Link]:
+        rows = self._db.execute(
+            "SELECT stem, target, field FROM links WHERE target = ? "
+            "ORDER BY field = '', stem LIMIT ?",
+            [stem, limit],
+        )
+        return [Link(*row) for row in rows]
+
+    def citing(self, source: str, limit: int) -> list[str]:
+        rows = self._db.execute(
+            "SELECT stem FROM citations WHERE source = ? LIMIT ?", [source, limit]
+        )
+        return [stem for (stem,) in rows]
+
+    def facts_of(self, stems: Iterable[str]) -> list[Fact]:
+        """In the order of their pages' text."""
+        rows = self._db.execute(
+            f"SELECT stem, section, text, kind, sources FROM facts WHERE stem {_AMONG} ORDER BY id",
+            [_array(stems)],
+        )
+        return [_fact(*row) for row in rows]
+
+    def search(self, phrases: Sequence[str], limit: int) -> list[tuple[Fact, float]]:
+        """The facts that best match any of the phrases, with their BM25 scores."""
+        if not phrases:
+            return []
+        rows = self._db.execute(
+            "SELECT stem, section, text, kind, sources, score FROM facts JOIN ("
+            "  SELECT rowid AS id, -bm25(words, 1.0, 0.8, 0.4) AS score FROM words"
+            "  WHERE words MATCH ? ORDER BY score DESC, rowid LIMIT ?"
+            ") USING (id) ORDER BY score DESC, id",
+            [_any_of(phrases), limit],
+        )
+        return [(_fact(*row[:-1]), row[-1]) for row in rows]
+
+    def mentions(self, phrases: Sequence[str]) -> bool:
+        query = "SELECT 1 FROM words WHERE words MATCH ? LIMIT 1"
+        return self._db.execute(query, [_any_of(phrases)]).fetchone() is not None
+
+    def _listings(self, tail: str, values: Sequence[object]) -> list[Listing]:
+        rows = self._db.execute(f"SELECT stem, title, modified, infobox FROM pages {tail}", values)
+        return [Listing(stem, title, time, json.loads(box)) for stem, title, time, box in rows]
+
+
+def _fact(stem: str, section: str, text: str, kind: str, sources: str) -> Fact:
+    return Fact(stem, section, text, kind, tuple(Source(*row) for row in json.loads(sources)))
+
+
+def _array(values: Iterable[str]) -> str:
+    return json.dumps(list(values))
+
+
+def _any_of(phrases: Sequence[str]) -> str:
+    # Quoted, a phrase is text and never FTS5 syntax.
+    return " OR ".join('"' + phrase.replace('"', '""') + '"' for phrase in phrases)

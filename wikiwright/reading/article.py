@@ -1,0 +1,145 @@
+"""An article as a reader meets it: infobox, sections, citations and single facts."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from wikiwright.errors import WikiwrightError
+from wikiwright.ledger.page_index import Fact, Link, Source
+from wikiwright.names import fold
+from wikiwright.vault.edits import LEAD
+from wikiwright.vault.errors import BrokenPageError
+from wikiwright.vault.footnotes import DEFINITION
+from wikiwright.vault.markup import MARKER, WIKILINK, clean, plain
+from wikiwright.vault.page import (
+    HISTORY,
+    REFERENCES,
+    SEE_ALSO,
+    STUB,
+    Page,
+    Section,
+    parse_page,
+    unmask,
+)
+
+_CITED = re.compile(r"`conv:([\w-]+)` *(?:\((\d{4}-\d\d-\d\d)?[^)]*\))?[\s—]*(.*)")
+_BLOCK_BREAK = re.compile(r"\n\s*\n|(?:^|\n)\s*(?:[-*+>]|\d+[.)]|#+) +|\n(?=\|)")
+_CITED_RUN = re.compile(rf"(?P<text>.*?)(?P<markers>(?:{MARKER.pattern})+|\Z)", re.DOTALL)
+_SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+(?=[A-Z\[*])|(?<=[。！？])")
+_HATNOTE = re.compile(r"^\*(?:Part of a series|Main article).*\*$", re.MULTILINE)
+_LONGEST_FACT = 600  # characters; a longer cited run is the owner's prose, and is split
+
+
+@dataclass(frozen=True)
+class Article:
+    stem: str
+    title: str
+    aliases: list[str]
+    # Each field's values as written, wikilinks included.
+    infobox: dict[str, list[str]]
+    # The lead comes first. Code is masked, and footnote definitions are taken out.
+    sections: list[Section]
+    # By footnote label: the conversations cited, and the Markdown of the owner's own notes.
+    sources: dict[str, Source]
+    notes: dict[str, str]
+    is_stub: bool
+    # Why the page could only be read as loose text, if so.
+    problem: str | None
+
+    @property
+    def contents(self) -> list[str]:
+        return [section.heading for section in self.sections[1:]]
+
+    def section(self, heading: str) -> Section:
+        for section in self.sections:
+            if fold(section.heading or "Lead") == fold(heading):
+                return section
+        raise WikiwrightError(
+            f"{clean(self.title)} has no section {heading!r}. "
+            f"It has: {clean('; '.join(['Lead', *self.contents]))}."
+        )
+
+    def plain_infobox(self) -> dict[str, list[str]]:
+        return {clean(k): [clean(_unlinked(v)) for v in vs] for k, vs in self.infobox.items()}
+
+    def links(self) -> set[Link]:
+        places = [("", section.body) for section in self.sections]
+        places += [(field, value) for field, values in self.infobox.items() for value in values]
+        return {
+            Link(self.stem, link[1].strip().removeprefix("articles/").replace(" ", "_"), field)
+            for field, text in places
+            for link in WIKILINK.finditer(text)
+        }
+
+    def facts(self) -> Iterator[Fact]:
+        for section in self.sections:
+            if section.key == SEE_ALSO.casefold():
+                continue
+            kind = "history" if section.key == HISTORY.casefold() else "current"
+            for sentence, labels in _sentences(_HATNOTE.sub("", section.body)):
+                cited = tuple(self.sources[label] for label in labels if label in self.sources)
+                if re.search(r"\w", text := clean(unmask(plain(sentence)))):
+                    yield Fact(self.stem, clean(section.heading), text, kind, cited)
+
+
+def parse_article(stem: str, text: str) -> Article:
+    """Never fails: a page that a hand edit has broken must still be readable."""
+    problem = None
+    try:
+        page = parse_page(text)
+    except BrokenPageError as error:
+        problem = str(error)
+        page = Page(sections=[Section("", LEAD, re.sub(r"[\x00-\x05]", "", text))])
+    sources, notes = {}, {}
+    for section in page.sections:
+        for label, note in DEFINITION.findall(section.body):
+            if cited := _CITED.match(unmask(note).strip()):
+                sources[label] = Source(cited[1], cited[2] or "", clean(_unlinked(cited[3])))
+            else:
+                notes[label] = unmask(note).strip()
+    is_stub = any(STUB in section.body for section in page.sections)
+    page.sections[0].body = f"{page.preamble}\n\n{page.sections[0].body}"
+    for section in page.sections:
+        section.body = DEFINITION.sub("", section.body).replace(STUB, "").strip("\n")
+        section.heading = unmask(section.heading)
+    return Article(
+        stem=stem,
+        title=clean(page.title or stem.replace("_", " ")),
+        aliases=[clean(alias) for alias in _values(page.properties.values.get("aliases"))],
+        infobox={
+            field: _values(value)
+            for field, value in page.properties.values.items()
+            if field != "aliases" and _values(value)
+        },
+        sections=[s for s in page.sections if s.body.strip() or s.heading != REFERENCES],
+        sources=sources,
+        notes=notes,
+        is_stub=is_stub,
+        problem=problem,
+    )
+
+
+def _values(value: object) -> list[str]:
+    """Properties are flat, so anything nested is left out."""
+    return [
+        str(item).lower() if isinstance(item, bool) else clean(str(item))
+        for item in (value if isinstance(value, list) else [value])
+        if item not in (None, "") and not isinstance(item, list | dict)
+    ]
+
+
+def _unlinked(text: str) -> str:
+    return WIKILINK.sub(lambda link: link[4] or link[1].replace("_", " "), text)
+
+
+def _sentences(body: str) -> Iterator[tuple[str, list[str]]]:
+    """Each sentence with its footnote labels. Markers end the committer's sentences."""
+    for block in _BLOCK_BREAK.split(body):
+        for run in _CITED_RUN.finditer(block):
+            text, labels = run["text"], MARKER.findall(run["markers"])
+            if labels and len(text) <= _LONGEST_FACT:
+                yield text, labels
+            else:
+                *uncited, last = _SENTENCE_BREAK.split(text)
+                yield from ((sentence, []) for sentence in uncited)
+                yield last, labels

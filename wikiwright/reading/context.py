@@ -1,0 +1,95 @@
+"""The context pack: what the wiki knows that bears on a question, cited and within a budget."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from textwrap import shorten
+
+from wikiwright.errors import WikiwrightError
+from wikiwright.ledger.page_index import Fact, Source
+from wikiwright.reading.relevance import rank_facts, unknown_words
+from wikiwright.reading.wiki import Wiki
+
+DEFAULT_BUDGET = 5000
+SMALLEST_BUDGET = 200
+NOTHING_ON_FILE = "Nothing on file about that."
+_SOURCES_PER_FACT = 2
+_MISFITS = 12  # facts passed over for their size before the pack counts as full
+
+
+@dataclass(frozen=True)
+class Pack:
+    text: str
+    facts: list[Fact]
+    # Citation [n] in the text is sources[n - 1].
+    sources: list[Source]
+    unknown_words: list[str]
+
+
+def build_context(wiki: Wiki, question: str, budget: int = DEFAULT_BUDGET) -> Pack:
+    """A pack whose text, with a final line break, takes at most `budget` bytes of UTF-8."""
+    if budget < SMALLEST_BUDGET:
+        raise WikiwrightError(f"That budget holds nothing. Give {SMALLEST_BUDGET} bytes or more.")
+    unknown = unknown_words(wiki, question)
+    ranked = _distinct(rank_facts(wiki, question))
+    if not ranked:
+        return Pack(NOTHING_ON_FILE, [], [], unknown)
+    listings = wiki.index.listings({fact.stem for fact in ranked})
+    titles = {stem: listing.title for stem, listing in listings.items()}
+    pack = Pack("What is on file doesn't fit this budget. Give a larger one.", [], [], unknown)
+    misfits = 0
+    for fact in ranked:
+        larger = _render([*pack.facts, fact], titles, unknown)
+        if len(larger.text.encode()) < budget:
+            pack = larger
+        elif (misfits := misfits + 1) == _MISFITS:
+            break
+    return pack
+
+
+def source_line(label: int | str, source: Source) -> str:
+    title = source.title if len(source.title) <= 40 else f"{source.title[:39]}…"
+    return " ".join(filter(None, (f"[{label}]", source.date, f"conv:{source.id}", title)))
+
+
+def _distinct(ranked: list[Fact]) -> list[Fact]:
+    """One statement is often filed under several things. It is given once."""
+    # If any page has moved it to History, it must not pass for current.
+    superseded = {(f.text.partition(": ")[2], f.sources): f for f in ranked if f.kind == "history"}
+    distinct: dict[tuple[str, str], Fact] = {}
+    for fact in ranked:
+        fact = superseded.get((fact.text, fact.sources), fact)
+        # An infobox, or an uncited line, may mean nothing away from its page.
+        place = "" if fact.sources else fact.stem
+        if fact.text:
+            distinct.setdefault((place, fact.text), fact)
+    return list(distinct.values())
+
+
+def _render(facts: list[Fact], titles: Mapping[str, str], unknown: list[str]) -> Pack:
+    numbers: dict[str, tuple[int, Source]] = {}
+
+    def bullet(fact: Fact, page: str = "") -> str:
+        latest = sorted(fact.sources, key=lambda source: source.date)[-_SOURCES_PER_FACT:]
+        cited = (numbers.setdefault(s.id, (len(numbers) + 1, s))[0] for s in latest)
+        return f"- {page}{fact.text}" + "".join(f" [{number}]" for number in cited)
+
+    pages: dict[str, list[Fact]] = {}
+    for fact in facts:
+        if fact.kind != "history":
+            pages.setdefault(fact.stem, []).append(fact)
+    lines = []
+    for stem, current in pages.items():
+        infobox = "".join(f" ({fact.text})" for fact in current if fact.kind == "infobox")
+        lines.append(f"## {titles[stem]}{infobox}")
+        lines += [bullet(fact) for fact in _by_date(f for f in current if f.kind == "current")]
+    if history := _by_date(fact for fact in facts if fact.kind == "history"):
+        lines += ["## No longer true", *(bullet(f, f"{titles[f.stem]}: ") for f in history)]
+    if numbers:
+        lines += ["## Sources", *(source_line(*numbered) for numbered in numbers.values())]
+    if unknown:
+        lines.append(shorten(f"No article mentions: {', '.join(unknown)}", 80, placeholder="…"))
+    return Pack("\n".join(lines), facts, [source for _, source in numbers.values()], unknown)
+
+
+def _by_date(facts: Iterable[Fact]) -> list[Fact]:
+    return sorted(facts, key=lambda fact: max((source.date for source in fact.sources), default=""))

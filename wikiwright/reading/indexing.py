@@ -1,0 +1,47 @@
+"""What the index keeps of an article."""
+
+from wikiwright.ledger.page_index import Entry, Fact, Listing
+from wikiwright.names import fold
+from wikiwright.reading.article import Article
+from wikiwright.reading.words import searchable
+from wikiwright.vault.markup import WIKILINK
+
+
+def index_entry(article: Article, stamp: str, modified: int) -> Entry:
+    infobox = article.plain_infobox()
+    values = {(field, value) for field, values in infobox.items() for value in values}
+    for field, written in article.infobox.items():
+        values |= {(field, link[1]) for value in written for link in WIKILINK.finditer(value)}
+    # Every article has this fact, even if empty, so that its name can be searched for.
+    summary = Fact(article.stem, "", describe_infobox(infobox), "infobox", ())
+    page_words = searchable(" ".join([article.title, *article.aliases, *_types(infobox)]))
+    return Entry(
+        Listing(article.stem, article.title, modified, infobox),
+        stamp,
+        names={fold(alias): True for alias in article.aliases}
+        | {fold(name): False for name in (article.title, article.stem)},
+        fields={(fold(field), fold(value)) for field, value in values},
+        links=article.links(),
+        facts=[
+            (fact, searchable(fact.text), page_words, _setting(fact))
+            for fact in (summary, *article.facts())
+        ],
+    )
+
+
+def describe_infobox(infobox: dict[str, list[str]]) -> str:
+    """On one line, without what says nothing: the kind, and the type of an untyped thing."""
+    return "; ".join(
+        f"{field}: {', '.join(values)}"
+        for field, values in infobox.items()
+        if field != "kind" and (field, values) != ("type", ["thing"])
+    )
+
+
+def _types(infobox: dict[str, list[str]]) -> list[str]:
+    return [name for name in infobox.get("type", []) + infobox.get("kind", []) if name != "thing"]
+
+
+def _setting(fact: Fact) -> str:
+    """A sentence often leaves out the subject that its heading or conversation title names."""
+    return searchable(" ".join([fact.section, *(source.title for source in fact.sources[:3])]))

@@ -1,0 +1,89 @@
+"""Which facts bear on a question: resolve names, search, then walk the links."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import TypeVar
+
+from wikiwright.ledger.page_index import Fact
+from wikiwright.names import fold
+from wikiwright.reading.wiki import Wiki
+from wikiwright.reading.words import keywords, name_candidates, names_a_subject, phrases
+
+_SEARCH_HITS = 200
+_PAGES_WALKED = 24  # at each hop
+_PAGES_READ = 60
+_HOPS = 2
+# The share of a page's relevance that reaches a neighbour, by what joins them.
+_BY_INFOBOX, _BY_TEXT, _BY_CONVERSATION = 0.7, 0.55, 0.45
+# A page or conversation joined to more pages than this says less about each of them.
+_CROWD = 8
+_NEIGHBOURS = 50
+_HISTORY = 0.7
+_FLOOR = 0.06  # of the best fact's score
+
+_Key = TypeVar("_Key")
+
+
+def unknown_words(wiki: Wiki, question: str) -> list[str]:
+    """The subjects in the question that no article mentions."""
+    subjects = filter(names_a_subject, keywords(question))
+    return [word for word in subjects if not wiki.index.mentions(phrases(word))]
+
+
+def rank_facts(wiki: Wiki, question: str) -> list[Fact]:
+    """Most relevant first. Empty when no article mentions any subject of the question."""
+    words = keywords(question)
+    named = set(wiki.index.named(map(fold, name_candidates(question))).values())
+    subjects = [word for word in words if names_a_subject(word)]
+    if not named and subjects and not wiki.index.mentions(phrases(*subjects)):
+        return []
+    hits = wiki.index.search(phrases(*words), _SEARCH_HITS)
+    # The root keeps one rare word from drowning the facts that match a common one.
+    matched = {fact: (score / hits[0][1]) ** 0.5 for fact, score in hits}
+
+    pages = dict.fromkeys(sorted(named), 1.0)
+    sources: dict[str, float] = defaultdict(float)
+    for fact, score in matched.items():
+        pages[fact.stem] = max(pages.get(fact.stem, 0), score)
+        for source in fact.sources:
+            sources[source.id] = max(sources[source.id], score)
+    sources = _best(sources, _PAGES_WALKED)
+    for source_id, score in sources.items():
+        cited_by = wiki.index.citing(source_id, _NEIGHBOURS)
+        sources[source_id] = score * _BY_CONVERSATION * _thinning(len(cited_by))
+        for stem in cited_by:
+            pages[stem] = max(pages.get(stem, 0), sources[source_id])
+    for _ in range(_HOPS):
+        for stem, score in _best(pages, _PAGES_WALKED).items():
+            for other, share in _neighbours(wiki, stem):
+                pages[other] = max(pages.get(other, 0), score * share)
+
+    def relevance(fact: Fact) -> float:
+        said_alongside = max((sources.get(source.id, 0) for source in fact.sources), default=0)
+        score = max(matched.get(fact, 0), said_alongside) + pages[fact.stem] / 2
+        score += 0.3 if fact.stem in named else 0
+        return score * _HISTORY if fact.kind == "history" else score
+
+    scores = {fact: relevance(fact) for fact in wiki.index.facts_of(_best(pages, _PAGES_READ))}
+    floor = _FLOOR * max(scores.values(), default=0)
+    return [fact for fact, score in _best(scores, len(scores)).items() if score >= floor]
+
+
+def _neighbours(wiki: Wiki, stem: str) -> Iterator[tuple[str, float]]:
+    outward = wiki.index.links_from(stem)[:_NEIGHBOURS]
+    targets = wiki.index.named(fold(link.target) for link in outward)
+    for link in outward:
+        if target := targets.get(fold(link.target)):
+            yield target, _BY_INFOBOX if link.field else _BY_TEXT * _thinning(len(outward))
+    inward = wiki.index.links_to(stem, _NEIGHBOURS)
+    for link in inward:
+        yield link.stem, (_BY_INFOBOX if link.field else _BY_TEXT) * _thinning(len(inward))
+
+
+def _thinning(count: int) -> float:
+    return float(min(1, _CROWD / max(count, 1)) ** 0.5)
+
+
+def _best(scores: dict[_Key, float], count: int) -> dict[_Key, float]:
+    return dict(heapq.nlargest(count, scores.items(), key=lambda item: item[1]))

@@ -1,0 +1,139 @@
+"""A vault opened for reading, with its index brought up to date with the files."""
+
+import hashlib
+import marshal
+import os
+import sqlite3
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from wikiwright.errors import WikiwrightError
+from wikiwright.ledger.page_index import PageIndex, drop_index, index_path, open_index
+from wikiwright.names import fold
+from wikiwright.reading.article import Article, parse_article
+from wikiwright.reading.indexing import index_entry
+
+
+class NoArticleError(WikiwrightError):
+    def __init__(self, name: str, near: list[str]) -> None:
+        advice = f"Near matches: {'; '.join(near)}." if near else "Try a search."
+        super().__init__(f"No article is called {name!r}. {advice}")
+        self.near = near
+
+
+@dataclass(frozen=True)
+class Wiki:
+    vault: Path
+    index: PageIndex
+
+    def find(self, name: str) -> str | None:
+        """The stem that a title, stem or alias names. A name is looked up, never used as a path."""
+        stem = name.strip().replace(" ", "_")
+        exact = self.index.listings([stem])
+        return stem if exact else self.index.named([fold(name)]).get(fold(name))
+
+    def resolve(self, name: str) -> str:
+        stem = self.find(name)
+        if stem is None:
+            raise NoArticleError(name, self.near(name))
+        return stem
+
+    def near(self, name: str, limit: int = 5) -> list[str]:
+        # Imported here: only a miss needs it, and `read` should start quickly.
+        from rapidfuzz import fuzz, process
+
+        names = self.index.names()
+        close = process.extract(
+            fold(name), list(names), scorer=fuzz.WRatio, score_cutoff=70, limit=3 * limit
+        )
+        stems = list(dict.fromkeys(names[key] for key, _, _ in close))[:limit]
+        listings = self.index.listings(stems)
+        return [listings[stem].title for stem in stems]
+
+    def article(self, name: str) -> Article:
+        stem = self.resolve(name)
+        article = _load(self.vault, stem)
+        if article is None:
+            raise WikiwrightError(f"articles/{stem}.md can't be read. Check its permissions.")
+        return article
+
+
+@contextmanager
+def open_wiki(vault: Path) -> Iterator[Wiki]:
+    """Open one for each operation: that is what makes a hand edit show at once."""
+    files = _scan(vault)
+    try:
+        try:
+            _refresh(vault, files)
+        except sqlite3.DatabaseError:
+            # The index is only a copy, so a damaged or outdated one is simply rebuilt.
+            drop_index(vault)
+            _refresh(vault, files)
+        with open_index(vault) as index:
+            yield Wiki(vault, index)
+    except sqlite3.DatabaseError as error:
+        raise WikiwrightError(
+            f"The search index can't be used ({error}). Check that the disk has room, and delete "
+            f"{index_path(vault)}: it is rebuilt by itself."
+        ) from error
+
+
+def _scan(vault: Path) -> dict[str, tuple[int, int, int]]:
+    """Each article's file name, with what changes when it is edited."""
+    if not (vault / "articles").is_dir():
+        if (vault / ".wikiwright").is_dir():
+            return {}
+        raise WikiwrightError(
+            f"{vault} isn't a vault. Name one with --vault, or make one with `wikiwright run`."
+        )
+    files = {}
+    try:
+        # Given a descriptor, each stat is spared the walk down the folder's path.
+        folder = os.open(vault / "articles", os.O_RDONLY)
+    except OSError as error:
+        raise WikiwrightError(f"Can't read {vault}/articles: {error.strerror}.") from error
+    try:
+        for name in os.listdir(folder):  # noqa: PTH208
+            if not name.endswith(".md") or name[0] == ".":
+                continue
+            try:
+                # Links are not followed: one could point outside the vault.
+                found = os.lstat(name, dir_fd=folder)
+            except FileNotFoundError:
+                continue
+            if stat.S_ISREG(found.st_mode):
+                files[name] = found.st_mtime_ns, found.st_ctime_ns, found.st_size
+    finally:
+        os.close(folder)
+    return files
+
+
+def _refresh(vault: Path, files: dict[str, tuple[int, int, int]]) -> None:
+    # Format 2 writes equal values as equal bytes, and is several times faster than repr.
+    digest = hashlib.sha256(marshal.dumps(files, 2)).hexdigest()
+    with open_index(vault) as index:
+        if index.digest() == digest:
+            return
+        stamps = {name[:-3]: found for name, found in files.items() if _is_text(name)}
+        with index.updating(digest) as indexed:
+            for stem, stamp in indexed.items():
+                if str(stamps.get(stem)) != stamp:
+                    index.remove(stem)
+            for stem, found in stamps.items():
+                if indexed.get(stem) != str(found) and (article := _load(vault, stem)):
+                    index.add(index_entry(article, str(found), modified=found[0]))
+
+
+def _is_text(file_name: str) -> bool:
+    return file_name == file_name.encode("utf-8", "replace").decode()
+
+
+def _load(vault: Path, stem: str) -> Article | None:
+    try:
+        text = (vault / "articles" / f"{stem}.md").read_text("utf-8-sig", errors="replace")
+    except OSError:
+        return None
+    return parse_article(stem, text)

@@ -1,0 +1,1 @@
+"""The web page: progress, failures, drafts and articles."""
