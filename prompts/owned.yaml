@@ -1,6 +1,5 @@
-system: >-
-  Does the user own the thing now? Answer Yes or No.
-question: "{text}\nThing: {name}"
+system: "Answer Yes or No."
+question: "{text}\nDoes the {name} belong to the user now?"
 miss_cost: 0.6
 examples:
   - text: "The user picked up a Brompton for £1,200."

@@ -1,6 +1,5 @@
-system: >-
-  Are these two names for the very same thing? Answer Yes or No.
-question: "{first}\n{second}"
+system: "Answer Yes or No."
+question: "Are \"{first}\" and \"{second}\" the same thing?"
 miss_cost: 0.5
 examples:
   - first: Kobo Clara 2E
@@ -67,18 +66,18 @@ cases:
   - first: Anna Berg
     second: Anna Borg
     answer: No
-  - first: Fender
-    second: Fender Stratocaster
+  - first: South Africa
+    second: Africa
     answer: No
   - first: baking
     second: biking
     answer: No
-  - first: Yamaha 250cc
-    second: Honda 250cc
+  - first: Yamaha R125
+    second: Nokia 3310
     answer: No
   - first: Washington
     second: Denzel Washington
     answer: No
-  - first: Visual Studio
-    second: Visual Studio Code
+  - first: Harrison Ford
+    second: Ford
     answer: No

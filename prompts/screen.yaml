@@ -1,8 +1,5 @@
-system: >-
-  Does the text tell a fact about the writer's own life: what they own, use, make, did, plan,
-  like or dislike, or the people and things they have? Greetings, reactions, requests, daydreams
-  and general remarks are not such facts. Answer Yes or No.
-question: "{text}"
+system: "Answer Yes or No."
+question: "Text: \"{text}\"\nDoes the writer state a fact about their own life or tastes?"
 miss_cost: 1.5
 examples:
   - text: Finally picked up a Brompton C Line.

@@ -1,6 +1,5 @@
-system: >-
-  Does the sentence belong under this heading of an article? Answer Yes or No.
-question: "Sentence: {text}\nHeading: {heading}"
+system: "Answer Yes or No."
+question: "{text}\nIs this sentence about \"{heading}\"?"
 miss_cost: 0.4
 examples:
   - text: The van won't start in the cold.

@@ -26,7 +26,7 @@ def _heading(text):
 
 
 def _same(question):
-    longer, shorter = question.casefold().split("\n")
+    longer, shorter = _quoted(question.casefold())
     return longer.replace(" ", "").endswith(shorter.replace(" ", ""))
 
 
@@ -34,11 +34,20 @@ def _field(question):
     return (re.findall(r"\$\d+", question) or ["none"])[0]
 
 
+def _quoted(question):
+    return re.findall(r'"(.*?)"(?= |\?|\n|$)', question)
+
+
+def _still_true(question):
+    old, _, new = question.partition("\n")[0].partition(" Then this happened: ")
+    return not ("owns" in old and "sold" in new)
+
+
 _RULES = {
-    "segment": lambda q: "Unrelated" in _lines(q)[1],
+    "segment": lambda q: "Unrelated" not in _lines(q)[1],
     "label": lambda q: "A chat about some things",
     "ignore": lambda q: False,
-    "screen": lambda q: bool(re.match(r"(I|My|It|The) ", q)),
+    "screen": lambda q: bool(re.match(r"(I|My|It|The) ", _quoted(q)[0])),
     "refer": lambda q: (_NAME.findall(q) or ["none"])[0],
     "claim": _third_person,
     "support": lambda q: True,
@@ -47,9 +56,9 @@ _RULES = {
     "same": _same,
     "explain": lambda q: True,
     "type": lambda q: "appliance",
-    "section": lambda q: _heading(_lines(q)[0]) == _lines(q)[1],
+    "section": lambda q: _heading(_lines(q)[0]) == _quoted(q)[-1],
     "heading": _heading,
-    "outdated": lambda q: "owns" in _lines(q)[0] and "sold" in _lines(q)[1],
+    "outdated": _still_true,
     "owned": lambda q: "sold" not in q,
     "field": _field,
 }
@@ -60,7 +69,11 @@ class ScriptedModel:
         self.name = name or "scripted"
         self.rules = dict(_RULES)
         self.asked = []
-        self._prompts = {p.system[:40]: p for p in map(load_prompt, prompt_names())}
+        self._prompts = {
+            p.chat(p.examples[0]).examples: p
+            for p in map(load_prompt, prompt_names())
+            if p.examples
+        }
         self._labels = {
             (p.name, p.chat(case).question): case["answer"] == "Yes"
             for p in self._prompts.values()
@@ -79,7 +92,7 @@ class ScriptedModel:
         return [Classified((yes, 1 - yes), Usage(1, 10)) for yes in leanings]
 
     def _answer(self, chat):
-        name = self._prompts[chat.system[:40]].name
+        name = self._prompts[chat.examples].name
         if (name, chat.question) in self._labels:
             return self._labels[name, chat.question]
         self.asked.append((name, chat.question))

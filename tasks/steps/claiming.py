@@ -33,7 +33,16 @@ def sift(work: Work) -> Effect:
             span = [message.id, sentence.start, sentence.end]
             key = f"{message.id}:{sentence.start}"
             if claiming.may_state_fact(sentence):
-                jobs.append(gathering_job("screen", key, text.chunk, span=span))
+                refers = claiming.has_pronoun(sentence.text) and claiming.carries_on(
+                    [
+                        *(said.text for _, said in _earlier_sentences(text, message, sentence)),
+                        sentence.text,
+                    ],
+                    sentence.text,
+                )
+                jobs.append(
+                    gathering_job("refer" if refers else "screen", key, text.chunk, span=span)
+                )
             elif sentence.asks and claiming.may_name_thing(sentence.text):
                 jobs.append(gathering_job("extract", key, text.chunk, span=span))
     return spawn(*jobs, filing_job(text.chunk, text.chunk.id))
@@ -44,12 +53,12 @@ def screen(work: Work) -> Effect:
     message, sentence = text.sentence(span)
     work.messages.add(message.id)
     if claiming.is_first_hand(work, sentence.text):
-        stage = "refer" if claiming.has_pronoun(sentence.text) else "claim"
+        stage = "claim"
     elif claiming.is_request(sentence.text):
         stage = "extract"
     else:
         return nothing
-    return spawn(gathering_job(stage, work.job.key, text.chunk, span=span))
+    return spawn(gathering_job(stage, work.job.key, text.chunk, **work.job.payload))
 
 
 def refer(work: Work) -> Effect:
@@ -58,13 +67,17 @@ def refer(work: Work) -> Effect:
     earlier = _earlier_sentences(text, message, sentence)
     work.messages |= {message.id, *(source.id for source, _ in earlier)}
     found = claiming.find_referent(work, [said.text for _, said in earlier], sentence.text)
-    pointers = {}
-    if found:
-        index, start, end = found
-        source, said = [*earlier, (message, sentence)][index]
-        pointers["referent"] = [source.id, said.start + start, said.start + end]
-        pointers["antecedent"] = [source.id, said.start, said.end]
-    return spawn(gathering_job("claim", work.job.key, text.chunk, span=span, **pointers))
+    if found is None:
+        return spawn(gathering_job("screen", work.job.key, text.chunk, span=span))
+    index, start, end = found
+    source, said = [*earlier, (message, sentence)][index]
+    pointers = {
+        "referent": [source.id, said.start + start, said.start + end],
+        "antecedent": [source.id, said.start, said.end],
+    }
+    # More about a thing of the user's own is first-hand too.
+    stage = "claim" if claiming.carries_on([said.text], sentence.text) else "screen"
+    return spawn(gathering_job(stage, work.job.key, text.chunk, span=span, **pointers))
 
 
 def claim(work: Work) -> Effect:
@@ -135,10 +148,10 @@ def _earlier_sentences(
     """The user's own last sentences: a statement about the user rests on nobody else's words."""
     earlier = [
         (source, said)
-        for source in text.own
-        if source.position <= message.position
-        for said in split_sentences(source.text)
-        if (source.position, said.end) <= (message.position, sentence.start)
-        and len(content(said.text)) > 1
+        for source in [other for other in text.own if other.position <= message.position][-2:]
+        for said in split_sentences(
+            source.text[: sentence.start] if source == message else source.text
+        )
+        if not said.asks and len(content(said.text)) > 1
     ]
     return earlier[-_LOOK_BACK_SENTENCES:]

@@ -59,4 +59,4 @@ def store_threshold(conn: Connection, model: str, prompt_hash: str, threshold: f
 
 
 def read_policy(conn: Connection) -> Policy:
-    return Policy({name: text for name, text in conn.execute("SELECT name, text FROM meta_pages")})
+    return Policy(dict(conn.execute("SELECT name, text FROM meta_pages").fetchall()))

@@ -80,7 +80,9 @@ def lock_names(conn: Connection) -> None:
 def create_entity(conn: Connection, name: str, *, broad: bool) -> str:
     entity_id = stable_id("entity", fold(name))
     conn.execute(
-        "INSERT INTO entities (id, name, type, kind) VALUES (%s, %s, %s, %s) ON CONFLICT DO NOTHING",
+        """
+        INSERT INTO entities (id, name, type, kind) VALUES (%s, %s, %s, %s) ON CONFLICT DO NOTHING
+        """,
         (entity_id, name, "topic" if broad else None, "domain" if broad else None),
     )
     return entity_id
@@ -88,7 +90,9 @@ def create_entity(conn: Connection, name: str, *, broad: bool) -> str:
 
 def attach(conn: Connection, mention: Mention, entity_id: str) -> None:
     conn.execute(
-        "INSERT INTO entity_names (key, entity_id, name) VALUES (%s, %s, %s) ON CONFLICT DO NOTHING",
+        """
+        INSERT INTO entity_names (key, entity_id, name) VALUES (%s, %s, %s) ON CONFLICT DO NOTHING
+        """,
         (fold(mention.surface), entity_id, mention.surface),
     )
     conn.execute("UPDATE chunk_entities SET entity_id = %s WHERE id = %s", (entity_id, mention.id))

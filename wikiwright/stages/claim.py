@@ -12,7 +12,8 @@ _PRONOUN = re.compile(r"\b(?:[Ii]t|[Ss]he|[Hh]e|[Tt]hey|them)\b")
 _DANGLING = re.compile(r"^(?:It|Its|She|He|They|This|That)\b|\b(?:it|them|one)\b")
 _FIRST_PERSON = re.compile(r"^(?:I|My|We|Our)\b|\b(?:I['’](?:m|ve|d|ll)|my|me|myself)\b")
 _DAYDREAM = re.compile(
-    r"\bif\b.*(?:\bwould\b|['’]d\b)|(?:\bwould\b|['’]d\b).*\bif\b|\bI wish\b|^(?:imagine|suppose)\b",
+    r"\bif\b.*(?:\bwould\b|['’]d\b)|(?:\bwould\b|['’]d\b).*\bif\b"
+    r"|\bI wish\b|^(?:imagine|suppose)\b",
     re.IGNORECASE,
 )
 _REFUSAL = re.compile(r"(?:I['’]m sorry|I am sorry|I can(?:not|['’]t) (?:help|assist)|As an AI)")
@@ -20,6 +21,20 @@ _SPEAKS_OF_SELF = re.compile(r"\b(?:I|my|we|our|me|mine)\b", re.IGNORECASE)
 _REQUEST = re.compile(
     r"(?:please )?(?:tell|explain|describe|show|give|help|write|fix|add|make|compare|list)\b", re.I
 )
+_EMPTY_PRONOUN = re.compile(
+    r"\bit(?:['’]s| is| was)(?: \w+){1,4} (?:to|how|that|when|chatting|talking|going)\b"
+    r"|\bit(?:['’]s| is) (?:going|like|more)\b|\b(?:got|get|appreciate|about) it\b|['’]s it\b"
+    r"|\bit (?:\w+ly )?(?:sounds|seems|makes|depends|feels like|looks like|would|must)\b",
+    re.IGNORECASE,
+)
+_PLAINLY_FIRST_HAND = re.compile(
+    r"\b(?:I|we)(?:['’](?:m|ve|re))?(?: (?:am|have|been|do|don['’]t|not|no longer|just|also|so|\w+ly))*"
+    r" (?:own|bought|sold|use|used to|love|like|enjoy\w*|prefer|hate|dislike|into|keen on"
+    r"|(?:an? )?(?:\w+ )?fan of|tired of|gone off|lost interest)\b(?! (?:that|this|how|your?)\b)",
+    re.IGNORECASE,
+)
+# A sentence with no "I" and no name is mostly a general remark. In log-odds.
+_IMPERSONAL_BIAS = 1.0
 _THIRD_PERSON = (
     (r"^I['’]m\b|^I am\b", "The user is"),
     (r"^I['’]ve\b|^I have\b", "The user has"),
@@ -50,11 +65,24 @@ def is_request(sentence: str) -> bool:
 
 
 def is_first_hand(model: Model, sentence: str) -> bool:
-    return model.lean("screen", text=sentence) > 0
+    if _PLAINLY_FIRST_HAND.search(sentence):
+        return True
+    about_self = _SPEAKS_OF_SELF.search(sentence) or particulars(sentence) or not sentence.isascii()
+    return model.lean("screen", text=sentence) > (0 if about_self else _IMPERSONAL_BIAS)
+
+
+def carries_on(earlier: Sequence[str], sentence: str) -> bool:
+    """Whether the sentence's pronoun may take up a thing that the user has just called theirs."""
+    return has_pronoun(sentence) and any(
+        _PLAINLY_FIRST_HAND.search(text)
+        or re.search(r"\b(?:[Mm]y|[Oo]ur) ", text)
+        or (_SPEAKS_OF_SELF.search(text) and particulars(text))
+        for text in earlier
+    )
 
 
 def has_pronoun(sentence: str) -> bool:
-    return _PRONOUN.search(sentence) is not None
+    return _PRONOUN.search(sentence) is not None and not _EMPTY_PRONOUN.search(sentence)
 
 
 def find_referent(

@@ -10,6 +10,8 @@ from wikiwright.stages.words import content, negated
 from wikiwright.vault.edits import Claim, Repeat, Supersede
 
 _MOST_RIVALS = 6
+# Small models miss that a move from A to B ends what was said of A. In log-odds.
+_PLAIN_MOVE_BIAS = 1.5
 _AS_OF = re.compile(r" \(as of \d{4}-\d\d\)")
 _PASSING = re.compile(
     r"\b(?:yesterday|today|tonight|tomorrow|lately|recently|currently|these days|right now|ago"
@@ -63,8 +65,10 @@ def judge(model: Model, first: Claim, second: Claim) -> Repeat | Supersede | Non
         source, claim = undated(fuller.text), undated(lesser.text)
         if source == claim or model.lean("support", source=source, claim=claim) > 0:
             return Repeat(claim=lesser.id, kept=fuller.id)
-    if _may_conflict(old, new) and model.lean("outdated", old=old_text, new=new_text) > 0:
-        return Supersede(claim=old.id, by=new.id, until=new.date)
+    if _may_conflict(old, new):
+        still_true = model.lean("outdated", old=old_text, new=new_text)
+        if still_true < (_PLAIN_MOVE_BIAS if _left_behind(new) else 0):
+            return Supersede(claim=old.id, by=new.id, until=new.date)
     return None
 
 
@@ -82,6 +86,11 @@ def _overlap(first: Claim, second: Claim) -> float:
     return len(one & other) / max(min(len(one), len(other)), 1)
 
 
+def _left_behind(claim: Claim) -> set[str]:
+    moved = _MOVED_FROM.search(claim.text)
+    return content(moved[1]) if moved and _CHANGE.search(claim.text) else set()
+
+
 def _may_repeat(old: Claim, new: Claim) -> bool:
     # One sentence will carry both citations, so neither claim may say much more than the other.
     one, other = undated(old.text), undated(new.text)
@@ -94,13 +103,12 @@ def _may_conflict(old: Claim, new: Claim) -> bool:
     if (
         unordered
         or old.message == new.message
-        or (_said(old) == _said(new)
-        and (negated(old.text) == negated(new.text)))
+        or (_said(old) == _said(new) and (negated(old.text) == negated(new.text)))
     ):
         return False
-    if (moved := _MOVED_FROM.search(new.text)) and _CHANGE.search(new.text):
+    if left := _left_behind(new):
         # A move from one thing to another outdates only what spoke of the first.
-        return bool(content(moved[1]) & content(old.text))
+        return left <= content(old.text) and not _left_behind(old) & left
     if _PAST_EVENT.search(old.text):
         # What happened stays true, unless it is told again differently.
         return _overlap(old, new) >= 0.6

@@ -64,8 +64,7 @@ class NameIndex:
         return {
             key
             for key in sharing
-            if is_proper(self._names[key])
-            and (own <= (other := _words(self._names[key])) or other <= own)
+            if is_proper(self._names[key]) and _shortens(own, _words(self._names[key]))
         }
 
 
@@ -87,8 +86,16 @@ def choose_title(surfaces: Sequence[str]) -> str:
 
 
 def _is_distinctive(marks: str) -> bool:
-    return len(marks) >= 3 and any(map(str.isdigit, marks))
+    """A model code, which two makers are unlikely to share, and not a measurement."""
+    mixed = any(map(str.isdigit, marks)) and any(map(str.isalpha, marks))
+    return len(marks) >= 3 and mixed and not re.fullmatch(r"[\d.-]+[a-z]{1,3}", marks)
 
 
-def _words(name: str) -> frozenset[str]:
-    return frozenset(fold(word) for word in name.split()) - {"the"}
+def _shortens(one: list[str], other: list[str]) -> bool:
+    """People drop a maker or a first name. Without its last word a name means something else."""
+    short, long = sorted((one, other), key=len)
+    return set(short) <= set(long) and short[-1] == long[-1]
+
+
+def _words(name: str) -> list[str]:
+    return [fold(word) for word in name.split()]

@@ -30,7 +30,7 @@ def changes_topic(model: Model, before: str, after: str, rules: Sequence[str]) -
             before=prose(before)[-_GLIMPSE:],
             after=prose(after)[:_GLIMPSE],
         )
-        > 0
+        < 0
     )
 
 
