@@ -64,9 +64,7 @@ CREATE TABLE statements (
     -- The source sentence with its pronoun replaced: what `text` is checked against.
     reading text NOT NULL,
     tier text NOT NULL DEFAULT 'unverified',
-    draft_reason text,
-    review text CHECK (review IN ('promoted', 'rejected')),
-    reviewer text
+    draft_reason text
 );
 CREATE INDEX ON statements (chunk_id);
 CREATE INDEX ON statements (message_id);

@@ -6,7 +6,14 @@ from wikiwright.errors import BadAnswerError
 from wikiwright.ledger.chunks import Chunk, StoredMessage, has_failed_job
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.jobs import add_jobs
-from wikiwright.ledger.statements import Statement, add_statement, read_statement, set_verdict
+from wikiwright.ledger.jobspec import NewJob
+from wikiwright.ledger.statements import (
+    Statement,
+    add_statement,
+    owner_verdict,
+    read_statement,
+    set_verdict,
+)
 from wikiwright.names import stable_id
 from wikiwright.stages import claim as claiming
 from wikiwright.stages import grounding
@@ -104,7 +111,10 @@ def claim(work: Work) -> Effect:
 
     def effect(conn: Connection) -> None:
         for statement in statements:
-            submit(conn, statement, text.chunk)
+            add_statement(conn, statement)
+        add_jobs(
+            conn, [gathering_job("ground", s.id, text.chunk, statement=s.id) for s in statements]
+        )
 
     return effect
 
@@ -113,33 +123,36 @@ def ground(work: Work) -> Effect:
     text = ChunkText.of(work)
     statement = work.read(read_statement, work.job.payload["statement"])
     work.messages.add(statement.message_id)
-    limits, reason = work.policy.grounding, None
-    if limits.ingest:
-        reason = grounding.check_quotes(statement.quotes, [m.text for m in text.own], limits)
-        reworded = statement.text != claiming.verbatim(statement.reading)
-        if (
-            not reason
-            and reworded
-            and not grounding.is_supported(work, statement.text, statement.reading)
-        ):
-            reason = grounding.Reason.UNSUPPORTED
+    tier, reason = _verdict(work, statement, text)
 
     def effect(conn: Connection) -> None:
-        tier: Tier = "machine-confirmed" if limits.ingest and not reason else "unverified"
         set_verdict(conn, statement.id, tier, reason)
         if reason:
             log.info("Statement %s is kept as a draft: %s", statement.id, reason)
         else:
-            add_jobs(
-                conn, [gathering_job("extract", statement.id, text.chunk, statement=statement.id)]
-            )
+            add_jobs(conn, [extraction_job(statement.id, text.chunk)])
 
     return effect
 
 
-def submit(conn: Connection, statement: Statement, chunk: Chunk) -> None:
-    add_statement(conn, statement)
-    add_jobs(conn, [gathering_job("ground", statement.id, chunk, statement=statement.id)])
+def extraction_job(statement_id: str, chunk: Chunk) -> NewJob:
+    return gathering_job("extract", statement_id, chunk, statement=statement_id)
+
+
+def _verdict(work: Work, statement: Statement, text: ChunkText) -> tuple[Tier, str | None]:
+    """The statement's tier, and why it is a draft if it is one. The owner's review stands."""
+    if reviewed := work.read(owner_verdict, statement.id):
+        return ("human-reviewed", None) if reviewed == "promoted" else ("unverified", reviewed)
+    limits = work.policy.grounding
+    if not limits.ingest:
+        return "unverified", None
+    if reason := grounding.check_quotes(statement.quotes, [m.text for m in text.own], limits):
+        return "unverified", reason
+    if statement.text == claiming.verbatim(statement.reading) or grounding.is_supported(
+        work, statement.text, statement.reading
+    ):
+        return "machine-confirmed", None
+    return "unverified", grounding.Reason.UNSUPPORTED
 
 
 def _earlier_sentences(

@@ -21,6 +21,18 @@ class Statement:
     draft_reason: str | None = None
 
 
+@dataclass(frozen=True)
+class Draft:
+    id: str
+    text: str
+    reason: str
+    quotes: list[str]
+    message: str
+    conversation_id: str
+    conversation_title: str
+    chunk_id: str
+
+
 def add_statement(conn: Connection, statement: Statement) -> None:
     conn.execute(
         f"""
@@ -45,8 +57,28 @@ def chunk_statements(conn: Connection, chunk_id: str) -> list[Statement]:
 
 
 def set_verdict(conn: Connection, statement_id: str, tier: Tier, draft_reason: str | None) -> None:
-    """The owner's review stands, whatever a later check says."""
     conn.execute(
-        "UPDATE statements SET tier = %s, draft_reason = %s WHERE id = %s AND review IS NULL",
+        "UPDATE statements SET tier = %s, draft_reason = %s WHERE id = %s",
         (tier, draft_reason, statement_id),
     )
+
+
+def owner_verdict(conn: Connection, statement_id: str) -> str | None:
+    query = "SELECT verdict FROM reviews WHERE statement_id = %s"
+    row = conn.execute(query, (statement_id,)).fetchone()
+    return str(row[0]) if row else None
+
+
+def list_drafts(conn: Connection) -> list[Draft]:
+    """The drafts that the owner has not rejected, oldest first."""
+    rows = conn.execute(
+        """
+        SELECT s.id, s.text, draft_reason, quotes, m.text, c.id, c.title, chunk_id
+        FROM statements s JOIN messages m ON m.id = message_id
+        JOIN conversations c ON c.id = m.conversation_id
+        WHERE draft_reason IS NOT NULL
+          AND NOT EXISTS (SELECT FROM reviews WHERE statement_id = s.id AND verdict = 'rejected')
+        ORDER BY started_at, c.id, position, span_start, s.id
+        """
+    )
+    return [Draft(*row) for row in rows]

@@ -28,7 +28,8 @@ _EMPTY_PRONOUN = re.compile(
     re.IGNORECASE,
 )
 _PLAINLY_FIRST_HAND = re.compile(
-    r"\b(?:I|we)(?:['’](?:m|ve|re))?(?: (?:am|have|been|do|don['’]t|not|no longer|just|also|so|\w+ly))*"
+    r"\b(?:I|we)(?:['’](?:m|ve|re))?"
+    r"(?: (?:am|have|been|do|don['’]t|not|no longer|just|also|so|\w+ly))*"
     r" (?:own|bought|sold|use|used to|love|like|enjoy\w*|prefer|hate|dislike|into|keen on"
     r"|(?:an? )?(?:\w+ )?fan of|tired of|gone off|lost interest)\b(?! (?:that|this|how|your?)\b)",
     re.IGNORECASE,

@@ -1,0 +1,55 @@
+"""`wikiwright review`."""
+
+import getpass
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from wikiwright.cli.options import json_option, resolve_vault, vault_option
+from wikiwright.cli.reading import show
+from wikiwright.cli.wording import counted
+from wikiwright.ledger.statements import Draft, list_drafts
+from wikiwright.servers import open_ledger
+from wikiwright.settings import load_settings
+from wikiwright.vault.repository import require_vault
+from wikiwright.workers.review import promote, reject
+
+
+@click.command("review")
+@click.argument("action", type=click.Choice(["list", "promote", "reject"]), default="list")
+@click.argument("ids", nargs=-1)
+@click.option("--all", "everything", is_flag=True, help="Every draft, or all with the --reason.")
+@click.option("--reason", metavar="CODE", help="Only drafts with this reason code.")
+@click.option("--by", metavar="NAME", help="Who decides. Default: your login name.")
+@vault_option
+@json_option
+def review_command(
+    action: str,
+    ids: tuple[str, ...],
+    everything: bool,
+    reason: str | None,
+    by: str | None,
+    vault: Path | None,
+    as_json: bool,
+) -> None:
+    """List the statements that failed grounding, or promote or reject those with IDS."""
+    if action != "list" and bool(ids) == everything:
+        raise click.UsageError(f"Name the drafts to {action}, or give --all.")
+    require_vault(folder := resolve_vault(vault))
+    with open_ledger(load_settings(vault=folder)) as pool, pool.connection() as conn:
+        drafts = [draft for draft in list_drafts(conn) if reason in (None, draft.reason)]
+        if action == "list":
+            drafts = [draft for draft in drafts if not ids or draft.id in ids]
+            listing = "\n\n".join(map(_describe, drafts)) or "There are no drafts."
+            show({"drafts": list(map(asdict, drafts))}, listing, as_json)
+            return
+        decide, done = (promote, "promoted") if action == "promote" else (reject, "rejected")
+        count = decide(folder, conn, ids or [draft.id for draft in drafts], by or getpass.getuser())
+    then = " The hub, or `wikiwright run`, writes them in." if count and decide is promote else ""
+    show({done: count}, f"{counted(count, 'draft')} {done}.{then}", as_json)
+
+
+def _describe(draft: Draft) -> str:
+    quotes = "".join(f"\n  > {quote}" for quote in draft.quotes)
+    return f"{draft.id}  {draft.reason}  ({draft.conversation_title})\n  {draft.text}{quotes}"
