@@ -38,6 +38,13 @@ def find_hub(settings: Settings) -> dict[str, str] | None:
     return None
 
 
+def joined_hub(settings: Settings) -> dict[str, str] | None:
+    """The servers of another machine's hub, if this machine has joined one and keeps no vault."""
+    if settings.join or (_saved_secret(settings.home).exists() and not settings.vault):
+        return find_hub(settings)
+    return None
+
+
 def run_worker(settings: Settings) -> NoReturn:
     """Runs until it is interrupted, or the hub refuses it."""
     if not (urls := find_hub(settings)):

@@ -156,3 +156,15 @@ def drop_silent_workers(conn: Connection) -> list[str]:
         """
     )
     return [name for (name,) in rows]
+
+
+def stages_without_worker(conn: Connection) -> list[tuple[str, str | None]]:
+    """Each stage, and the model asked for if any, that has queued jobs which no worker takes."""
+    return conn.execute(
+        """
+        SELECT DISTINCT stage, wanted_model FROM jobs j WHERE state = 'pending' AND NOT EXISTS (
+            SELECT FROM workers w WHERE (w.stages = '{}' OR j.stage = ANY(w.stages))
+              AND coalesce(j.wanted_model, w.model) = w.model
+        )
+        """
+    ).fetchall()

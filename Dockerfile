@@ -1,0 +1,26 @@
+# The hub side only. Workers stay native, because a container has no Metal.
+FROM python:3.12-slim
+
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends git \
+    && rm -rf /var/lib/apt/lists/* \
+    && pip install --no-cache-dir uv
+
+WORKDIR /app
+COPY . .
+# The hub loads no model, so the engines' libraries are left out.
+RUN uv export --frozen --no-dev --no-emit-project --prune torch --prune transformers \
+        --output-file /tmp/requirements.txt --quiet \
+    && uv pip install --system --no-cache --no-deps --requirement /tmp/requirements.txt \
+    && uv pip install --system --no-cache --no-deps .
+
+RUN useradd --create-home --uid 1000 wikiwright \
+    && install --directory --owner wikiwright /data /vault
+USER wikiwright
+WORKDIR /data
+ENV WIKIWRIGHT_HOME=/data WIKIWRIGHT_PROGRAMS=/data/programs WIKIWRIGHT_VAULT=/vault
+
+HEALTHCHECK --interval=60s --timeout=30s --start-period=120s \
+    CMD wikiwright status --json | grep --quiet '"hub_running": true'
+ENTRYPOINT ["wikiwright"]
+CMD ["hub"]

@@ -1,0 +1,63 @@
+# The hub side, for workers on this machine: see docs/docker.md. No password has a default.
+name: wikiwright
+
+services:
+  postgres:
+    image: postgres:18
+    environment:
+      POSTGRES_USER: wikiwright
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
+    # Statements and the details of errors can hold transcript text.
+    command: [postgres, --log_min_error_statement=panic, --log_error_verbosity=terse]
+    ports: ["127.0.0.1:5432:5432"]
+    volumes: ["ledger:/var/lib/postgresql"]
+    healthcheck:
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=wikiwright]
+      interval: 5s
+      retries: 12
+    restart: unless-stopped
+
+  redis:
+    image: redis:8
+    environment:
+      REDISCLI_AUTH: ${REDIS_PASSWORD:?set it in .env}
+    # The password goes in on standard input, to stay out of process lists. Nothing is kept on
+    # disk, because the dispatcher sends again whatever Redis loses.
+    command: [sh, -c, 'echo "requirepass $$REDISCLI_AUTH" | redis-server --save "" -']
+    user: redis
+    init: true
+    ports: ["127.0.0.1:6379:6379"]
+    healthcheck:
+      test: [CMD-SHELL, "redis-cli ping | grep -q PONG"]
+      interval: 5s
+      retries: 12
+    restart: unless-stopped
+
+  hub:
+    build: .
+    init: true
+    environment:
+      WIKIWRIGHT_DATABASE_URL: postgresql://wikiwright:${POSTGRES_PASSWORD:?}@postgres/wikiwright
+      WIKIWRIGHT_REDIS_URL: redis://:${REDIS_PASSWORD:?}@redis/0
+      WIKIWRIGHT_FLOWER_ADDRESS: 0.0.0.0
+      WIKIWRIGHT_FLOWER_PASSWORD: ${HUB_PASSWORD:?set it in .env}
+      WIKIWRIGHT_WEB_HOST: 0.0.0.0
+      WIKIWRIGHT_WEB_PASSWORD: ${HUB_PASSWORD:?}
+    ports: ["127.0.0.1:5555:5555", "127.0.0.1:8765:8765"]
+    volumes:
+      - home:/data
+      - ${VAULT_DIR:?set it in .env}:/vault
+    depends_on:
+      postgres: { condition: service_healthy }
+      redis: { condition: service_healthy }
+    healthcheck:
+      test: [CMD-SHELL, "wikiwright status --json | grep -q '\"hub_running\": true'"]
+      interval: 60s
+      timeout: 30s
+      start_period: 60s
+    stop_grace_period: 60s
+    restart: unless-stopped
+
+volumes:
+  ledger:
+  home:

@@ -1,0 +1,32 @@
+import os
+from types import SimpleNamespace
+
+import psutil
+
+from tests.fleet.rig import wait_for
+from wikiwright.servers.daemon import is_running
+from wikiwright.workers.power import KeepAwake, on_battery
+
+
+def test_caffeinate_runs_only_while_it_is_wanted(tmp_path, monkeypatch):
+    record = tmp_path / "record"
+    program = tmp_path / "caffeinate"
+    program.write_text(f'#!/bin/sh\necho $$ "$@" >> "{record}"\nexec sleep 600\n')
+    program.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    keep_awake = KeepAwake()
+
+    keep_awake.set(True)
+    keep_awake.set(True)
+    pid, *arguments = wait_for(lambda: record.exists() and record.read_text().split())
+    holder = psutil.Process(int(pid))
+    keep_awake.set(False)
+
+    assert arguments == ["-i", "-w", str(os.getpid())]
+    assert not is_running(holder)
+
+
+def test_only_an_unplugged_battery_counts(monkeypatch):
+    batteries = [None, *(SimpleNamespace(power_plugged=state) for state in (True, None, False))]
+    monkeypatch.setattr(psutil, "sensors_battery", iter(batteries).__next__)
+    assert [on_battery() for _ in batteries] == [False, False, False, True]

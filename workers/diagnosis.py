@@ -1,0 +1,172 @@
+"""What `doctor` checks. Each check says what it found, or raises with the remedy."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+import psutil
+
+from wikiwright.errors import WikiwrightError
+from wikiwright.inference.loading import choose_engine, load_engine
+from wikiwright.ledger.database import Connection, connect
+from wikiwright.ledger.dispatch import stages_without_worker
+from wikiwright.ledger.status import read_status
+from wikiwright.servers import open_ledger
+from wikiwright.servers.broker import connect_broker
+from wikiwright.servers.private import PrivateServers
+from wikiwright.settings import Settings
+from wikiwright.vault.repository import Repository, require_vault
+from wikiwright.workers.compatibility import check_compatible
+from wikiwright.workers.joining import joined_hub
+
+_GB = 10**9
+_LEAST_FREE_BYTES = 1 * _GB
+_DEFAULT_MODEL_BYTES = 4 * _GB
+_LIBRARIES = {"mlx": "mlx_lm", "transformers": "transformers"}
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    ok: bool
+    detail: str
+
+
+def diagnose(settings: Settings, *, load_model: bool) -> Iterator[Finding]:
+    with ExitStack() as stack:
+        checks = _Checks(settings, stack)
+        yield _run("disk", checks.disk)
+        yield _run("vault", checks.vault)
+        yield _run("postgres", checks.postgres)
+        yield _run("redis", checks.redis)
+        if checks.ledger:
+            yield _run("work", checks.work)
+    yield _run("model", lambda: _model(settings, load_model))
+
+
+def _run(name: str, check: Callable[[], str]) -> Finding:
+    try:
+        return Finding(name, True, check())
+    except (WikiwrightError, OSError) as error:
+        return Finding(name, False, str(error))
+
+
+class _Checks:
+    def __init__(self, settings: Settings, stack: ExitStack) -> None:
+        self._settings = settings
+        self._stack = stack
+        self.ledger: Connection | None = None
+
+    def disk(self) -> str:
+        folders = filter(None, (self._settings.home, self._settings.vault))
+        free, folder = min((_free_bytes(folder), folder) for folder in folders)
+        if free < _LEAST_FREE_BYTES:
+            raise WikiwrightError(
+                f"Only {free / _GB:.1f} GB is free for {folder}. Free some space."
+            )
+        return f"{free / _GB:.0f} GB is free."
+
+    def vault(self) -> str:
+        if not (vault := self._settings.vault):
+            return "None is named yet. A machine that only works for a hub needs none."
+        if not vault.exists() or (vault.is_dir() and not any(vault.iterdir())):
+            return f"{vault} will be made by the first `run`."
+        require_vault(vault)
+        repository = Repository(vault)
+        if not repository.head():
+            raise WikiwrightError(f"{vault} has no history. `wikiwright run` starts one.")
+        if (repository.git_dir / "MERGE_HEAD").exists():
+            raise WikiwrightError(
+                f"A merge is under way in {vault}. Finish it; edits wait for that."
+            )
+        articles = sum(1 for _ in (vault / "articles").glob("*.md"))
+        return f"{vault} has {articles:,} articles. `wikiwright check` audits them."
+
+    def postgres(self) -> str:
+        if urls := joined_hub(self._settings):
+            self.ledger = conn = self._stack.enter_context(connect(urls["database_url"]))
+            check_compatible(conn)
+        else:
+            pool = self._stack.enter_context(open_ledger(self._settings))
+            self.ledger = conn = self._stack.enter_context(pool.connection())
+        return f"Version {conn.info.server_version // 10000} answers at {conn.info.host}."
+
+    def redis(self) -> str:
+        url = (joined_hub(self._settings) or {}).get("redis_url", self._settings.redis_url)
+        url = url or self._stack.enter_context(PrivateServers(self._settings)).start_redis()
+        connect_broker(url).close()
+        return "It answers."
+
+    def work(self) -> str:
+        assert self.ledger
+        status = read_status(self.ledger)
+        queued = status.jobs["pending"] + status.jobs["running"]
+        if not queued:
+            return "Nothing is queued."
+        if status.paused:
+            return f"{queued:,} jobs are paused. `wikiwright resume` goes on."
+        if not status.hub_running:
+            return f"{queued:,} jobs wait for `wikiwright run` or `wikiwright hub`."
+        if not status.workers:
+            raise WikiwrightError(
+                "Jobs are queued and no worker has joined. Start `wikiwright worker`."
+            )
+        for stage, model in stages_without_worker(self.ledger):
+            option = f"--model {model}" if model else f"--stage {stage}"
+            raise WikiwrightError(
+                f"No worker takes the queued {stage} jobs. Start `wikiwright worker {option}`."
+            )
+        return f"{queued:,} jobs are open. Workers: {len(status.workers)}."
+
+
+def _model(settings: Settings, load: bool) -> str:
+    engine, model = choose_engine(settings.engine, settings.model, settings.engine_url)
+    if load or engine not in _LIBRARIES:
+        loaded = load_engine(engine, model, settings.engine_url, settings.engine_key)
+        loaded.close()
+        return f"{loaded.name} loads in {engine}."
+    if not find_spec(_LIBRARIES[engine]):
+        raise WikiwrightError(
+            f"The engine {engine} isn't installed on this kind of machine. "
+            "Set WIKIWRIGHT_ENGINE_URL and WIKIWRIGHT_MODEL to use a server such as Ollama."
+        )
+    weights = _weight_bytes(model)
+    if weights > psutil.virtual_memory().total:
+        raise WikiwrightError(
+            f"{model} is larger than this machine's memory. Choose a smaller one."
+        )
+    if weights:
+        return f"{model} is on disk ({weights / _GB:.1f} GB). --load-model tries it in {engine}."
+    if model.startswith(("/", ".", "~")):
+        raise WikiwrightError(f"{model} holds no model weights. Correct WIKIWRIGHT_MODEL.")
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    if _free_bytes(Path(HF_HUB_CACHE)) < _DEFAULT_MODEL_BYTES:
+        raise WikiwrightError(
+            f"{HF_HUB_CACHE} may lack room for {model}. Free some space, or set HF_HOME."
+        )
+    return f"{model} isn't downloaded yet. Its first use, or --load-model, fetches it."
+
+
+def _weight_bytes(model: str) -> int:
+    from huggingface_hub import try_to_load_from_cache
+
+    folder = Path(model).expanduser()
+    if not folder.is_dir():
+        try:
+            config = try_to_load_from_cache(model, "config.json")
+        except ValueError:
+            return 0
+        if not isinstance(config, str):
+            return 0
+        folder = Path(config).parent
+    files = [*folder.glob("*.safetensors")] or [*folder.glob("*.bin")]
+    return sum(path.stat().st_size for path in files)
+
+
+def _free_bytes(path: Path) -> int:
+    existing = next(folder for folder in (path, *path.parents) if folder.exists())
+    return shutil.disk_usage(existing).free
