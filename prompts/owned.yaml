@@ -1,6 +1,6 @@
 system: "Answer Yes or No."
 question: "{text}\nDoes the {name} belong to the user now?"
-miss_cost: 0.6
+miss_cost: 3
 examples:
   - text: "The user picked up a Brompton for £1,200."
     name: Brompton

@@ -4,18 +4,21 @@ question: "{text}\nWhat is {name}?"
 max_tokens: 8
 stop: ["\n"]
 examples:
-  - text: The user's cousin Omar drives a Fiat Panda.
+  - text: My cousin Omar drives a Fiat Panda.
     name: Omar
     answer: person
-  - text: The user's cousin Omar drives a Fiat Panda.
+  - text: My cousin Omar drives a Fiat Panda.
     name: Fiat Panda
     answer: vehicle
   - text: The Kobo Clara charges from USB-C cables.
     name: USB-C
     answer: standard
-  - text: The user is into Georgian cooking.
+  - text: I'm into Georgian cooking.
     name: Georgian cooking
     answer: topic
-  - text: Ledgerly is the user's budgeting app.
+  - text: Ledgerly is my budgeting app.
     name: Ledgerly
     answer: project
+  - text: We keep the orders in MongoDB.
+    name: MongoDB
+    answer: software

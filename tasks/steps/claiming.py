@@ -65,7 +65,8 @@ def screen(work: Work) -> Effect:
         stage = "extract"
     else:
         return nothing
-    return spawn(gathering_job(stage, work.job.key, text.chunk, **work.job.payload))
+    pointers = {name: span for name, span in work.job.payload.items() if name != "chunk"}
+    return spawn(gathering_job(stage, work.job.key, text.chunk, **pointers))
 
 
 def refer(work: Work) -> Effect:

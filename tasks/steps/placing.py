@@ -3,15 +3,20 @@
 from collections.abc import Sequence
 
 from wikiwright.ledger import claims, entities, sections
+from wikiwright.ledger.chunks import read_messages
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.jobs import add_jobs
 from wikiwright.ledger.jobspec import NewJob
 from wikiwright.stages import infobox
 from wikiwright.stages.compare import time_order, undated
 from wikiwright.stages.sections import LEAD_SENTENCES, propose_heading, takes_statements, vote
+from wikiwright.stages.segment import prose
+from wikiwright.stages.words import find_name
 from wikiwright.tasks.work import Effect, Work, nothing
 from wikiwright.vault.edits import LEAD, Claim
 from wikiwright.vault.policy import Notability
+
+_TYPE_CONTEXT = 160
 
 
 def create(work: Work) -> Effect:
@@ -52,7 +57,11 @@ def choose_type(work: Work) -> Effect:
         return nothing
     claim, entity_id = found
     types = work.policy.types
-    chosen = infobox.choose_type(work, claim.subject, claim.text, types) if types else None
+    said = work.read(read_messages, claim.source.id, claim.position, claim.position + 1)
+    # The sentences around a name say more about its type than one claim does.
+    around = prose(said[0].text[claim.offset :])[:_TYPE_CONTEXT] if said else ""
+    context = around if find_name(claim.subject, around) else undated(claim.text)
+    chosen = infobox.choose_type(work, claim.subject, context, types) if types else None
     if chosen is None:
         return nothing
     return lambda conn: entities.set_type(conn, entity_id, chosen, types[chosen].kind)

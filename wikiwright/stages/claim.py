@@ -124,6 +124,9 @@ def restate(model: Model, sentence: str) -> list[str]:
     lines = [line.strip().removeprefix("- ") for line in answer.splitlines() if line.strip()]
     if not lines or (_REFUSAL.match(lines[0]) and not _REFUSAL.match(sentence)):
         raise BadAnswerError("The model refused, or gave no statement.")
+    if not _SPEAKS_OF_SELF.search(sentence) and sentence.isascii():
+        # The sentence doesn't say whose the thing is.
+        lines = [re.sub(r"^The user's ", "The ", line) for line in lines]
     whole = " ".join(lines)
     if (
         particulars(sentence) - content(whole)

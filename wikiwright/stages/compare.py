@@ -39,6 +39,10 @@ def undated(text: str) -> str:
     return _AS_OF.sub("", text)
 
 
+def is_change(text: str) -> bool:
+    return _CHANGE.search(text) is not None
+
+
 def time_order(claim: Claim) -> tuple[datetime, str, int, int, str]:
     """Undated claims sort first, so that one never displaces a dated claim."""
     date = claim.date or datetime.min.replace(tzinfo=UTC)

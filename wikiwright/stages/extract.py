@@ -22,6 +22,8 @@ _NOT_A_THING = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+_SUBJECT = re.compile(r"(?:The )?([A-Z][\w-]*(?: [A-Z\d][\w-]*)*) (?:is|was|[a-z]+s) .*\.$")
+_BEFORE_VERB = re.compile(r"\b(?:user|I|user has|user is)(?: (?:just|also|now|\w+ly))* $")
 _COMPARISON = re.compile(r"\bthan\b")
 
 
@@ -39,13 +41,15 @@ def is_proper(name: str) -> bool:
 def extract_names(model: Model, text: str, source: str) -> list[Name]:
     """Every proper name, and a common noun that comes first, each spelled as in the source."""
     found: dict[str, Name] = {}
-    for proposed in model.write("extract", text=text).split(";"):
+    subject = _SUBJECT.match(text)
+    # Models tend to list what a sentence says of its subject, and leave the subject out.
+    for proposed in [*model.write("extract", text=text).split(";"), subject[1] if subject else ""]:
         name = _DETERMINER.sub("", proposed.strip(' ."“”'))
         match = find_name(name, text) if len(name) <= _LONGEST_NAME else None
         if match and match.start() == 0 and name.startswith(("The ", "A ")):
             match = find_name(name.partition(" ")[2], text)
         typed = match and find_name(match[0], source)
-        if match and typed and _is_thing(typed[0]):
+        if match and typed and _is_thing(typed[0]) and not _is_verb(match):
             found.setdefault(fold(typed[0]), Name(match.start(), typed[0]))
     names = sorted(found.values(), key=lambda name: (name.start, -len(name.surface)))
     whole = [name for name in names if not any(_inside(name, other) for other in names)]
@@ -63,6 +67,10 @@ def _is_thing(name: str) -> bool:
     if len(name) < 2 or _NOT_A_THING.fullmatch(name) or _COMPARISON.search(name):
         return False
     return bool(content(name)) and not re.match(r"(?:the )?user\b", name, re.IGNORECASE)
+
+
+def _is_verb(match: re.Match[str]) -> bool:
+    return match[0].islower() and _BEFORE_VERB.search(match.string, 0, match.start()) is not None
 
 
 def _inside(name: Name, other: Name) -> bool:

@@ -69,6 +69,9 @@ def keeps_to(statement: str, source: str) -> bool:
         return False
     if not said & known or (negated(statement) and not negated(source)):
         return False
+    someone = re.match(r"My (\w+)(?!.*\bI\b)", source)
+    if someone and statement.startswith("The user ") and not content(someone[1]) <= said:
+        return False
     clause = max(
         _CLAUSE_BREAK.split(re.sub(r"^No\b", "", source)),
         key=lambda part: (len(content(part) & said), negated(part) == negated(statement)),

@@ -17,7 +17,7 @@ _NOT_YET = re.compile(r"\b(?:plans?|planning|wants?|will|might|considering|think
 
 
 def choose_type(model: Model, name: str, text: str, types: Collection[str]) -> str | None:
-    answer = model.write("type", types=", ".join(types), text=undated(text), name=name).lower()
+    answer = model.write("type", types=", ".join(types), text=text, name=name).lower()
     # "A video game" is a game: the last word that names a type is the head of the phrase.
     offered = [
         (found.end(), len(kind), kind) for kind in types if (found := find_name(kind, answer))

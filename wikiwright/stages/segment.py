@@ -1,5 +1,6 @@
 """Segment: where a conversation changes topic, what each chunk is about, and what is ignored."""
 
+import re
 from collections.abc import Collection, Sequence
 
 from wikiwright.errors import BadAnswerError
@@ -10,6 +11,11 @@ from wikiwright.stages.words import content, find_name
 _GLIMPSE = 120
 _WINDOW = 1200
 _LABEL_WORDS = 10
+_ANNOUNCEMENT = re.compile(
+    r"\b(?:unrelated|(?:different|new|separate) (?:question|topic|note|subject)|off.topic"
+    r"|by the way|changing (?:the )?(?:subject|topic)|switching gears)\b",
+    re.IGNORECASE,
+)
 
 
 def prose(text: str) -> str:
@@ -19,11 +25,11 @@ def prose(text: str) -> str:
 def may_change_topic(earlier: str, message: str) -> bool:
     """False where code knows the answer: a brief reaction, or one that takes up earlier words."""
     said = content(prose(message))
-    return len(said) >= 4 and len(said & content(earlier)) < 2
+    return _announces_change(message) or (len(said) >= 4 and len(said & content(earlier)) < 2)
 
 
 def changes_topic(model: Model, before: str, after: str, rules: Sequence[str]) -> bool:
-    return (
+    return _announces_change(after) or (
         model.lean(
             "segment",
             rules="".join(f" {rule}" for rule in rules),
@@ -64,3 +70,7 @@ def windows(texts: Sequence[str]) -> list[str]:
 
 def is_about(model: Model, text: str, topic: str) -> bool:
     return bool(find_name(topic, text)) or model.lean("ignore", text=text, topic=topic) > 0
+
+
+def _announces_change(message: str) -> bool:
+    return _ANNOUNCEMENT.search(message[:_GLIMPSE]) is not None

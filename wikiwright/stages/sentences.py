@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from wikiwright.stages.words import FUNCTION_WORDS
 from wikiwright.transcripts.prose import prose_spans
 
 _END = re.compile(r"""[.!?…]+["'”’)*]*(?=\s|$)|[。！？؟।]+|\n""")
-_ABBREVIATION = re.compile(
-    r"(?:\b(?:Mrs?|Ms|Dr|Prof|St|Mt|vs|approx|e\.g|i\.e)|(?<!\S)[A-HJ-Z])\.$"
-)
+_ABBREVIATION = re.compile(r"\b(?:Mrs?|Ms|Dr|Prof|St|Mt|vs|approx|e\.g|i\.e)\.$")
+_INITIAL = re.compile(r"(?<![^\s.])[A-Z]\.$")
+_NEXT_WORD = re.compile(r" (\w+)")
 _LIST_MARK = re.compile(r"\s*(?:(?:[-*+•]|\d+[.)]|#+)(?:\s+|$))?")
 _QUESTION_OPENING = re.compile(
     r"(?:what|how|why|where|who|which)(?:['’]?s)?\s+(?!I\b|an?\b)"
@@ -65,6 +66,9 @@ def _runs_on(text: str, mark: re.Match[str], limit: int) -> bool:
         # A hard-wrapped line continues in lower case, and is too long to be a list item.
         long_line = "\n" not in text[max(mark.start() - 60, 0) : mark.start()] and mark.start() > 60
         return long_line and text[mark.end() : limit][:1].islower()
+    if _INITIAL.search(before) and (following := _NEXT_WORD.match(text, mark.end(), limit)):
+        # "Ursula K. Le Guin" runs on; "the model X. It broke" does not.
+        return following[1].lower() not in FUNCTION_WORDS | {"can", "should", "would", "could"}
     return _ABBREVIATION.search(before) is not None
 
 

@@ -1,0 +1,77 @@
+"""`wikiwright eval`."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from wikiwright.cli.options import json_option, resolve_vault, vault_option
+from wikiwright.cli.reading import budget_option, show
+from wikiwright.errors import WikiwrightError
+from wikiwright.evaluation.by_stage import score_stages
+from wikiwright.evaluation.gold import load_gold
+from wikiwright.evaluation.pages import score_pages
+from wikiwright.reading.evaluation import Scored, load_questions, score_questions, summarize
+from wikiwright.servers import open_ledger
+from wikiwright.settings import load_settings
+from wikiwright.transcripts.reader import Reader, Selection
+from wikiwright.vault.repository import require_vault
+
+
+@click.command("eval")
+@click.argument("data", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option(
+    "--questions",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Score context packs on these questions instead. DATA is then the vault's transcripts.",
+)
+@budget_option
+@vault_option
+@json_option
+def eval_command(
+    data: tuple[Path, ...], questions: Path | None, budget: int, vault: Path | None, as_json: bool
+) -> None:
+    """Score the vault against the gold.json in DATA, end to end and stage by stage."""
+    if questions:
+        _score_packs(data, questions, budget, vault, as_json)
+        return
+    if len(data) > 1:
+        raise click.UsageError("Give one gold file, or the folder that holds it.")
+    gold = load_gold(data[0])
+    require_vault(folder := resolve_vault(vault))
+    with open_ledger(load_settings(vault=folder)) as pool, pool.connection() as conn:
+        scores = {**score_pages(folder, gold), **score_stages(conn, gold.conversations)}
+    lines = [f"{name:22}{'no cases' if score is None else score}" for name, score in scores.items()]
+    show(scores, "\n".join(lines), as_json)
+
+
+def _score_packs(
+    transcripts: tuple[Path, ...], questions: Path, budget: int, vault: Path | None, as_json: bool
+) -> None:
+    asked, reader = load_questions(questions), Reader(Selection())
+    messages = [message.text for chat in reader.read(transcripts) for message in chat.messages]
+    if not messages:
+        raise reader.nothing_found()
+    if reader.refused:
+        raise WikiwrightError(f"The baseline needs every transcript. {' '.join(reader.refused)}")
+    scored = score_questions(resolve_vault(vault), asked, messages, budget)
+    result = {
+        "budget": budget,
+        "summary": summarize(scored),
+        "questions": list(map(asdict, scored)),
+    }
+    show(result, _report(scored), as_json)
+
+
+def _report(scored: list[Scored]) -> str:
+    lines = [f"{'':14}{'Questions right':>22}{'Facts found':>22}{'Mean bytes':>18}"]
+    lines.append(f"{'':14}" + f"{'wiki':>11}{'BM25':>11}" * 2 + f"{'wiki':>9}{'BM25':>9}")
+    for group, row in summarize(scored).items():
+        shares = [f"{row[f'{by}_right']}/{row['questions']}" for by in ("wiki", "bm25")]
+        shares += [f"{row[f'{by}_facts']}/{row['facts']}" for by in ("wiki", "bm25")]
+        sizes = f"{row['wiki_mean_bytes']:>9,}{row['bm25_mean_bytes']:>9,}"
+        lines.append(f"{group:14}{''.join(f'{share:>11}' for share in shares)}{sizes}")
+    if missed := [f"- {one.question}" for one in scored if not one.wiki.right]:
+        lines += ["", "The wiki's pack got these wrong:", *missed]
+    return "\n".join(lines)
