@@ -106,6 +106,9 @@ def main() -> None:
     corpus = Corpus(options.articles)
     with tempfile.TemporaryDirectory() as folder:
         os.environ["WIKIWRIGHT_HOME"] = f"{folder}/home"
+        # An installed program starts from cached bytecode, whatever this shell has set.
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+        os.environ["PYTHONPYCACHEPREFIX"] = f"{folder}/bytecode"
         vault = Path(folder, "vault")
         (vault / "articles").mkdir(parents=True)
         for number, stem in enumerate(corpus.stems):

@@ -163,3 +163,10 @@ def test_a_folder_that_is_no_vault_is_explained(tmp_path):
 
     assert result.exit_code == 1
     assert "isn't a vault" in result.output
+
+
+@pytest.mark.parametrize(("written", "sought"), [("atlas", "atlases"), ("atlases", "atlas")])
+def test_a_singular_that_ends_in_s_meets_its_plural(wiki, run, written, sought):
+    wiki.path("Shelf").write_text(f"Home of the {written}.")
+
+    assert titles(run("search", sought, "--json")["articles"]) == ["Shelf"]

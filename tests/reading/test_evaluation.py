@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from wikiwright.errors import WikiwrightError
@@ -38,3 +40,14 @@ def test_a_bad_file_is_explained(tmp_path, text):
 
     with pytest.raises(WikiwrightError, match="gives the format"):
         load_questions(tmp_path / "q.yaml")
+
+
+def test_the_command_scores_the_projects_own_questions(run):
+    root = Path(__file__).parents[2]
+    arguments = [str(root / "examples"), "--questions", str(root / "benchmarks/questions.yaml")]
+
+    summary = run("eval", *arguments, "--json")["summary"]
+
+    # This vault wasn't built from the examples, so only the baseline can find their facts.
+    assert summary["all"]["wiki_facts"] == 0 < summary["all"]["bm25_facts"]
+    assert "- Who is Wanjiru?" in run("eval", *arguments)

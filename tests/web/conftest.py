@@ -1,3 +1,4 @@
+import json
 import socket
 import threading
 import time
@@ -12,6 +13,7 @@ from wikiwright.ledger.jobspec import NewJob
 from wikiwright.servers.state import free_port
 from wikiwright.settings import Settings
 from wikiwright.web.server import serve
+from wikiwright.workers.intake import import_paths
 
 HOSTILE = (
     "<script>document.title='ran'</script><img src=/fetched onerror=\"document.title='ran'\"> "
@@ -71,3 +73,24 @@ def job_states(pool):
             return [state for (state,) in conn.execute("SELECT state FROM jobs ORDER BY id")]
 
     return states
+
+
+@pytest.fixture
+def drafts(pool, tmp_path):
+    chat = tmp_path / "chat.json"
+    chat.write_text(json.dumps([{"role": "user", "content": f"I might learn the oboe. {HOSTILE}"}]))
+    import_paths(pool, [chat])
+    with pool.connection() as conn:
+        [(message, conversation)] = conn.execute("SELECT id, conversation_id FROM messages")
+        conn.execute("INSERT INTO chunks VALUES ('chunk', %s, 0, 1, 'Music')", [conversation])
+        for start, (id, text, quote) in enumerate(
+            [
+                ("first", "The user plays the oboe.", "I might learn the oboe."),
+                ("second", HOSTILE, HOSTILE),
+            ]
+        ):
+            conn.execute(
+                "INSERT INTO statements (id, chunk_id, message_id, span_start, text, quotes, "
+                "draft_reason) VALUES (%s, 'chunk', %s, %s, %s, %s, 'It was only a possibility.')",
+                [id, message, start, text, [quote]],
+            )

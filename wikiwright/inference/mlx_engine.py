@@ -73,7 +73,7 @@ class MlxEngine:
         if mx.isnan(probabilities).any():
             raise BadAnswerError(f"{self.name} gave no usable probabilities. Try another model.")
         return Classified(
-            tuple(probabilities.tolist()), sequence.usage(time.perf_counter() - started)
+            tuple(map(float, probabilities)), sequence.usage(time.perf_counter() - started)
         )
 
     def _generate_batch(self, requests: Sequence[Generate]) -> list[Generated]:

@@ -53,7 +53,8 @@ def _cite(sentence: str, facts: list[Fact], numbers: dict[Source, int]) -> str:
     if _DECLINES.search(sentence):
         return sentence
     wanted = _stems(sentence) - {"yes", "no"}
-    uncovered, backing = set(wanted), []
+    uncovered = set(wanted)
+    backing: list[Fact] = []
     stems = {fact: _stems(_note(fact)) for fact in facts}
     while len(backing) < _FACTS_PER_SENTENCE:
         best = max(facts, key=lambda fact: (len(stems[fact] & uncovered), bool(fact.sources)))

@@ -79,8 +79,15 @@ def names_a_subject(word: str) -> bool:
 
 def phrases(*words: str) -> list[str]:
     """The words and their relatives, as the index takes them."""
-    related = (relative for word in words for relative in _RELATED.get(word, [word]))
+    related = (relative for word in words for relative in _RELATED.get(word) or _forms(word))
     return [searchable(word) for word in dict.fromkeys(related)]
+
+
+def _forms(word: str) -> list[str]:
+    """The stemmer takes a singular's own s for a plural, and so parts "atlas" from "atlases"."""
+    if word.endswith("ses"):
+        return [word, word.removesuffix("es")]
+    return [word, f"{word}es"] if word.endswith("s") else [word]
 
 
 def name_candidates(question: str, longest: int = 6) -> list[str]:

@@ -15,7 +15,7 @@ from wikiwright.errors import WikiwrightError
 from wikiwright.ledger.database import Pool
 from wikiwright.reading.wiki import NoArticleError
 from wikiwright.settings import Settings
-from wikiwright.web import wiki_views, work_views
+from wikiwright.web import draft_views, wiki_views, work_views
 from wikiwright.web.guard import Guard, is_loopback
 from wikiwright.web.site import Site, render
 
@@ -23,7 +23,7 @@ from wikiwright.web.site import Site, render
 def create_app(settings: Settings, vault: Path, pool: Pool) -> Starlette:
     static = Mount("/static", StaticFiles(packages=[("wikiwright.web", "static")]))
     app = Starlette(
-        routes=[*work_views.ROUTES, *wiki_views.ROUTES, static],
+        routes=[*work_views.ROUTES, *draft_views.ROUTES, *wiki_views.ROUTES, static],
         middleware=[Middleware(Guard, _own_names(settings), settings.web_password)],
         exception_handlers={
             404: _not_found,
