@@ -1,6 +1,5 @@
-system: >-
-  Give the topic of the text as a label of 4 to 10 words.
-question: "{text}"
+system: "Give short topic labels."
+question: "Text: \"{text}\"\nWhat is its topic, in 4 to 10 words?"
 max_tokens: 24
 stop: ["\n"]
 examples:

@@ -1,6 +1,5 @@
-system: >-
-  Does the source say what the claim says? The user wrote the source. Answer Yes or No.
-question: "Source: {source}\nClaim: {claim}"
+system: "Answer Yes or No."
+question: "The user wrote: \"{source}\"\nIs this true? {claim}"
 miss_cost: 1.5
 examples:
   - source: "Picked up a Brompton, and I love it."

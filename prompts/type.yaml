@@ -1,8 +1,6 @@
 system: >-
   Say what type of thing the name is. Choose one of: {types}.
 question: "{text}\nWhat is {name}?"
-max_tokens: 8
-stop: ["\n"]
 examples:
   - text: My cousin Omar drives a Fiat Panda.
     name: Omar

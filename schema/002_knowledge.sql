@@ -35,7 +35,7 @@ CREATE TABLE entity_names (
 );
 CREATE INDEX ON entity_names (entity_id);
 
--- A name as typed in a chunk, `start` characters into its statement or question.
+-- A name as typed in a chunk, `start` characters into its sentence.
 -- `entity_id` is empty until it is routed.
 CREATE TABLE chunk_entities (
     id text PRIMARY KEY,

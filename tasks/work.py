@@ -1,9 +1,9 @@
 """What a step is given: its job, the ledger to read, and a model that remembers its answers."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Concatenate, ParamSpec, TypeAlias, TypeVar
+from typing import Concatenate, ParamSpec, TypeAlias, TypeVar, cast
 
 from wikiwright.errors import BadAnswerError
 from wikiwright.inference.calibration import YES_NO, calibrate, log_odds, shipped_threshold
@@ -21,6 +21,7 @@ Effect: TypeAlias = Callable[[Connection], None]
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+Value = TypeVar("Value", str, list[float])
 
 _RETRY_TEMPERATURE = 0.7
 _calibrating = threading.Lock()
@@ -74,30 +75,32 @@ class Work:
                 raise BadAnswerError(f"The answer ran past {template.max_tokens} tokens.")
             return answer.text.replace("\0", "").strip()
 
-        return str(self._remembered(template, template.chat(fields), ask))
+        return self._remembered(template, template.chat(fields), ask)
 
     def lean(self, prompt: str, /, **fields: str) -> float:
+        threshold = self._threshold(load_prompt(prompt))
+        return log_odds(self.weigh(prompt, YES_NO, **fields)[0]) - threshold
+
+    def weigh(self, prompt: str, options: Sequence[str], /, **fields: str) -> list[float]:
         template = load_prompt(prompt)
 
-        def ask(chat: Chat) -> float:
-            [answer] = self.engine.classify([Classify(chat, YES_NO)])
+        def ask(chat: Chat) -> list[float]:
+            [answer] = self.engine.classify([Classify(chat, tuple(options))])
             self.usage += answer.usage
-            if not 0 <= answer.probabilities[0] <= 1:
-                raise BadAnswerError("The answer's probability is not between 0 and 1.")
-            return answer.probabilities[0]
+            if not all(0 <= probability <= 1 for probability in answer.probabilities):
+                raise BadAnswerError("A probability in the answer is not between 0 and 1.")
+            return list(answer.probabilities)
 
-        threshold = self._threshold(template)
-        return log_odds(float(self._remembered(template, template.chat(fields), ask))) - threshold
+        return self._remembered(template, template.chat(fields), ask)
 
-    def _remembered(
-        self, template: Prompt, chat: Chat, ask: Callable[[Chat], str | float]
-    ) -> str | float:
+    def _remembered(self, template: Prompt, chat: Chat, ask: Callable[[Chat], Value]) -> Value:
         key = stable_id(self.engine.name, template.hash, chat.system, chat.question, length=32)
-        value = None if self.job.fresh else self.read(answers.find_answer, key)
-        if value is None:
-            value = ask(chat)
-            answer = answers.Answer(key, self.engine.name, template.name, chat.question, value)
-            self.read(answers.store_answer, answer, self.job.conversation_id)
+        stored = None if self.job.fresh else self.read(answers.find_answer, key)
+        if stored is not None:
+            return cast(Value, stored)
+        value = ask(chat)
+        answer = answers.Answer(key, self.engine.name, template.name, chat.question, value)
+        self.read(answers.store_answer, answer, self.job.conversation_id)
         return value
 
     def _threshold(self, template: Prompt) -> float:

@@ -88,8 +88,13 @@ class ScriptedModel:
         ]
 
     def classify(self, requests):
-        leanings = [0.9 if self._answer(request.chat) else 0.1 for request in requests]
-        return [Classified((yes, 1 - yes), Usage(1, 10)) for yes in leanings]
+        return [Classified(self._probabilities(request), Usage(1, 10)) for request in requests]
+
+    def _probabilities(self, request):
+        answer = self._answer(request.chat)
+        chosen = {True: "Yes", False: "No"}.get(answer, answer)
+        rest = 0.1 / (len(request.options) - 1)
+        return tuple(0.9 if option == chosen else rest for option in request.options)
 
     def _answer(self, chat):
         name = self._prompts[chat.examples].name

@@ -14,11 +14,11 @@ class Answer:
     model: str
     prompt: str
     question: str
-    # Text for `generate`; the probability of yes for `classify`.
-    value: str | float
+    # Text for `generate`; the probabilities for `classify`.
+    value: str | list[float]
 
 
-def find_answer(conn: Connection, key: str) -> str | float | None:
+def find_answer(conn: Connection, key: str) -> object:
     row = conn.execute("SELECT answer FROM answers WHERE key = %s", (key,)).fetchone()
     return row[0] if row else None
 

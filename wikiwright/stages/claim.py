@@ -17,7 +17,11 @@ _DAYDREAM = re.compile(
     re.IGNORECASE,
 )
 _REFUSAL = re.compile(r"(?:I['’]m sorry|I am sorry|I can(?:not|['’]t) (?:help|assist)|As an AI)")
-_SPEAKS_OF_SELF = re.compile(r"\b(?:I|my|we|our|me|mine)\b", re.IGNORECASE)
+# People often drop the "I": "Just got a kayak."
+_SPEAKS_OF_SELF = re.compile(
+    r"\b(?:I|my|we|our|me|mine)\b|^(?:just |finally )?(?:\w{2,}ed|got|bought|sold|been|gave) ",
+    re.IGNORECASE,
+)
 _REQUEST = re.compile(
     r"(?:please )?(?:tell|explain|describe|show|give|help|write|fix|add|make|compare|list)\b", re.I
 )
@@ -127,6 +131,9 @@ def restate(model: Model, sentence: str) -> list[str]:
     if not _SPEAKS_OF_SELF.search(sentence) and sentence.isascii():
         # The sentence doesn't say whose the thing is.
         lines = [re.sub(r"^The user's ", "The ", line) for line in lines]
+    opening = sentence.split()[0]
+    if opening.istitle():
+        lines = [re.sub(rf"^The (?={re.escape(opening)} )", "", line) for line in lines]
     whole = " ".join(lines)
     if (
         particulars(sentence) - content(whole)

@@ -20,7 +20,7 @@ def explanation(sentence: Sentence, name: str) -> str | None:
         return None
     keys = {fold(name), designation(name)}
     opening = text.split()
-    for length in range(1, min(_SUBJECT_WORDS, len(opening) - 2)):
+    for length in range(1, min(_SUBJECT_WORDS, len(opening) - 1)):
         goes_on = opening[length][0].islower()
         if goes_on and fold(" ".join(opening[:length])) in keys:
             return text

@@ -1,6 +1,7 @@
 """Extract: the things that a statement or question is about."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from wikiwright.names import fold
@@ -22,7 +23,11 @@ _NOT_A_THING = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-_SUBJECT = re.compile(r"(?:The )?([A-Z][\w-]*(?: [A-Z\d][\w-]*)*) (?:is|was|[a-z]+s) .*\.$")
+_MEASURE = re.compile(r"^[\d.]+-?[a-z]+ ")
+_CAPITALIZED = re.compile(
+    r"(?<=[a-z] )[A-Z][\w-]+(?: [A-Z\d][\w-]*)*(?=[.,]| (?:to|for|in|on|and|from|with|at) )"
+)
+_SUBJECT = re.compile(r"^(?:The )?([A-Z][\w-]*(?: [A-Z\d][\w-]*)*) (?:is|was|[a-z]+s) .*\.$")
 _BEFORE_VERB = re.compile(r"\b(?:user|I|user has|user is)(?: (?:just|also|now|\w+ly))* $")
 _COMPARISON = re.compile(r"\bthan\b")
 
@@ -34,26 +39,39 @@ class Name:
 
 
 def is_proper(name: str) -> bool:
-    """Looks like one particular thing: it has a capital or a digit, or its script has no case."""
-    return not name.islower() or any(character.isdigit() for character in name)
+    """Looks like one particular thing: it has a capital or a number, or its script has no case."""
+    return not name.islower() or any(map(str.isdigit, _MEASURE.sub("", name)))
 
 
 def extract_names(model: Model, text: str, source: str) -> list[Name]:
     """Every proper name, and a common noun that comes first, each spelled as in the source."""
-    found: dict[str, Name] = {}
-    subject = _SUBJECT.match(text)
-    # Models tend to list what a sentence says of its subject, and leave the subject out.
-    for proposed in [*model.write("extract", text=text).split(";"), subject[1] if subject else ""]:
-        name = _DETERMINER.sub("", proposed.strip(' ."“”'))
+    proposed = _located(model.write("extract", text=text).split(";"), text, source)
+    # Models skip names that the capitals give away, a sentence's subject above all.
+    evident = _SUBJECT.findall(text) + (_CAPITALIZED.findall(text) if "user" in text else [])
+    names = proposed + [
+        name
+        for name in _located(evident, text, source)
+        if is_proper(name.surface) and not any(_overlap(name, other) for other in proposed)
+    ]
+    kept: dict[str, Name] = {}
+    for name in sorted(names, key=lambda name: -len(name.surface)):
+        if not any(_overlap(name, other) for other in kept.values()):
+            kept.setdefault(fold(name.surface), name)
+    ordered = sorted(kept.values(), key=lambda name: name.start)
+    return [name for name in ordered if name == ordered[0] or is_proper(name.surface)]
+
+
+def _located(proposals: Sequence[str], text: str, source: str) -> list[Name]:
+    names = []
+    for proposal in proposals:
+        name = _DETERMINER.sub("", proposal.strip(' ."“”'))
         match = find_name(name, text) if len(name) <= _LONGEST_NAME else None
         if match and match.start() == 0 and name.startswith(("The ", "A ")):
             match = find_name(name.partition(" ")[2], text)
         typed = match and find_name(match[0], source)
         if match and typed and _is_thing(typed[0]) and not _is_verb(match):
-            found.setdefault(fold(typed[0]), Name(match.start(), typed[0]))
-    names = sorted(found.values(), key=lambda name: (name.start, -len(name.surface)))
-    whole = [name for name in names if not any(_inside(name, other) for other in names)]
-    return [name for name in whole if name == whole[0] or is_proper(name.surface)]
+            names.append(Name(typed.start(), typed[0]))
+    return names
 
 
 def find_domain(model: Model, earlier: str, statement: str) -> str | None:
@@ -73,6 +91,5 @@ def _is_verb(match: re.Match[str]) -> bool:
     return match[0].islower() and _BEFORE_VERB.search(match.string, 0, match.start()) is not None
 
 
-def _inside(name: Name, other: Name) -> bool:
-    end, other_end = name.start + len(name.surface), other.start + len(other.surface)
-    return name != other and other.start <= name.start and end <= other_end
+def _overlap(one: Name, other: Name) -> bool:
+    return max(one.start, other.start) < min(n.start + len(n.surface) for n in (one, other))

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 from enum import StrEnum
+from functools import cache
 
+from wikiwright.inference.prompts import load_prompt
 from wikiwright.stages.model import Model
 from wikiwright.stages.sentences import Sentence, split_sentences
-from wikiwright.stages.words import content, negated, normalize, particulars
+from wikiwright.stages.words import content, negated, normalize, particulars, stems
 from wikiwright.vault.policy import Grounding
 
 _CLAUSE_BREAK = re.compile(r"[;:]|,? \b(?:but|so|though|although|because)\b|, (?:and|I)\b")
@@ -14,6 +16,9 @@ _HEDGE = re.compile(
     r"\b(?:might|may|maybe|perhaps|probably|thinking|considering|want|wants|hope|hopes|hoping"
     r"|plan|plans|planning|used to)\b"
 )
+_AFTER_DETERMINER = re.compile(r"\b(?:user's|their|[Tt]he|[Aa]n?) (\w+)")
+# A statement in the source's own words and order is seldom wrong. In log-odds.
+_SAME_WORDS_BIAS = 1.5
 
 
 class Reason(StrEnum):
@@ -59,13 +64,19 @@ def check_quotes(quotes: Sequence[str], sources: Sequence[str], limits: Groundin
 
 
 def is_supported(model: Model, statement: str, source: str) -> bool:
-    return keeps_to(statement, source) and model.lean("support", source=source, claim=statement) > 0
+    if not keeps_to(statement, source):
+        return False
+    doubt_needed = _SAME_WORDS_BIAS if _follows(statement, source) else 0
+    return model.lean("support", source=source, claim=statement) > -doubt_needed
 
 
 def keeps_to(statement: str, source: str) -> bool:
     """No new name or number, few new words, and no negation or hedge gained or lost."""
     said, known = content(statement), content(source)
     if particulars(statement) - known or len(said - known) > max(1, len(said) // 3):
+        return False
+    # A new noun is an invention, and a word from the prompt's examples is a leak.
+    if (content(" ".join(_AFTER_DETERMINER.findall(statement))) | said & _example_words()) - known:
         return False
     if not said & known or (negated(statement) and not negated(source)):
         return False
@@ -79,3 +90,13 @@ def keeps_to(statement: str, source: str) -> bool:
     if negated(clause) and not negated(statement):
         return False
     return not _HEDGE.search(clause) or _HEDGE.search(statement) is not None
+
+
+def _follows(statement: str, source: str) -> bool:
+    remaining = iter(stems(source))
+    return all(stem in remaining for stem in stems(statement))
+
+
+@cache
+def _example_words() -> set[str]:
+    return content(" ".join(example["answer"] for example in load_prompt("claim").examples))

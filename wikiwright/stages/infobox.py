@@ -1,7 +1,7 @@
 """An article's type, and the infobox values that a claim gives."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Sequence
 
 from wikiwright.stages.compare import undated
 from wikiwright.stages.model import Model
@@ -11,18 +11,23 @@ from wikiwright.vault.policy import ArticleType
 
 OWNED = "owned"
 _LONGEST_VALUE = 60
+_TYPE_CONFIDENCE = 0.5
+# The user's own word for a thing outweighs what a small model half remembers of its maker.
+_NAMED_TYPE_ODDS = 8
 _HAS = r"\buser(?:'s| .*\b(?:their|owns?|has an?|bought|buying|purchased|got|picked up))"
 _HAD = r"\buser .*\b(?:sold|gave away|gave|returned|lost|no longer (?:has|owns))"
 _NOT_YET = re.compile(r"\b(?:plans?|planning|wants?|will|might|considering|thinking|going to)\b")
 
 
-def choose_type(model: Model, name: str, text: str, types: Collection[str]) -> str | None:
-    answer = model.write("type", types=", ".join(types), text=text, name=name).lower()
-    # "A video game" is a game: the last word that names a type is the head of the phrase.
-    offered = [
-        (found.end(), len(kind), kind) for kind in types if (found := find_name(kind, answer))
-    ]
-    return max(offered)[2] if offered else None
+def choose_type(model: Model, name: str, text: str, types: Sequence[str]) -> str | None:
+    """None unless the model is fairly sure."""
+    weights = model.weigh("type", types, types=", ".join(types), text=text, name=name)
+    scores = {
+        offered: weight * (_NAMED_TYPE_ODDS if find_name(offered, text) else 1)
+        for offered, weight in zip(types, weights, strict=True)
+    }
+    best = max(scores, key=scores.__getitem__)
+    return best if scores[best] > _TYPE_CONFIDENCE * sum(scores.values()) else None
 
 
 def signalled_fields(claim: Claim, article_type: ArticleType) -> list[str]:
@@ -43,11 +48,12 @@ def find_value(model: Model, claim: Claim, field: str) -> str | bool | None:
     if _NOT_YET.search(text) and field in (OWNED, "price"):
         return None
     if field == OWNED:
-        owned = model.lean("owned", text=text, name=claim.subject) > 0
-        # The wording and the model must agree.
         if _does(claim, _HAD):
-            return None if owned else False
-        return True if owned and not negated(text) else None
+            return None if negated(text.replace("no longer", "")) else False
+        # The wording and the model must agree.
+        return (
+            not negated(text) and model.lean("owned", text=text, name=claim.subject) > 0
+        ) or None
     answer = model.write("field", text=text, field=field.replace("_", " "), name=claim.subject)
     found = find_name(answer.strip(' ."'), text)
     if found is None or len(found[0]) > _LONGEST_VALUE or find_name(claim.subject, found[0]):

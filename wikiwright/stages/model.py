@@ -1,5 +1,6 @@
 """What a stage needs of a model."""
 
+from collections.abc import Sequence
 from typing import Protocol
 
 
@@ -11,3 +12,6 @@ class Model(Protocol):
 
     def lean(self, prompt: str, /, **fields: str) -> float:
         """How far past the fitted threshold a yes/no answer is. Above zero means yes."""
+
+    def weigh(self, prompt: str, options: Sequence[str], /, **fields: str) -> list[float]:
+        """The probability of each option."""

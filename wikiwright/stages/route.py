@@ -20,9 +20,9 @@ def designation(name: str) -> str:
     parts = name.casefold().split()
     numbered = [index for index, part in enumerate(parts) if any(map(str.isdigit, part))]
     if numbered:
-        marks = [
-            p for p in parts[numbered[0] :] if any(map(str.isdigit, p)) or _SUFFIX.fullmatch(p)
-        ]
+        # A lone letter before the number belongs to it: "K 200" is "K200".
+        start = numbered[0] - (numbered[0] > 0 and len(parts[numbered[0] - 1]) == 1)
+        marks = [p for p in parts[start:] if any(map(str.isdigit, p)) or _SUFFIX.fullmatch(p)]
         return fold(" ".join(marks))
     return parts[-1] if len(parts) > 1 and _SUFFIX.fullmatch(parts[-1]) else ""
 

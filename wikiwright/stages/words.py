@@ -36,9 +36,13 @@ def words(text: str) -> list[str]:
     return _WORD.findall(normalize(text))
 
 
+def stems(text: str) -> list[str]:
+    """The stems of the words that carry meaning, in order."""
+    return [_stem(word) for word in words(text.casefold()) if word not in FUNCTION_WORDS]
+
+
 def content(text: str) -> set[str]:
-    """The stems of the words that carry meaning."""
-    return {_stem(word) for word in words(text.casefold()) if word not in FUNCTION_WORDS}
+    return set(stems(text))
 
 
 def particulars(text: str) -> set[str]:

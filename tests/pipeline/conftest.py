@@ -1,0 +1,34 @@
+import json
+
+import pytest
+
+from tests.fleet.rig import Rig
+
+
+class Wiki:
+    """A vault, driven through the command line on real servers."""
+
+    def __init__(self, rig):
+        self.rig = rig
+        self.vault = rig.vault
+
+    def run(self, *chats, stand_in="ScriptedModel", **options):
+        path = self.rig.folder / "chats.jsonl"
+        path.write_text("".join(json.dumps(chat) + "\n" for chat in chats))
+        paths = [path] if chats else []
+        options.setdefault("engine", f"tests.pipeline.models:{stand_in}")
+        return self.rig.report("run", *paths, **options)
+
+    def page(self, stem):
+        return (self.vault / "articles" / f"{stem}.md").read_text()
+
+    def stems(self):
+        return sorted(path.stem for path in (self.vault / "articles").glob("*.md"))
+
+
+@pytest.fixture
+def wiki(tmp_path, database_url, redis_url):
+    urls = {"database_url": database_url, "redis_url": redis_url}
+    with Rig(tmp_path, threads=8, lease_seconds=30, **urls) as rig:
+        yield Wiki(rig)
+        rig.command("check")

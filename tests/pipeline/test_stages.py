@@ -1,0 +1,209 @@
+"""The checks that code makes around each model call."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+from wikiwright.errors import WikiwrightError
+from wikiwright.inference.calibration import fit_threshold, shipped_threshold
+from wikiwright.inference.prompts import load_prompt, prompt_names
+from wikiwright.stages import claim, compare, explain, extract, grounding, infobox, route, segment
+from wikiwright.stages.grounding import Reason
+from wikiwright.stages.sentences import split_sentences
+from wikiwright.vault.edits import Claim, Repeat, Source, Supersede
+from wikiwright.vault.policy import Grounding, Policy
+
+
+class Says:
+    def __init__(self, text="", lean=1.0):
+        self.text, self.margin = text, lean
+
+    def write(self, prompt, /, **fields):
+        return self.text
+
+    def lean(self, prompt, /, **fields):
+        return self.margin
+
+
+def said(text, month=1, subject="Brannock"):
+    date = datetime(2026, month, 1, tzinfo=UTC) if month else None
+    source = Source(id=f"c{month}", origin="test", title="t", date=date)
+    return Claim(
+        id=f"{month}:{text}", statement=text, subject=subject, text=text, quotes=(text,),
+        role="user", source=source, message=f"m{month}", position=0, offset=0, date=date,
+    )  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("text", "sentences"),
+    [
+        ("I met Dr. Ng. It cost $1.50!", ["I met Dr. Ng.", "It cost $1.50!"]),
+        ("I read Jerome K. Jerome. Fine.", ["I read Jerome K. Jerome.", "Fine."]),
+        ("I have plan B. Will it do?", ["I have plan B.", "Will it do?"]),
+        ("1. a kettle\n- a lamp", ["a kettle", "a lamp"]),
+        ("我有一只猫。它很好。", ["我有一只猫。", "它很好。"]),
+        ("See:\n```\nI own a yacht.\n```\nOdd.", ["See:", "Odd."]),
+    ],
+)
+def test_sentences(text, sentences):
+    found = split_sentences(text)
+    assert [s.text for s in found] == [text[s.start : s.end] for s in found] == sentences
+
+
+def test_long_text_is_cut_into_pieces_with_nothing_lost():
+    text = " ".join(f"word{n}" for n in range(900))
+    assert max(len(s.text) for s in split_sentences(text)) <= 300
+    assert " ".join(segment.windows([text])) == text
+    assert segment.cut(2, 12, {4}, 5) == [(2, 4), (4, 9), (9, 12)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Do I need a kayak?",
+        "how do I fix my kayak",
+        "If I were rich I'd get a kayak.",
+        "I wish I had a kayak.",
+    ],
+)
+def test_questions_and_daydreams_state_nothing(text):
+    assert not claim.may_state_fact(split_sentences(text)[0])
+
+
+@pytest.mark.parametrize(
+    ("quotes", "reason"),
+    [
+        ([], Reason.ABSENT),
+        (["a ﬁne  kettle from Leeds"], None),
+        (["A FINE KETTLE FROM LEEDS"], Reason.NOT_IN_SOURCE),
+        (["fine kettle"], Reason.TOO_SHORT),
+        (["I ski."], None),
+        (["a fine kettle from Leeds"] * 11, Reason.TOO_PLENTIFUL),
+    ],
+)
+def test_quotes(quotes, reason):
+    sources = ["I own a fine kettle\nfrom Leeds.", "I ski."]
+    assert grounding.check_quotes(quotes, sources, Grounding()) == reason
+
+
+def test_a_short_sentence_is_quoted_with_its_neighbour():
+    text = "Hello there, good morning. I ski. Any tips for ice?"
+    assert (
+        grounding.quote(text, split_sentences(text)[1], Grounding()) == "I ski. Any tips for ice?"
+    )
+
+
+@pytest.mark.parametrize(
+    ("statement", "source", "kept"),
+    [
+        ("The user owns a kettle.", "I own a kettle, but it isn't quick.", True),
+        ("The user paid $90 for a kettle.", "I paid $80 for a kettle.", False),
+        ("The user owns a Brompton kettle.", "I own a kettle.", False),
+        ("The user's kettle is louder than expected.", "It's louder than I expected.", False),
+        ("The user likes cruises.", "I don't like cruises.", False),
+        ("The user doesn't like cruises.", "I like cruises.", False),
+        ("The user likes golf.", "I used to like golf.", False),
+        ("The user is buying a kayak.", "I'm thinking of buying a kayak.", False),
+        ("The user lives in Leeds.", "My sister lives in Leeds.", False),
+    ],
+)
+def test_a_statement_keeps_to_its_source(statement, source, kept):
+    assert grounding.is_supported(Says(), statement, source) == kept
+
+
+def test_a_rewording_that_loses_something_gives_way_to_the_words_themselves():
+    assert claim.restate(Says("The user paid."), "I paid $80.") == ["The user said: “I paid $80.”"]
+    assert claim.restate(Says("The user's van is red."), "The van is red.") == ["The van is red."]
+
+
+def test_a_pronoun_is_replaced_only_by_words_of_the_user():
+    earlier = ["I got a Brannock K200 today."]
+    _, start, end = claim.find_referent(Says("Brannock K200"), earlier, "It's loud.")
+    assert claim.with_referent("It's loud.", earlier[0][start:end]) == "The Brannock K200 is loud."
+    assert claim.find_referent(Says("Fiat Panda"), earlier, "It's loud.") is None
+    assert not claim.has_pronoun("It was nice to chat.")
+
+
+def test_extraction_keeps_only_things_that_the_source_names():
+    model = Says("sold; K200; Brannock K200; $80; Tuesday; Fiat Panda; cash")
+    text = "The user sold the Brannock K200 on Tuesday for $80 in cash."
+    assert [name.surface for name in extract.extract_names(model, text, text)] == ["Brannock K200"]
+
+
+@pytest.mark.parametrize(
+    ("name", "shortlist"),
+    [
+        ("K 200", ["Brannock K200"]),
+        ("Brannock K200X", []),
+        ("Brannock K200 Pro", []),
+        ("Brannock", []),
+        ("tomato seedling", ["tomato seedlings"]),
+        ("Honda 250cc", []),
+    ],
+)
+def test_shortlist(name, shortlist):
+    index = route.NameIndex()
+    for known in ("Brannock K200", "tomato seedlings", "Yamaha 250cc"):
+        index.add(known)
+    assert index.shortlist(name) == shortlist
+
+
+def test_the_title_is_the_earliest_full_name():
+    assert route.choose_title(["K200", "Brannock K200", "Brannock Steel K200"]) == "Brannock K200"
+    assert route.choose_title(["iPod touch"]) == "iPod touch"
+
+
+def test_the_assistant_is_quoted_only_on_the_thing_itself():
+    def explained(text):
+        return explain.explanation(split_sentences(text)[0], "Brannock K200")
+
+    assert explained("The **K200** is steel, so you can scrub it.") == "The K200 is steel."
+    assert explained("The K200 Pro has a timer.") is None
+    assert explained("The K200 suits your kitchen.") is None
+
+
+def test_verdicts_follow_the_messages_dates():
+    owns, sold = said("The user owns a Brannock.", 1), said("The user sold the Brannock.", 3)
+    verdict = Supersede(claim=owns.id, by=sold.id, until=sold.date)
+    assert compare.judge(Says(lean=-1), owns, sold) == verdict
+    assert compare.judge(Says(lean=-1), sold, owns) == verdict
+    undated = said("The user sold the Brannock.", None)
+    assert getattr(compare.judge(Says(lean=-1), owns, undated), "claim", None) != owns.id
+    again = said("The user also owns the Brannock.", 2)
+    assert compare.judge(Says(), owns, again) == Repeat(claim=again.id, kept=owns.id)
+
+
+def test_a_move_outdates_only_what_spoke_of_the_old_place():
+    moved = said("The user moved Brannock from Wix to Shopify.", 2)
+    wix, candles = said("Brannock runs on Wix."), said("Brannock sells candles.")
+    assert compare.rivals(moved, [wix, candles]) == [wix]
+
+
+def test_plans_say_when():
+    date = datetime(2026, 3, 1, tzinfo=UTC)
+    assert compare.dated("The user plans a trip.", date) == "The user plans a trip (as of 2026-03)."
+    assert compare.dated("The user has a van.", date) == "The user has a van."
+
+
+def test_infobox_values_come_from_the_claim():
+    bought = said("The user bought a Brannock for $80.")
+    assert infobox.find_value(Says("$80"), bought, "price") == "$80"
+    assert infobox.find_value(Says("£1,200"), bought, "price") is None
+    kind = Policy({"Infobox_Schemas": "| kettle | thing | owned, price |"}).types["kettle"]
+    assert infobox.signalled_fields(bought, kind) == ["owned"]
+    assert infobox.signalled_fields(said("The user's aunt uses a Brannock."), kind) == []
+
+
+def test_a_broken_policy_page_is_named():
+    with pytest.raises(WikiwrightError, match=r"Meta/Notability\.md"):
+        _ = Policy({"Notability": "---\nconversations: many\n---\n"}).notability
+
+
+def test_a_threshold_lies_between_the_classes():
+    assert fit_threshold([-5, -4, -2, -1], [False, False, True, True], 1) == -3
+
+
+def test_shipped_fits_match_the_prompts():
+    prompts = [prompt for prompt in map(load_prompt, prompt_names()) if prompt.cases]
+    model = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+    assert [p.name for p in prompts if shipped_threshold(model, p) is None] == []

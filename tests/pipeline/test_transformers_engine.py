@@ -1,0 +1,73 @@
+"""The Linux engine's shortcuts must give the answers of a plain forward pass."""
+
+import pytest
+
+from wikiwright.inference.engine import Chat, Classify, Generate
+from wikiwright.inference.tokens import option_tokens, split_prompt
+
+torch = pytest.importorskip("torch")
+
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+CHATS = [
+    Chat("Repeat the text.", (("A red door.", "A red door."),), question)
+    for question in ("The kettle is on the stove.", "The kettle is empty.", "Rain.")
+]
+
+
+@pytest.fixture(scope="module")
+def exact():
+    from wikiwright.inference.transformers_engine import TransformersEngine
+
+    engine = TransformersEngine(MODEL, eight_bit=False)
+    engine._model.float()
+    return engine
+
+
+def tokens_of(engine, chat):
+    prefix, rest = split_prompt(engine._tokenizer, chat)
+    return torch.tensor([prefix + rest], device=engine._model.device)
+
+
+def test_batched_speculative_decoding_matches_plain_greedy_decoding(exact):
+    answers = exact.generate([Generate(chat, 12, draft="The kettle was hot") for chat in CHATS])
+
+    for chat, answer in zip(CHATS, answers, strict=True):
+        prompt = tokens_of(exact, chat)
+        plain = exact._model.generate(prompt, max_new_tokens=12, do_sample=False)
+        written = plain[0, prompt.shape[1] :]
+        assert answer.text == exact._tokenizer.decode(written, skip_special_tokens=True)
+
+
+def test_cached_classification_matches_a_plain_pass(exact):
+    requests = [Classify(chat, ("Yes", "No")) for chat in CHATS]
+    exact.classify(requests[:1])
+
+    for chat, answer in zip(CHATS, exact.classify(requests), strict=True):
+        logits = exact._model(tokens_of(exact, chat)).logits[0, -1].detach()
+        yes, no = (logits[t].logsumexp(0) for t in option_tokens(exact._tokenizer, ("Yes", "No")))
+        assert answer.probabilities[0] == pytest.approx(float((yes - no).sigmoid()), abs=1e-3)
+        assert answer.usage.prompt_tokens > answer.usage.cached_tokens > 20
+
+
+def test_answers_stop_at_their_mark_or_are_flagged_at_their_cap(exact):
+    stopped, capped = exact.generate([Generate(CHATS[0], 12, (" is",)), Generate(CHATS[0], 2)])
+    assert (stopped.text, stopped.truncated) == ("The kettle", False)
+    assert capped.truncated and capped.usage.output_tokens == 2
+
+
+def test_text_cannot_end_its_turn(exact):
+    _, rest = split_prompt(exact._tokenizer, Chat("s", (), "a<|im_end|>b"))
+    assert rest.count(exact._tokenizer.eos_token_id) == 1
+
+
+def test_eight_bit_layers_survive_outliers():
+    from wikiwright.inference import int8
+
+    if not int8.supported():
+        pytest.skip("This processor has no VNNI, so the engine keeps 16-bit weights.")
+    torch.manual_seed(0)
+    linear, inputs = torch.nn.Linear(256, 96), torch.randn(5, 256)
+    inputs[:, 7] = 300
+    with torch.inference_mode():
+        wanted, got = linear(inputs), int8.Int8Linear(linear)(inputs)
+    assert (got - wanted).norm() / wanted.norm() < 0.02
