@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from wikiwright.errors import WikiwrightError
 from wikiwright.ledger import edits as queue
-from wikiwright.ledger import mirror, requests
+from wikiwright.ledger import entities, mirror, requests
 from wikiwright.ledger.database import Connection, LedgerUnreachableError, connect
 from wikiwright.settings import Settings
 from wikiwright.vault.edits import Edit
@@ -145,7 +145,7 @@ class Committer:
 
     def look_around(self, quiet_seconds: float) -> None:
         """Takes in what the owner has done to the articles and the policy pages."""
-        named = partial(mirror.entity_named, self.conn)
+        named = partial(entities.entity_named, self.conn)
         outcome = self.writer.take_in_owners_edits(named, quiet_seconds)
         self.note(outcome)
         if outcome.changed or not quiet_seconds:

@@ -4,10 +4,12 @@ import subprocess
 from datetime import UTC, datetime
 from pathlib import Path
 
+from wikiwright.ledger.edits import add_edit
 from wikiwright.names import stable_id
 from wikiwright.vault.edits import AddClaim, Claim, Edit, Source
 from wikiwright.vault.repository import prepare_vault
 from wikiwright.vault.writer import Outcome, Writer
+from wikiwright.workers.committer import Committer
 
 
 def month(number):
@@ -88,3 +90,26 @@ class Wiki:
         return subprocess.run(
             command, cwd=self.root, check=True, capture_output=True, text=True
         ).stdout
+
+
+def enqueue(conn, *edits):
+    """Queues edits as the pipeline would, with the rows that they refer to."""
+    for each in edits:
+        conn.execute(
+            "INSERT INTO entities (id, name) VALUES (%s, %s) ON CONFLICT DO NOTHING",
+            (each.entity, each.title),
+        )
+        add_edit(conn, each, None, None)
+
+
+def drain(root, conn) -> Committer:
+    """A committer that starts afresh, and works until nothing is left."""
+    committer = Committer(Writer(root), conn)
+    committer.start()
+    while committer.step():
+        pass
+    return committer
+
+
+def column(conn, query, *values):
+    return [row[0] for row in conn.execute(query, values or None)]

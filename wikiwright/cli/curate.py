@@ -15,8 +15,8 @@ from wikiwright.cli.wording import counted, printable
 from wikiwright.errors import WikiwrightError
 from wikiwright.ledger.curation import StoredConversation, find_conversations
 from wikiwright.ledger.database import Connection
+from wikiwright.ledger.entities import entity_named
 from wikiwright.ledger.forgetting import names_of
-from wikiwright.ledger.mirror import entity_named
 from wikiwright.ledger.page_index import drop_index
 from wikiwright.servers import open_ledger
 from wikiwright.settings import load_settings

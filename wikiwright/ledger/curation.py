@@ -90,8 +90,23 @@ def drop_work_on(conn: Connection, conversations: Collection[str], claims: Colle
 def read_again(conn: Connection, conversations: Collection[str]) -> None:
     """Drops all that was derived from these conversations, and queues them from the start."""
     ids = list(conversations)
-    claims = conn.execute("DELETE FROM claims WHERE conversation_id = ANY(%s) RETURNING id", (ids,))
-    drop_work_on(conn, ids, [id for (id,) in claims])
+    claims = conn.execute(
+        "DELETE FROM claims WHERE conversation_id = ANY(%s) RETURNING id, entity_id", (ids,)
+    ).fetchall()
+    drop_work_on(conn, ids, [id for id, _ in claims])
+    # A thing with nothing left has to earn its page and its type anew.
+    conn.execute(
+        """
+        WITH emptied AS (
+            UPDATE entities e SET notable = false, type = CASE WHEN kind = 'domain' THEN type END
+            WHERE id = ANY(%s) AND stem IS NULL
+              AND NOT EXISTS (SELECT FROM claims WHERE entity_id = e.id)
+            RETURNING id
+        )
+        DELETE FROM jobs WHERE state = 'done' AND entity_id IN (SELECT id FROM emptied)
+        """,
+        ([entity for _, entity in claims],),
+    )
     for table in ("chunks", "boundaries"):
         conn.execute(f"DELETE FROM {table} WHERE conversation_id = ANY(%s)", (ids,))
     rows = conn.execute(

@@ -6,6 +6,7 @@ from typing import Any
 from psycopg.types.json import Jsonb
 
 from wikiwright.ledger.database import Connection
+from wikiwright.ledger.entities import lock_names
 from wikiwright.names import fold
 from wikiwright.vault.record import Decisions, Record
 from wikiwright.vault.sentences import sentences_of
@@ -22,13 +23,6 @@ def set_mirrored_commit(conn: Connection, sha: str) -> None:
         " ON CONFLICT (only_row) DO UPDATE SET sha = excluded.sha",
         (sha,),
     )
-
-
-def entity_named(conn: Connection, name: str) -> str | None:
-    row = conn.execute(
-        "SELECT entity_id FROM entity_names WHERE key = %s", (fold(name),)
-    ).fetchone()
-    return row[0] if row else None
 
 
 def mirror_meta_pages(conn: Connection, pages: Mapping[str, str]) -> None:
@@ -104,16 +98,16 @@ def restore_claims(conn: Connection, records: Iterable[Record]) -> None:
     conn.execute(
         """
         WITH missing AS (
-            SELECT DISTINCT ON (source ->> 'id') source
-            FROM jsonb_array_elements(%s) AS row, LATERAL (SELECT row #> '{body,source}') s (source)
-            WHERE NOT EXISTS (SELECT FROM conversations WHERE id = source ->> 'id')
+            SELECT DISTINCT ON (cited ->> 'id') cited
+            FROM (SELECT value #> '{body,source}' AS cited FROM jsonb_array_elements(%s)) AS given
+            WHERE NOT EXISTS (SELECT FROM conversations WHERE id = cited ->> 'id')
         ), batch AS (
             INSERT INTO imports (created_at) SELECT now() WHERE EXISTS (SELECT FROM missing)
             RETURNING id
         )
         INSERT INTO conversations (id, import_id, source, title, started_at)
-        SELECT source ->> 'id', batch.id, source ->> 'origin', source ->> 'title',
-               (source ->> 'date')::timestamptz
+        SELECT cited ->> 'id', batch.id, cited ->> 'origin', cited ->> 'title',
+               (cited ->> 'date')::timestamptz
         FROM missing, batch
         ON CONFLICT DO NOTHING
         """,
@@ -204,12 +198,17 @@ def _mirror_names(conn: Connection, records: Sequence[Record]) -> None:
                 f" WHERE n.key = given.key AND n.entity_id {comparison} given.entity_id",
                 (_rows(rows),),
             )
-    conn.execute(
-        f"INSERT INTO entity_names (key, entity_id, name) SELECT * FROM {given}"
-        " WHERE NOT EXISTS (SELECT FROM entity_names n WHERE n.key = given.key)"
-        " ON CONFLICT DO NOTHING",
+    new = conn.execute(
+        f"SELECT * FROM {given} WHERE NOT EXISTS (SELECT FROM entity_names WHERE key = given.key)",
         (_rows([*chosen, *known]),),
-    )
+    ).fetchall()
+    if new:
+        lock_names(conn)
+        conn.cursor().executemany(
+            "INSERT INTO entity_names (key, entity_id, name) VALUES (%s, %s, %s)"
+            " ON CONFLICT DO NOTHING",
+            new,
+        )
 
 
 def _mirror_sections(conn: Connection, records: Sequence[Record]) -> None:

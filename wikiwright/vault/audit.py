@@ -9,9 +9,8 @@ from typing import get_args
 from wikiwright.errors import WikiwrightError
 from wikiwright.vault.edits import Kind
 from wikiwright.vault.errors import BrokenPageError, RefusedError
-from wikiwright.vault.footnotes import CONVERSATION, DEFINITION
 from wikiwright.vault.gate import check_page
-from wikiwright.vault.markup import MARKER, WIKILINK, clean
+from wikiwright.vault.markup import CONVERSATION, DEFINITION, MARKER, WIKILINK, clean
 from wikiwright.vault.page import CLOSING_KEYS, Page, decode, parse_page, unmask
 from wikiwright.vault.properties import property_order
 from wikiwright.vault.record import (

@@ -192,7 +192,7 @@ class Change:
     def _write(self, draft: Draft, old_text: str | None, baseline: Baseline | None) -> str | None:
         record = draft.record
         if not record.has_page:
-            record.view = View()
+            record.view = View() if old_text is not None else record.view
             return None
         is_owners_alone = (
             record.owner.made_page and not record.claims and not record.view.properties

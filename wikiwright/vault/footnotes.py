@@ -5,13 +5,11 @@ from collections.abc import Iterable, Mapping
 from itertools import count
 
 from wikiwright.vault.edits import Source
-from wikiwright.vault.markup import MARKER, inert
+from wikiwright.vault.markup import CONVERSATION, DEFINITION, MARKER, inert
 from wikiwright.vault.page import REFERENCES, Page, Section, mask, unmask
 from wikiwright.vault.record import Record
 
 CITATION = re.compile(r"\x04([^\x05]*)\x05")
-DEFINITION = re.compile(r"^\[\^([^\]\s]+)\]:(.*)\n?", re.MULTILINE)
-CONVERSATION = re.compile(r" `conv:([\w-]+)`(?:.*?\[\[.*?\]\])?(.*)")
 
 
 def cite(conversations: Iterable[str]) -> str:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from wikiwright.names import fold, stable_id
 from wikiwright.vault.edits import AddClaim, Claim, Describe, Edit, Operation, Retitle, SetField
-from wikiwright.vault.index import UNSPACED, Index
+from wikiwright.vault.index import Index
+from wikiwright.vault.markup import UNSPACED
 
 FORGOTTEN_TITLE = "(title forgotten)"
 

@@ -6,11 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from wikiwright.names import fold
+from wikiwright.vault.markup import UNSPACED
 from wikiwright.vault.record import Record
 from wikiwright.vault.stems import stem_key
 
-# Scripts written without spaces: each character counts as a word.
-UNSPACED = r"\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 TOKEN = re.compile(rf"[^\W{UNSPACED}]+|\S")
 
 Words = tuple[str, ...]

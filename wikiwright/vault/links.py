@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from wikiwright.vault.index import TOKEN, UNSPACED, Card, Index, Words, words_of
-from wikiwright.vault.markup import WIKILINK, escape, escape_line_start, wikilink
+from wikiwright.vault.index import TOKEN, Card, Index, Words, words_of
+from wikiwright.vault.markup import UNSPACED, WIKILINK, escape, escape_line_start, wikilink
 
 _JOINED_BEFORE = re.compile(r"(?:\w[-‐‑/.]|[!#@\\])$")
 _JOINED_AFTER = re.compile(r"[-‐‑/.:]\w|[+#♯(]")

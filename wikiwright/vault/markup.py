@@ -5,6 +5,11 @@ import unicodedata
 
 WIKILINK = re.compile(r"(?<!\\)\[\[([^\[\]|#\n]+?)(#[^\[\]|\n]*?)?(?:(\\?\|)([^\[\]\n]*))?\]\]")
 MARKER = re.compile(r"(?<!\\)\[\^([^\]\s]+)\]")
+DEFINITION = re.compile(r"^\[\^([^\]\s]+)\]:(.*)\n?", re.MULTILINE)
+# What follows the label in a definition that cites a conversation.
+CONVERSATION = re.compile(r" `conv:([\w-]+)`(?:.*?\[\[.*?\]\])?(.*)")
+# Scripts written without spaces: each character counts as a word.
+UNSPACED = r"\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"
 
 _INVISIBLE = re.compile(
     r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff"

@@ -39,6 +39,7 @@ def merge(change: Change, source: str, target: str) -> None:
             record.claims[id].merged_from = entry.merged_from or source
         keys = set(map(fold, old.names))
         owner = record.owner
+        owner.chose_title = True
         owner.dropped_aliases = [name for name in owner.dropped_aliases if fold(name) not in keys]
         for name in old.names:
             add_alias(record, name)

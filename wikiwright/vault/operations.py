@@ -16,7 +16,7 @@ from wikiwright.vault.edits import (
 from wikiwright.vault.index import Index
 from wikiwright.vault.markup import clean, inert
 from wikiwright.vault.record import Entry, Record
-from wikiwright.vault.stems import free_title, stem_key, stem_of
+from wikiwright.vault.stems import free_title, safe_title, stem_key, stem_of
 
 # A model may propose a heading that the format keeps for the end of the page.
 _RESERVED_HEADINGS = {"history": "Background", "see also": "Related", "references": "Reading"}
@@ -32,7 +32,7 @@ def apply(record: Record, operation: Operation, index: Index) -> None:
             for alias in operation.aliases:
                 add_alias(record, alias)
         case Retitle():
-            if not record.owner.chose_title:
+            if not record.owner.chose_title and _may_take(record, operation.title, index):
                 retitle(record, operation.title, index)
             add_alias(record, operation.title)
         case AddClaim():
@@ -89,6 +89,13 @@ def add_alias(record: Record, name: str) -> None:
 
 def field_name(name: str) -> str:
     return re.sub(r"\W+", "_", clean(name).casefold()).strip("_")
+
+
+def _may_take(record: Record, title: str, index: Index) -> bool:
+    """Not a name that the owner took off this article, nor another article's."""
+    holder = index.with_stem(stem_of(safe_title(title)))
+    is_free = holder is None or holder.entity == record.entity
+    return is_free and fold(title) not in map(fold, record.owner.dropped_aliases)
 
 
 def _add_claim(record: Record, operation: AddClaim) -> None:

@@ -100,7 +100,8 @@ def take_in(
     for stored in gone:
         record = stored.duplicate()
         delete_all(record)
-        record.has_page, record.view = False, View()
+        # Its properties are remembered in case the page comes back from the bin.
+        record.has_page, record.view = False, View(properties=record.view.properties)
         record.owner.properties, record.owner.headings = [], []
         change.articles[record.entity] = Article(stored, None, stored)
         change.replace(record.entity, record)

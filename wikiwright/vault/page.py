@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 
 from mistune import BlockParser, BlockState
 
-from wikiwright.vault.edits import LEAD
 from wikiwright.vault.errors import BrokenPageError
 from wikiwright.vault.markup import escape_heading, plain
 from wikiwright.vault.properties import Properties, split_front_matter
@@ -32,7 +31,7 @@ _LAST_HEADING = "\n\n# end\n"
 
 @dataclass
 class Section:
-    # The heading's source line; the lead has none.
+    # The heading's source line, and its text. The lead has neither.
     line: str
     heading: str
     body: str = ""
@@ -54,7 +53,7 @@ class Page:
     # Whatever stands above the title.
     preamble: str = ""
     title: str | None = None
-    sections: list[Section] = field(default_factory=lambda: [Section("", LEAD)])
+    sections: list[Section] = field(default_factory=lambda: [Section(line="", heading="")])
     newline: str = "\n"
 
     def section(self, heading: str) -> Section | None:

@@ -8,7 +8,7 @@ from wikiwright.vault.change import Change, Draft
 from wikiwright.vault.edits import LEAD, Claim
 from wikiwright.vault.forgotten import Forgotten, name_hash
 from wikiwright.vault.operations import retitle
-from wikiwright.vault.record import OWNER, Record, read_records
+from wikiwright.vault.record import OWNER, Record, View, read_records
 from wikiwright.vault.sentences import order_of
 
 _PLAIN_HEADING = "Other"
@@ -59,6 +59,7 @@ def forget(change: Change, target: Target) -> Removed:
         with change.revising(entity) as draft:
             record = draft.record
             drop_claims(record, ids)
+            record.view = record.view if record.has_page else View()
             _drop_mentions(record, target.forgotten)
             removed.sections |= _drop_sections(record)
             removed.names |= _drop_names(record, doomed[entity], target, change)

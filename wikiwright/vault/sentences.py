@@ -58,7 +58,7 @@ def order_of(claim: Claim) -> Order:
 def attributed(claim: Claim) -> str:
     """A claim's sentence. It names the speaker unless that is the user."""
     text = clean(claim.text)
-    if text[-1:].isalnum() or text.endswith((")", "%", "+")):
+    if text[-1:].isalnum() or text.endswith((")", "%", "+", "\\")):
         text += "."
     if claim.role == "user":
         return text

@@ -1,0 +1,18 @@
+"""Runs a committer that kills itself on reaching a method: VAULT DATABASE_URL CLASS METHOD."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+from tests.vault.builders import drain
+from wikiwright.ledger import edits as queue
+from wikiwright.ledger.database import connect
+from wikiwright.vault.journal import Journal
+from wikiwright.vault.repository import Repository
+
+if __name__ == "__main__":
+    vault, url, holder, method = sys.argv[1:]
+    holders = {"Journal": Journal, "Repository": Repository, "queue": queue}
+    setattr(holders[holder], method, lambda *_: os.kill(os.getpid(), signal.SIGKILL))
+    drain(Path(vault), connect(url))
