@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from wikiwright.tasks.steps import chunking, claiming, filing, patching, placing, routing
+from wikiwright.tasks.steps import chunking, claiming, filing, patching, placing, routing, screening
 from wikiwright.tasks.work import Effect, Work
 
 STEPS: dict[str, Callable[[Work], Effect]] = {
@@ -11,9 +11,9 @@ STEPS: dict[str, Callable[[Work], Effect]] = {
     "chunk": chunking.chunk,
     "label": chunking.label,
     "ignore": chunking.ignore,
-    "sift": claiming.sift,
-    "refer": claiming.refer,
-    "screen": claiming.screen,
+    "sift": screening.sift,
+    "refer": screening.refer,
+    "screen": screening.screen,
     "claim": claiming.claim,
     "ground": claiming.ground,
     "extract": routing.extract,

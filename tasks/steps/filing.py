@@ -14,6 +14,8 @@ from wikiwright.stages.compare import dated
 from wikiwright.stages.explain import explanation, is_plain_fact
 from wikiwright.stages.extract import is_proper
 from wikiwright.stages.grounding import check_quotes
+from wikiwright.stages.pronouns import points_back
+from wikiwright.stages.screen import speaks_of_self
 from wikiwright.stages.sentences import split_sentences
 from wikiwright.tasks.steps.context import ChunkText
 from wikiwright.tasks.work import Effect, Work, nothing
@@ -86,15 +88,28 @@ def explain(work: Work) -> Effect:
 def _subjects(
     statement: Statement, statements: Sequence[Statement], mentions: Sequence[Mention]
 ) -> list[Mention]:
-    """What a statement names. One that names nothing in particular stays with its sentence."""
+    """What a statement names. One that names nothing in particular stays with its neighbour."""
     own = [mention for mention in mentions if mention.statement_id == statement.id]
     if any(is_proper(mention.surface) and not mention.broad for mention in own):
         return own
-    place = statement.message_id, statement.span_start
-    siblings = {s.id for s in statements if (s.message_id, s.span_start) == place} - {statement.id}
-    shared = [m for m in mentions if m.statement_id in siblings and not m.broad]
-    speaks_of_user = "user" in statement.text and any(not mention.broad for mention in own)
-    return own if speaks_of_user or not shared else shared[:1]
+    if "user" in statement.text and any(not mention.broad for mention in own):
+        return own
+    if points_back(statement.text):
+        return []
+    # An impersonal remark, such as "The lid is loose", belongs to what was named before it.
+    reach = statement.span_start if speaks_of_self(statement.reading) else 0
+    nearest_first = [
+        other
+        for other in reversed(statements)
+        if other.message_id == statement.message_id
+        and other != statement
+        and reach <= other.span_start <= statement.span_start
+    ]
+    for other in nearest_first:
+        for mention in mentions:
+            if mention.statement_id == other.id and not mention.broad:
+                return [mention]
+    return [mention for mention in own if mention.broad or speaks_of_self(statement.reading)]
 
 
 def _claim(statement: Statement, mention: Mention, message: StoredMessage, source: Source) -> Claim:

@@ -12,10 +12,10 @@ from wikiwright.ledger.entities import Mention
 from wikiwright.ledger.jobs import add_jobs
 from wikiwright.ledger.statements import Statement, add_statement, read_statement
 from wikiwright.names import fold, stable_id
-from wikiwright.stages.claim import asked_about
-from wikiwright.stages.extract import extract_names, find_domain
+from wikiwright.stages.extract import deserves_domain, extract_names, find_domain
 from wikiwright.stages.grounding import quote
 from wikiwright.stages.route import NameIndex, is_same
+from wikiwright.stages.screen import asked_about
 from wikiwright.stages.sentences import split_sentences
 from wikiwright.tasks.steps.context import ChunkText, gathering_job
 from wikiwright.tasks.work import Effect, Work, nothing, spawn
@@ -33,6 +33,8 @@ def extract(work: Work) -> Effect:
     work.messages.add(statement.message_id)
     names = extract_names(work, statement.text, statement.reading)
     if not names:
+        if not deserves_domain(statement.text, statement.reading):
+            return nothing
         return spawn(gathering_job("domain", statement.id, text.chunk, statement=statement.id))
     mentions = [_mention(statement, name.surface, name.start) for name in names]
     return lambda conn: _add_mentions(conn, text.chunk, mentions)

@@ -7,7 +7,18 @@ import pytest
 from wikiwright.errors import WikiwrightError
 from wikiwright.inference.calibration import fit_threshold, shipped_threshold
 from wikiwright.inference.prompts import load_prompt, prompt_names
-from wikiwright.stages import claim, compare, explain, extract, grounding, infobox, route, segment
+from wikiwright.stages import (
+    claim,
+    compare,
+    explain,
+    extract,
+    grounding,
+    infobox,
+    pronouns,
+    route,
+    screen,
+    segment,
+)
 from wikiwright.stages.grounding import Reason
 from wikiwright.stages.sentences import split_sentences
 from wikiwright.vault.edits import Claim, Repeat, Source, Supersede
@@ -64,10 +75,13 @@ def test_long_text_is_cut_into_pieces_with_nothing_lost():
         "how do I fix my kayak",
         "If I were rich I'd get a kayak.",
         "I wish I had a kayak.",
+        "I think kayaks make rivers easier.",
+        "Rivers can be dangerous.",
+        "Thanks, I learned a lot.",
     ],
 )
 def test_questions_and_daydreams_state_nothing(text):
-    assert not claim.may_state_fact(split_sentences(text)[0])
+    assert not screen.may_state_fact(split_sentences(text)[0])
 
 
 @pytest.mark.parametrize(
@@ -116,12 +130,31 @@ def test_a_rewording_that_loses_something_gives_way_to_the_words_themselves():
     assert claim.restate(Says("The user's van is red."), "The van is red.") == ["The van is red."]
 
 
+def test_what_is_someone_elses_does_not_become_the_users():
+    model = Says("The user likes Ada Quill.\nThe user's prose is sharp.")
+    assert claim.restate(model, "I like Ada Quill; her prose is sharp.") == [
+        "The user likes Ada Quill. Her prose is sharp."
+    ]
+
+
+@pytest.mark.parametrize(
+    "text", ["Ich habe ein Klavier.", "У меня есть пианино.", "我有一架钢琴。"]
+)
+def test_other_languages_are_quoted_and_not_reworded(text):
+    assert screen.may_state_fact(split_sentences(text)[0])
+    assert claim.restate(Says("The user has a tuba."), text) == [f"The user said: “{text}”"]
+
+
 def test_a_pronoun_is_replaced_only_by_words_of_the_user():
     earlier = ["I got a Brannock K200 today."]
-    _, start, end = claim.find_referent(Says("Brannock K200"), earlier, "It's loud.")
-    assert claim.with_referent("It's loud.", earlier[0][start:end]) == "The Brannock K200 is loud."
-    assert claim.find_referent(Says("Fiat Panda"), earlier, "It's loud.") is None
-    assert not claim.has_pronoun("It was nice to chat.")
+    _, start, end = pronouns.find_referent(Says("Brannock K200"), earlier, "It's loud.")
+    assert (
+        pronouns.with_referent("It's loud.", earlier[0][start:end]) == "The Brannock K200 is loud."
+    )
+    assert pronouns.find_referent(Says("Fiat Panda"), earlier, "It's loud.") is None
+    moved_on = [*earlier, "The weather turned cold."]
+    assert pronouns.find_referent(Says("Brannock K200"), moved_on, "It's loud.") is None
+    assert not pronouns.has_pronoun("It was nice to chat.")
 
 
 def test_extraction_keeps_only_things_that_the_source_names():

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 from wikiwright.names import fold
 from wikiwright.stages.model import Model
-from wikiwright.stages.words import content, find_name
+from wikiwright.stages.pronouns import points_back
+from wikiwright.stages.screen import is_plainly_first_hand
+from wikiwright.stages.words import content, find_name, is_english, particulars
 
 _LONGEST_NAME = 80
 _DETERMINER = re.compile(r"^(?:the user['’]s|the|an?|my|our|their|your)\s+")
@@ -17,7 +19,8 @@ _CALENDAR = (
 _UNIT = r"(?:second|minute|hour|day|week|weekend|month|year|morning|evening|night|time|step)s?"
 _NOT_A_THING = re.compile(
     rf"""(?:the\ )?(?:none|user|assistant|ai\ assistant|things?|something|stuff|questions?
-        |options?|budget|tips?|thanks|help|ideas?|topics?|way|lot|interest)
+        |options?|budget|tips?|thanks|help|ideas?|topics?|way|lot|interest|tastes?|preferences?|day|life|mind)
+    | (?:this|that|these|those|his|her|its)\ .*
     | [$€£¥].* | [\d.,:%\s]+(?:[a-z]{{1,2}}|st|nd|rd|th|euros|dollars)?(?<!\d0s)
     | (?:\S+\ )?{_UNIT}(?:\ old)? | (?:\d+\w*\ )?(?:{_CALENDAR})(?:\ \d+\w*)?
     """,
@@ -28,7 +31,10 @@ _CAPITALIZED = re.compile(
     r"(?<=[a-z] )[A-Z][\w-]+(?: [A-Z\d][\w-]*)*(?=[.,]| (?:to|for|in|on|and|from|with|at) )"
 )
 _SUBJECT = re.compile(r"^(?:The )?([A-Z][\w-]*(?: [A-Z\d][\w-]*)*) (?:is|was|[a-z]+s) .*\.$")
-_BEFORE_VERB = re.compile(r"\b(?:user|I|user has|user is)(?: (?:just|also|now|\w+ly))* $")
+# What follows these is a verb, or a part of something named elsewhere.
+_BEFORE_NO_NAME = re.compile(
+    r"\b(?:(?:user|I|user has|user is)(?: (?:just|also|now|\w+ly))*|[Hh]is|[Hh]er|[Ii]ts|th(?:at|is|ose)) $"
+)
 _COMPARISON = re.compile(r"\bthan\b")
 
 
@@ -69,9 +75,16 @@ def _located(proposals: Sequence[str], text: str, source: str) -> list[Name]:
         if match and match.start() == 0 and name.startswith(("The ", "A ")):
             match = find_name(name.partition(" ")[2], text)
         typed = match and find_name(match[0], source)
-        if match and typed and _is_thing(typed[0]) and not _is_verb(match):
+        if match and typed and _is_thing(typed[0]) and not _is_dependent(match):
             names.append(Name(typed.start(), typed[0]))
     return names
+
+
+def deserves_domain(statement: str, source: str) -> bool:
+    """A statement that names nothing is kept under a broad field if it is definite enough."""
+    if points_back(statement) or "user" not in statement:
+        return False
+    return bool(particulars(source)) or is_plainly_first_hand(source) or not is_english(source)
 
 
 def find_domain(model: Model, earlier: str, statement: str) -> str | None:
@@ -87,8 +100,8 @@ def _is_thing(name: str) -> bool:
     return bool(content(name)) and not re.match(r"(?:the )?user\b", name, re.IGNORECASE)
 
 
-def _is_verb(match: re.Match[str]) -> bool:
-    return match[0].islower() and _BEFORE_VERB.search(match.string, 0, match.start()) is not None
+def _is_dependent(match: re.Match[str]) -> bool:
+    return match[0].islower() and _BEFORE_NO_NAME.search(match.string, 0, match.start()) is not None
 
 
 def _overlap(one: Name, other: Name) -> bool:

@@ -25,6 +25,16 @@ FUNCTION_WORDS = frozenset(
         """,
     )
 )
+_FOREIGN_WORDS = frozenset(
+    re.findall(
+        r"\w+",
+        """
+        ich habe ein eine einen und ist nicht mein meine der das mit je mon ma une un est et pas le
+        les des avec ai yo mi tengo una el los es que con por ho il di che sono mio eu tenho um uma
+        meu minha ik heb een het niet mijn jag har och inte nie jest mam
+        """,
+    )
+)
 
 
 def normalize(text: str) -> str:
@@ -58,6 +68,16 @@ def particulars(text: str) -> set[str]:
             and word.lower() not in FUNCTION_WORDS
         )
     }
+
+
+def is_english(text: str) -> bool:
+    """A rough test. The word lists that check a model's answers know only English."""
+    found = [word for word in words(text) if word.islower()]
+    if not found:
+        return text.isascii()
+    common = sum(word in FUNCTION_WORDS and len(word) > 1 for word in found)
+    foreign = sum(not word.isascii() or word in _FOREIGN_WORDS for word in found)
+    return common >= foreign
 
 
 def negated(text: str) -> bool:
