@@ -41,7 +41,7 @@ def refer(work: Work) -> Effect:
     if found := find_referent(work, [said.text for _, said in earlier], sentence.text):
         index, start, end = found
         source, said = [*earlier, (message, sentence)][index]
-        # After a reply, "it" may be something the assistant brought up, unless it kept to the thing.
+        # After a reply that left the subject, "it" may be something the assistant brought up.
         name = said.text[start:end].split()[-1]
         replies = [m for m in text.messages if source.position < m.position < message.position]
         if all(find_name(name, reply.text) for reply in replies):

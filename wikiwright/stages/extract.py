@@ -33,7 +33,8 @@ _CAPITALIZED = re.compile(
 _SUBJECT = re.compile(r"^(?:The )?([A-Z][\w-]*(?: [A-Z\d][\w-]*)*) (?:is|was|[a-z]+s) .*\.$")
 # What follows these is a verb, or a part of something named elsewhere.
 _BEFORE_NO_NAME = re.compile(
-    r"\b(?:(?:user|I|user has|user is)(?: (?:just|also|now|\w+ly))*|[Hh]is|[Hh]er|[Ii]ts|th(?:at|is|ose)) $"
+    r"\b(?:(?:user|I|user has|user is)(?: (?:just|also|now|\w+ly))*"
+    r"|[Hh]is|[Hh]er|[Ii]ts|th(?:at|is|ose)) $"
 )
 _COMPARISON = re.compile(r"\bthan\b")
 

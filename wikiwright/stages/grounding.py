@@ -16,7 +16,7 @@ _HEDGE = re.compile(
     r"\b(?:might|may|maybe|perhaps|probably|thinking|considering|want|wants|hope|hopes|hoping"
     r"|plan|plans|planning|used to)\b"
 )
-_AFTER_DETERMINER = re.compile(r"\b(?:user's|their|[Tt]he|[Aa]n?) (\w+)")
+_AFTER_DETERMINER = re.compile(r"\b(?:user's|their|[Tt]he|[Aa]n?) (?=(\w+))")
 # A statement in the source's own words and order is seldom wrong. In log-odds.
 _SAME_WORDS_BIAS = 1.5
 

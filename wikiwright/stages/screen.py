@@ -19,8 +19,8 @@ _SELF = re.compile(
 _PLAINLY_FIRST_HAND = re.compile(
     r"\b(?:I|we)(?:['’](?:m|ve|re))?"
     r"(?: (?:am|have|been|do|don['’]t|not|no longer|just|also|so|quite|now|still|\w+ly))*"
-    r" (?:own|bought|sold|use|used to|lov(?:e|ing)|like|enjoy\w*|prefer|hate|dislike|(?:more )?into"
-    r"|keen on|(?:an? )?(?:\w+ )?fan of|tired of|gone off|lost interest|drawn to)\b"
+    r" (?:own|bought|sold|use|used to|lov(?:e|ing)|like|enjoy\w*|prefer|hate|dislike"
+    r"|(?:more )?into|keen on|(?:an? )?(?:\w+ )?fan of|tired of|gone off|lost interest|drawn to)\b"
     r"(?! (?:that|this|how|your?)\b)",
     re.IGNORECASE,
 )
