@@ -1,6 +1,8 @@
 from datetime import date
 
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from tests.importing.samples import read, read_one, said, write
 
@@ -73,7 +75,8 @@ def test_unlabelled_text_is_never_the_users(tmp_path, text):
     assert "no speaker labels" in skips
 
 
-def test_aider_sessions(tmp_path):
+@pytest.mark.parametrize("line_end", ["  \n", "\n"])
+def test_aider_sessions(tmp_path, line_end):
     text = (
         "# aider chat started at 2026-03-01 09:00:00\n\n> Aider v1\n\n"
         "#### /add tides.py  \n> Added tides.py\n\n"
@@ -82,7 +85,7 @@ def test_aider_sessions(tmp_path):
         "#### warm it up  \nDone.\n\n"
         "# aider chat started at 2026-03-02 09:00:00\n\n#### add a test\n"
     )
-    found, _ = read(write(tmp_path, text))
+    found, _ = read(write(tmp_path, text.replace("  \n", line_end)))
     assert [said(each) for each in found] == [
         ["why is it slow\non Mondays?", "warm it up"],
         ["add a test"],
@@ -116,3 +119,30 @@ def test_srt_names_are_told_from_sentences(tmp_path):
     conversation = read_one(tmp_path, text, me=["Kofi"])
     assert said(conversation) == ["Welcome."]
     assert said(conversation, "other") == ["Here is the thing: it leaks.", "42"]
+
+
+PIECES = [
+    *(
+        "\n",
+        "\n\n",
+        " ",
+        "User: ",
+        "## Assistant",
+        "**You:** ",
+        "Ines: ",
+        "System: ",
+        "words",
+        "```",
+    ),
+    *("---", "#### ", "> ", "# aider chat started at ", "WEBVTT", "1", "00:01.000 --> 00:02.000"),
+    *("<v Ines>", "NOTE", "[", "{"),
+]
+
+
+@settings(
+    derandomize=True, deadline=None, max_examples=500, suppress_health_check=list(HealthCheck)
+)
+@given(st.lists(st.sampled_from(PIECES), max_size=25))
+def test_any_text_is_read_or_reported(tmp_path, pieces):
+    found, skips = read(write(tmp_path, "".join(pieces)), me=["Ines"])
+    assert found or skips

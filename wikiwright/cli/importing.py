@@ -97,9 +97,7 @@ def inspect_command(
             continue
         found = True
         if as_json:
-            click.echo(
-                json.dumps(_as_json(conversation), ensure_ascii=False).translate(_LINE_BREAKS)
-            )
+            click.echo(_as_json(conversation))
         else:
             estimate.add(conversation)
             click.echo(_as_line(conversation))
@@ -113,11 +111,11 @@ def inspect_command(
 
 
 # JSON allows these unescaped, but many line readers split on them.
-_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+_LINE_BREAKS = "\x85\u2028\u2029"
 
 
-def _as_json(conversation: Conversation) -> dict[str, Any]:
-    return {
+def _as_json(conversation: Conversation) -> str:
+    record = {
         "id": conversation.id,
         "source": conversation.source,
         "title": conversation.title,
@@ -128,6 +126,10 @@ def _as_json(conversation: Conversation) -> dict[str, Any]:
             for message in conversation.messages
         ],
     }
+    line = json.dumps(record, ensure_ascii=False)
+    for character in _LINE_BREAKS:
+        line = line.replace(character, f"\\u{ord(character):04x}")
+    return line
 
 
 def _as_line(conversation: Conversation) -> str:

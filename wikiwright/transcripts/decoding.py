@@ -10,8 +10,9 @@ NOT_UTF8 = "text that is not UTF-8; save the file as UTF-8"
 # Half of a UTF-16 pair, written as if it were a character. It is replaced later, like its escape.
 _ENCODED_SURROGATE = re.compile("\udced[\udca0-\udcbf][\udc80-\udcbf]")
 _SURROGATES = re.compile("[\ud800-\udfff]+")
+_WORD = re.compile(r"\S{1,500}")
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]{0,32}[A-Za-z]")
-_TYPOGRAPHY = str.maketrans("‘’“”–—", "''\"\"--")
+_TYPOGRAPHY = {"‘": "'", "’": "'", "“": '"', "”": '"', "–": "-", "—": "-"}
 
 
 def decode(stream: IO[bytes]) -> IO[str]:
@@ -34,7 +35,10 @@ def tidied(text: str) -> str:
     text = without_colours(storable(text)).replace("\xa0", " ")
     if " \n" in text or "\t\n" in text:
         text = "\n".join(line.rstrip() for line in text.split("\n"))
-    return unicodedata.normalize("NFC", text).strip()
+    if not unicodedata.is_normalized("NFC", text):
+        # Word by word, as composing takes quadratic time on an endless run of accents.
+        text = _WORD.sub(lambda word: unicodedata.normalize("NFC", word[0]), text)
+    return text.strip()
 
 
 def without_colours(text: str) -> str:
@@ -43,7 +47,9 @@ def without_colours(text: str) -> str:
 
 def plain_typography(text: str) -> str:
     """For comparing: a file saved again with curly quotes still holds the same messages."""
-    return text if text.isascii() else text.translate(_TYPOGRAPHY)
+    for typographic, plain in _TYPOGRAPHY.items():
+        text = text.replace(typographic, plain)
+    return text
 
 
 def _has_surrogates(text: str) -> bool:

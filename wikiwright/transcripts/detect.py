@@ -127,7 +127,7 @@ def _read_text(head: str, rest: IO[str], context: Context) -> Iterator[Conversat
     text = text[:-3] + _CUT_CHARACTER.sub("", text[-3:])
     if has_bad_bytes(text):
         raise RefusedError(NOT_UTF8)
-    text = without_colours(text).replace("\0", "").lstrip("\ufeff")
+    text = without_colours(text).replace("\0", "").replace("\xa0", " ").lstrip("\ufeff")
     for read in TEXT_FORMATS:
         if conversations := read(text, context):
             yield from conversations

@@ -12,6 +12,7 @@ Record: TypeAlias = dict[str, Any]
 _NUMBER = re.compile(r"\d{9,}(?:\.\d+)?")
 # As seconds this is the year 5138; as milliseconds, 1973.
 _LARGEST_SECONDS = 1e11
+_WORD_CHARACTERS = 100
 _TEXT_BLOCKS = ("text", "input_text", "output_text", "")
 
 
@@ -33,7 +34,9 @@ def as_text(value: object) -> str:
 
 def as_word(value: object) -> str:
     """A role or a type, however it was cased or spaced."""
-    return unicodedata.normalize("NFKC", as_text(value)).casefold().strip(" .:")
+    if not isinstance(value, str):
+        return ""
+    return unicodedata.normalize("NFKC", value[:_WORD_CHARACTERS]).casefold().strip(" .:")
 
 
 def as_id(value: object) -> str:

@@ -91,17 +91,16 @@ class _SettingRule(_Rule):
     """A value given to a name such as "password", in a configuration file or in a sentence."""
 
     def find(self, text: bytes) -> Iterator[tuple[int, int]]:
-        position = 0
-        while match := self.pattern.search(text, position):
+        for match in self.pattern.finditer(text):
             start, end = match.span(3)
             quoted = _QUOTED.fullmatch(match[3])
             if quoted:
                 start, end = start + quoted.start(2), start + quoted.end(2)
             elif text[match.start() - 1 : match.start()] in (b"?", b"&"):
-                end = start + len(match[3].partition(b"&")[0])
+                # In a URL the value ends at the next "&", which another rule sees to.
+                continue
             elif b"=" not in match[2]:
                 end = start + len(match[3].rstrip(b".,;)?"))
-            position = end
             value = text[start:end]
             if (
                 value
@@ -147,8 +146,12 @@ def _rules() -> tuple[Any, list[_Rule]]:
     ]
     rules += [_Rule(_compile(pattern)) for pattern in _TOKEN_PATTERNS + _CONTEXT_PATTERNS]
     name = rf"[\w.-]*(?:{'|'.join(DENYLIST + _MORE_KEYWORDS)})(?:[_.-]?(?:key|base|hash|\d+))*"
-    separator = r"[\\\"'\]]{0,2}[ \t]*(?:=>|:=|=|:)[ \t]*| is:? | was "
-    rules.append(_SettingRule(_compile(rf"(?i)({name})({separator})({_VALUE})")))
+    rules.append(_Rule(_compile(rf"""(?i)[?&]{name}=([^\s&"'`]+)""")))
+    assigned = r"[\\\"'\]]{0,2}[ \t]*(?:=>|:=|=|:)[ \t]*"
+    # Narrower than an assigned value, so that "the secret is patience" doesn't even match.
+    told = r"""["'`][^"'`\n]+["'`]|[^\s"`]*[0-9!@#$%^&+=][^\s"`]*"""
+    for separator, value in ((assigned, _VALUE), (" is:? | was ", told)):
+        rules.append(_SettingRule(_compile(rf"(?i)({name})({separator})({value})")))
     candidates = re2.Set.SearchSet(_options())
     for rule in rules:
         candidates.Add(rule.pattern.pattern)

@@ -4,6 +4,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from wikiwright.transcripts.conversation import Role
+from wikiwright.transcripts.limits import TITLE_CHARACTERS
 
 ROLE_LABELS: dict[str, Role] = {
     **dict.fromkeys(("user", "human", "prompter", "用户"), "user"),
@@ -21,7 +22,9 @@ MACHINE_LABELS = {
 
 def _folded(name: str) -> str:
     # Meeting tools add "(Host)" or pronouns.
-    return " ".join(unicodedata.normalize("NFKC", name).partition("(")[0].casefold().split())
+    return " ".join(
+        unicodedata.normalize("NFKC", name[:TITLE_CHARACTERS]).partition("(")[0].casefold().split()
+    )
 
 
 def named_role(speaker: str, me: Sequence[str]) -> Role:

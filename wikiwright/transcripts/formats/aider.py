@@ -43,6 +43,8 @@ def _messages(lines: list[Line]) -> list[Message]:
     turns: list[tuple[Role, list[str]]] = []
     previous = "tool"
     last_words = ""
+    # Aider ends the user's lines with two spaces, unless an editor has since trimmed them.
+    is_marked = any(line.text.startswith(_USER) and line.text.endswith("  ") for line in lines)
     for line in lines:
         text = line.text
         if line.fenced or not text.strip():
@@ -55,10 +57,14 @@ def _messages(lines: list[Line]) -> list[Message]:
             previous = "tool"
             continue
         role: Role = "assistant"
-        if (text + " ").startswith(_USER) and (
-            previous != "assistant" or not _is_heading(text[len(_USER) :].strip(), last_words)
-        ):
-            role, text = "user", text[len(_USER) :].rstrip()
+        if (text + " ").startswith(_USER):
+            words = text[len(_USER) :].rstrip()
+            if is_marked:
+                is_typed = text.endswith("  ") or previous == "user" or not turns
+            else:
+                is_typed = previous != "assistant" or not _is_heading(words, last_words)
+            if is_typed:
+                role, text = "user", words
         if not turns and role == "assistant":
             continue
         if not turns or turns[-1][0] != role or (role == "user" and previous != "user"):

@@ -19,7 +19,8 @@ from wikiwright.transcripts.fields import (
 
 _OLD_CITATION = re.compile(r" ?【[^【】†]{0,40}†[^【】]{0,200}】")
 _SPAN = re.compile("( ?)\ue200([^\ue200\ue201]*)\ue201")
-_STRAY_MARK = re.compile("[\ue200-\ue206]")
+_MARKS = "\ue200\ue201\ue202\ue203\ue204\ue205\ue206"
+_STRAY_MARK = re.compile(f"[{_MARKS}]")
 
 
 def recognises(record: Record) -> bool:
@@ -89,8 +90,10 @@ def _message(key: str, message: Record, context: Context) -> Message | None:
             ]
         )
     )
-    if not text.isascii():
-        text = _STRAY_MARK.sub("", _SPAN.sub(_visible_text, _OLD_CITATION.sub("", text)))
+    if "†" in text:
+        text = _OLD_CITATION.sub("", text)
+    if any(mark in text for mark in _MARKS):
+        text = _STRAY_MARK.sub("", _SPAN.sub(_visible_text, text))
     sent_at = as_time(message.get("create_time"))
     return Message("user" if role == "user" else "assistant", text, key, sent_at)
 

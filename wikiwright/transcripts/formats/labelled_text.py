@@ -106,13 +106,13 @@ def read(text: str, context: Context) -> list[Conversation]:
 def _label(number: int, line: Line) -> _Label | None:
     if line.fenced or line.text.startswith(("    ", "\t")):
         return None
-    text = line.text.replace("\xa0", " ").strip()
+    text = line.text.strip()
     for style, pattern in _PATTERNS.items():
         match = pattern.match(text[:_LABEL_CHARACTERS])
         if match and len(match["name"].split()) <= _NAME_WORDS:
             time = as_time(match["before"]) or as_time(match["after"])
             level = match["level"] if style == "heading" else ""
-            words = line.text.strip()[match.end() :]
+            words = text[match.end() :]
             return _Label(number, style + level, match["name"].strip(), time, words)
     return None
 
