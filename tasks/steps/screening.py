@@ -5,7 +5,7 @@ from itertools import pairwise
 from wikiwright.errors import BadAnswerError
 from wikiwright.ledger.chunks import StoredMessage, has_failed_job
 from wikiwright.stages import screen as screening
-from wikiwright.stages.pronouns import find_referent, has_pronoun
+from wikiwright.stages.pronouns import find_referent, has_pronoun, points_back
 from wikiwright.stages.sentences import Sentence, split_sentences
 from wikiwright.stages.words import content, find_name
 from wikiwright.tasks.steps.context import ChunkText, filing_job, gathering_job
@@ -74,7 +74,9 @@ def _first_stage(
         earlier = [said for _, said in _earlier_sentences(text, message, sentence)]
         if any(screening.brings_up_own_thing(said.text) for said in [*earlier, sentence]):
             return "refer"
-    follows = before is not None and screening.brings_up_own_thing(before.text)
+    follows = bool(
+        before and screening.brings_up_own_thing(before.text) and not points_back(sentence.text)
+    )
     if screening.may_state_fact(sentence, follows_own_thing=follows):
         return "screen"
     return "extract" if screening.may_ask_about_thing(sentence) else None

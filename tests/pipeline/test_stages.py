@@ -114,6 +114,7 @@ def test_a_short_sentence_is_quoted_with_its_neighbour():
         ("The user paid $90 for a kettle.", "I paid $80 for a kettle.", False),
         ("The user owns a Brompton kettle.", "I own a kettle.", False),
         ("The user's kettle is louder than expected.", "It's louder than I expected.", False),
+        ("The user depends on the tea.", "I find it depends on the tea.", False),
         ("The user likes cruises.", "I don't like cruises.", False),
         ("The user doesn't like cruises.", "I like cruises.", False),
         ("The user likes golf.", "I used to like golf.", False),

@@ -35,6 +35,9 @@ def restate(model: Model, sentence: str) -> list[str]:
         raise BadAnswerError("The model refused, or gave no statement.")
     lines = [_with_true_owner(line, sentence) for line in lines]
     whole = " ".join(lines)
+    if "user" in whole and "user" not in sentence and not speaks_of_self(sentence):
+        # It was in the third person already.
+        return [sentence[0].upper() + re.sub(r"!$", ".", sentence[1:])]
     if (
         particulars(sentence) - content(whole)
         or (negated(re.sub(r"^No\b", "", sentence)) and not negated(whole))

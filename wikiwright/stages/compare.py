@@ -10,8 +10,8 @@ from wikiwright.stages.words import content, negated
 from wikiwright.vault.edits import Claim, Repeat, Supersede
 
 _MOST_RIVALS = 6
-# Small models miss that a move from A to B ends what was said of A. In log-odds.
-_PLAIN_MOVE_BIAS = 1.5
+# Small models miss that a move, a sale or a change of heart ends what was said. In log-odds.
+_PLAIN_ENDING_BIAS = 1.5
 _AS_OF = re.compile(r" \(as of \d{4}-\d\d\)")
 _PASSING = re.compile(
     r"\b(?:yesterday|today|tonight|tomorrow|lately|recently|currently|these days|right now|ago"
@@ -24,6 +24,8 @@ _CHANGE = re.compile(
     r"|quit|stopped|dropped|cancell?ed|finished|moved|migrated|switched|ported|replaced|swapped"
     r"|changed|upgraded|renamed|raised|lowered|shifted|tired|gone off|less|dislik\w+|hates?)\b"
 )
+_TASTE = re.compile(r"\b(?:lik(?:es?|ing)|lov(?:es?|ed|ing)|enjoy\w*|into|fan of|keen on)\b")
+_OVER = re.compile(r"\b(?:used to|no longer|any ?more|tired of|gone off|lost interest)\b")
 _MOVED_FROM = re.compile(r"\bfrom (.+?) to (.+)")
 _PAST_EVENT = re.compile(r"\b(?:used to|bought|buying|paid|purchased|picked|chose|sold|visited)\b")
 
@@ -71,7 +73,7 @@ def judge(model: Model, first: Claim, second: Claim) -> Repeat | Supersede | Non
             return Repeat(claim=lesser.id, kept=fuller.id)
     if _may_conflict(old, new):
         still_true = model.lean("outdated", old=old_text, new=new_text)
-        if still_true < (_PLAIN_MOVE_BIAS if _left_behind(new) else 0):
+        if still_true < (_PLAIN_ENDING_BIAS if _plainly_ends(old, new) else 0):
             return Supersede(claim=old.id, by=new.id, until=new.date)
     return None
 
@@ -88,6 +90,14 @@ def _said(claim: Claim) -> set[str]:
 def _overlap(first: Claim, second: Claim) -> float:
     one, other = _said(first), _said(second)
     return len(one & other) / max(min(len(one), len(other)), 1)
+
+
+def _plainly_ends(old: Claim, new: Claim) -> bool:
+    liked = _TASTE.search(old.text) and not negated(old.text) and not _OVER.search(old.text)
+    if liked and _TASTE.search(new.text) and _OVER.search(new.text):
+        return True
+    parted = re.search(rf"user (?:sold|gave away) \w+ {re.escape(new.subject)}(?!'s)", new.text)
+    return bool(_left_behind(new) or (parted and "user owns" in old.text))
 
 
 def _left_behind(claim: Claim) -> set[str]:

@@ -36,6 +36,7 @@ _BEFORE_NO_NAME = re.compile(
     r"\b(?:(?:user|I|user has|user is)(?: (?:just|also|now|\w+ly))*"
     r"|[Hh]is|[Hh]er|[Ii]ts|th(?:at|is|ose)) $"
 )
+_KIND_OF = re.compile(r"[a-z]+s (?:about|on|that \w+) ")
 _COMPARISON = re.compile(r"\bthan\b")
 
 
@@ -65,6 +66,9 @@ def extract_names(model: Model, text: str, source: str) -> list[Name]:
         if not any(_overlap(name, other) for other in kept.values()):
             kept.setdefault(fold(name.surface), name)
     ordered = sorted(kept.values(), key=lambda name: name.start)
+    if len(ordered) > 1 and _KIND_OF.fullmatch(source, ordered[0].start, ordered[1].start):
+        # In "books about bread", the books are not the subject.
+        del ordered[0]
     return [name for name in ordered if name == ordered[0] or is_proper(name.surface)]
 
 

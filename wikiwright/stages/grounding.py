@@ -83,6 +83,10 @@ def keeps_to(statement: str, source: str) -> bool:
     someone = re.match(r"My (\w+)(?!.*\bI\b)", source)
     if someone and statement.startswith("The user ") and not content(someone[1]) <= said:
         return False
+    for verb in re.findall(r"The user (\w{3,}s)\b", statement):
+        # "It depends" must not become "The user depends".
+        if re.search(rf"\b(?:it|he|she|that|this) (?:\w+ly )?{verb}\b", source, re.IGNORECASE):
+            return False
     clause = max(
         _CLAUSE_BREAK.split(re.sub(r"^No\b", "", source)),
         key=lambda part: (len(content(part) & said), negated(part) == negated(statement)),

@@ -17,12 +17,13 @@ _SUFFIX = re.compile(r"[ivx]+|[a-z]{1,2}\+*|pro|max|plus|mini|air|ultra|lite|mar
 
 def designation(name: str) -> str:
     """The model number and suffix: from the first word with a digit on, or a closing suffix."""
-    parts = name.casefold().split()
+    # A lone letter before a number belongs to it: "K 200" is "K200".
+    parts = re.sub(r"(?<!\S)([a-z]) (?=\d)", r"\1", name.casefold()).split()
     numbered = [index for index, part in enumerate(parts) if any(map(str.isdigit, part))]
     if numbered:
-        # A lone letter before the number belongs to it: "K 200" is "K200".
-        start = numbered[0] - (numbered[0] > 0 and len(parts[numbered[0] - 1]) == 1)
-        marks = [p for p in parts[start:] if any(map(str.isdigit, p)) or _SUFFIX.fullmatch(p)]
+        marks = [
+            p for p in parts[numbered[0] :] if any(map(str.isdigit, p)) or _SUFFIX.fullmatch(p)
+        ]
         return fold(" ".join(marks))
     return parts[-1] if len(parts) > 1 and _SUFFIX.fullmatch(parts[-1]) else ""
 

@@ -26,8 +26,9 @@ _PLAINLY_FIRST_HAND = re.compile(
 )
 _MUSING = re.compile(
     r"\b(?:sounds?|seems?) like\b|\bmakes me (?:wonder|think)"
-    r"|\bI(?:['’]m| am| was| can)?(?: \w+ly| just| also)?"
-    r" (?:think|thought|imagine|wonder\w*|guess|suppose|agree|see|mean|curious|hoping|understand)\b",
+    r"|\bI(?:['’](?:m|d|ve)| am| was| can| would)?(?: \w+ly| just| also)?"
+    r" (?:think|thought|imagine|wonder\w*|guess|suppose|agree|see|mean|curious|hoping|understand"
+    r"|believe|heard)\b(?! (?:I|we|my)\b)",
     re.IGNORECASE,
 )
 _ABOUT_THE_CHAT = re.compile(
@@ -61,9 +62,14 @@ def may_state_fact(sentence: Sentence, *, follows_own_thing: bool = False) -> bo
     text = sentence.text
     if sentence.asks or _DAYDREAM.search(text) or not content(text):
         return False
-    if not is_english(text) or brings_up_own_thing(text):
+    if not is_english(text) or is_plainly_first_hand(text) or _OWN_THING.search(text):
         return True
-    if _MUSING.search(text) or _ABOUT_THE_CHAT.search(text) or is_request(text):
+    if _MUSING.search(text):
+        # An opinion counts when it is about a named thing. Acronyms are mostly broad topics.
+        return re.search(r"(?<=[a-z] )[A-Z][a-z]", text) is not None
+    if not brings_up_own_thing(text) and (_ABOUT_THE_CHAT.search(text) or is_request(text)):
+        return False
+    if not speaks_of_self(text) and re.match(r"(?:That|Th[eo]se|This|So)\b", text):
         return False
     return speaks_of_self(text) or follows_own_thing or bool(particulars(text))
 
