@@ -27,8 +27,8 @@ _PLAINLY_FIRST_HAND = re.compile(
 _MUSING = re.compile(
     r"\b(?:sounds?|seems?) like\b|\bmakes me (?:wonder|think)"
     r"|\bI(?:['’](?:m|d|ve)| am| was| can| would)?(?: \w+ly| just| also)?"
-    r" (?:think|thought|imagine|wonder\w*|guess|suppose|agree|see|mean|curious|hoping|understand"
-    r"|believe|heard)\b(?! (?:I|we|my)\b)",
+    r" (?:think|thought|imagine|wonder\w*|guess|suppose|agree|see|mean|curious|hoping"
+    r"|understand|believe|heard)\b(?! (?:I|we|my)\b)",
     re.IGNORECASE,
 )
 _ABOUT_THE_CHAT = re.compile(
