@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -170,3 +172,10 @@ def test_a_singular_that_ends_in_s_meets_its_plural(wiki, run, written, sought):
     wiki.path("Shelf").write_text(f"Home of the {written}.")
 
     assert titles(run("search", sought, "--json")["articles"]) == ["Shelf"]
+
+
+def test_reading_imports_none_of_the_slow_libraries():
+    code = "import sys, wikiwright.cli.reading; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], check=True, capture_output=True).stdout
+
+    assert not {b"pydantic", b"psycopg", b"rich", b"git"} & set(loaded.split())

@@ -91,6 +91,7 @@ def drafts(pool, tmp_path):
         ):
             conn.execute(
                 "INSERT INTO statements (id, chunk_id, message_id, span_start, text, quotes, "
-                "draft_reason) VALUES (%s, 'chunk', %s, %s, %s, %s, 'It was only a possibility.')",
-                [id, message, start, text, [quote]],
+                "reading, draft_reason) "
+                "VALUES (%s, 'chunk', %s, %s, %s, %s, %s, 'It was only a possibility.')",
+                [id, message, start, text, [quote], quote],
             )

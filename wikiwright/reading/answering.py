@@ -58,12 +58,13 @@ def _cite(sentence: str, facts: list[Fact], numbers: dict[Source, int]) -> str:
     stems = {fact: _stems(_note(fact)) for fact in facts}
     while len(backing) < _FACTS_PER_SENTENCE:
         best = max(facts, key=lambda fact: (len(stems[fact] & uncovered), bool(fact.sources)))
-        # One more shared word is chance, not a second source.
-        if len(stems[best] & uncovered) < (2 if backing else 1):
+        shared = stems[best] & uncovered
+        # One more shared word is chance and not a second source, unless it holds a number.
+        if len(shared) < (2 if backing else 1) and not _numbered(shared):
             break
         backing.append(best)
         uncovered -= stems[best]
-    invented = {word for word in uncovered if re.search(r"\d", word)}.difference(*stems.values())
+    invented = _numbered(uncovered).difference(*stems.values())
     if invented or len(uncovered) > (1 - _SUPPORT) * len(wanted):
         return f"{sentence} {UNSUPPORTED}"
     marks = (
@@ -73,6 +74,10 @@ def _cite(sentence: str, facts: list[Fact], numbers: dict[Source, int]) -> str:
         for fact in backing
     )
     return " ".join([sentence, *dict.fromkeys(marks)])
+
+
+def _numbered(words: set[str]) -> set[str]:
+    return {word for word in words if re.search(r"\d", word)}
 
 
 def _stems(text: str) -> set[str]:

@@ -7,10 +7,8 @@ from dataclasses import dataclass
 from wikiwright.errors import WikiwrightError
 from wikiwright.ledger.page_index import Fact, Link, Source
 from wikiwright.names import fold
-from wikiwright.vault.edits import LEAD
 from wikiwright.vault.errors import BrokenPageError
-from wikiwright.vault.footnotes import DEFINITION
-from wikiwright.vault.markup import MARKER, WIKILINK, clean, plain
+from wikiwright.vault.markup import DEFINITION, MARKER, WIKILINK, clean, plain
 from wikiwright.vault.page import (
     HISTORY,
     REFERENCES,
@@ -89,7 +87,7 @@ def parse_article(stem: str, text: str) -> Article:
         page = parse_page(text)
     except BrokenPageError as error:
         problem = str(error)
-        page = Page(sections=[Section("", LEAD, re.sub(r"[\x00-\x05]", "", text))])
+        page = Page(sections=[Section("", "", re.sub(r"[\x00-\x05]", "", text))])
     sources, notes = {}, {}
     for section in page.sections:
         for label, note in DEFINITION.findall(section.body):

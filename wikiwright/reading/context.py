@@ -1,5 +1,6 @@
 """The context pack: what the wiki knows that bears on a question, cited and within a budget."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from textwrap import shorten
@@ -12,6 +13,7 @@ from wikiwright.reading.wiki import Wiki
 DEFAULT_BUDGET = 5000
 SMALLEST_BUDGET = 200
 NOTHING_ON_FILE = "Nothing on file about that."
+_ONLY_A_TYPE = re.compile(r"type: [^;]*")
 _SOURCES_PER_FACT = 2
 _MISFITS = 12  # facts passed over for their size before the pack counts as full
 
@@ -62,7 +64,13 @@ def _distinct(ranked: list[Fact]) -> list[Fact]:
         place = "" if fact.sources else fact.stem
         if fact.text:
             distinct.setdefault((place, fact.text), fact)
-    return list(distinct.values())
+    # A page whose sentences all went to other pages isn't worth a heading for its type alone.
+    speaking = {fact.stem for fact in distinct.values() if fact.kind != "infobox"}
+    return [
+        fact
+        for fact in distinct.values()
+        if fact.stem in speaking or fact is ranked[0] or not _ONLY_A_TYPE.fullmatch(fact.text)
+    ]
 
 
 def _render(facts: list[Fact], titles: Mapping[str, str], unknown: list[str]) -> Pack:

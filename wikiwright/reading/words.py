@@ -2,7 +2,7 @@
 
 import re
 
-from wikiwright.vault.index import UNSPACED
+from wikiwright.vault.markup import UNSPACED
 
 _MAX_WORDS = 64
 _WORD = re.compile(r"[^\W_]+(?:[.,-]\d+)*")
@@ -47,6 +47,13 @@ _RELATED_WORDS = """
     father dad
     trip travel holiday vacation
     allergy allergic
+    car vehicle
+    app software
+    pet animal
+    food dish recipe
+    film movie
+    book novel author
+    music musician album song band
 """
 _FILLER = frozenset(_FILLER_WORDS.split())
 _GENERAL = frozenset(_GENERAL_WORDS.split())

@@ -9,6 +9,7 @@ from wikiwright.reading.article import Article
 from wikiwright.reading.evidence import attribution
 from wikiwright.vault.edits import Claim
 from wikiwright.vault.markup import clean, plain
+from wikiwright.vault.sources import speaker_of
 from wikiwright.vault.why import Explanation
 from wikiwright.web.markdown import anchor
 
@@ -17,7 +18,8 @@ from wikiwright.web.markdown import anchor
 class Reference:
     label: str
     source: Source
-    quotes: list[str]
+    # Each quote with its speaker.
+    quotes: dict[str, str]
 
 
 class Citations:
@@ -28,7 +30,7 @@ class Citations:
     def references(self) -> list[Reference]:
         claims = [claim for sentence in self._sentences for claim in sentence.claims]
         return [
-            Reference(label, source, list(_quotes(claims, source)))
+            Reference(label, source, {q: speaker_of(c) for q, c in _quotes(claims, source).items()})
             for label, source in self._article.sources.items()
         ]
 
@@ -45,7 +47,8 @@ class Citations:
             link += Markup('<span class="quote">{}<small>{} · {}</small></span>').format(
                 lines, source.title, attribution(next(iter(quotes.values())))
             )
-        return Markup('<span class="cite">{}</span>').format(link)
+        # The word joiner keeps a marker from wrapping to a line of its own.
+        return Markup('<span class="cite">&NoBreak;{}</span>').format(link)
 
 
 def _quotes(claims: list[Claim], source: Source) -> dict[str, Claim]:
