@@ -4,6 +4,7 @@ system: >-
   Answer "none" if there are none.
 question: "{text}"
 max_tokens: 48
+may_be_cut: true
 stop: ["\n"]
 examples:
   - text: The user picked up a Brompton C Line for £1,200.

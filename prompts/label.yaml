@@ -1,6 +1,7 @@
 system: "Give short topic labels."
 question: "Text: \"{text}\"\nWhat is its topic, in 4 to 10 words?"
 max_tokens: 24
+may_be_cut: true
 stop: ["\n"]
 examples:
   - text: "My fig tree is too tall. How do I prune it? And when should I feed it?"

@@ -71,9 +71,12 @@ class Work:
             request = Generate(chat, template.max_tokens, template.stop, draft, temperature)
             [answer] = self.engine.generate([request])
             self.usage += answer.usage
-            if answer.truncated:
+            text = answer.text.replace("\0", "").strip()
+            if not answer.truncated:
+                return text
+            if not template.may_be_cut:
                 raise BadAnswerError(f"The answer ran past {template.max_tokens} tokens.")
-            return answer.text.replace("\0", "").strip()
+            return text.rpartition(";" if ";" in text else " ")[0]
 
         return self._remembered(template, template.chat(fields), ask)
 

@@ -134,7 +134,7 @@ def test_a_rewording_that_loses_something_gives_way_to_the_words_themselves():
 def test_what_is_someone_elses_does_not_become_the_users():
     model = Says("The user likes Ada Quill.\nThe user's prose is sharp.")
     assert claim.restate(model, "I like Ada Quill; her prose is sharp.") == [
-        "The user likes Ada Quill. Her prose is sharp."
+        "The user likes Ada Quill; her prose is sharp."
     ]
 
 
@@ -211,6 +211,20 @@ def test_a_move_outdates_only_what_spoke_of_the_old_place():
     moved = said("The user moved Brannock from Wix to Shopify.", 2)
     wix, candles = said("Brannock runs on Wix."), said("Brannock sells candles.")
     assert compare.rivals(moved, [wix, candles]) == [wix]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "ended"),
+    [
+        ("The user loves Brannock.", "The user used to love Brannock.", True),
+        ("The user dislikes Brannock.", "The user now loves Brannock.", True),
+        ("The user owns a Brannock.", "The user used to like the Brannock.", False),
+        ("The user used to love Brannock.", "The user no longer likes Brannock.", False),
+    ],
+)
+def test_a_change_of_heart_ends_a_taste_though_the_model_hesitates(old, new, ended):
+    verdict = compare.judge(Says(lean=0.5), said(old, 1), said(new, 2))
+    assert isinstance(verdict, Supersede) == ended
 
 
 def test_plans_say_when():

@@ -27,6 +27,8 @@ class Prompt(BaseModel):
     # How many wrong yeses one wrong no is worth, when a threshold is fitted.
     miss_cost: float = 1.0
     max_tokens: int = 1
+    # The start of a list or a label is as good as the whole, so reaching the cap is no failure.
+    may_be_cut: bool = False
     stop: tuple[str, ...] = ()
 
     def chat(self, fields: Mapping[str, str]) -> Chat:

@@ -6,7 +6,7 @@ from wikiwright.errors import BadAnswerError
 from wikiwright.stages.model import Model
 from wikiwright.stages.pronouns import points_back
 from wikiwright.stages.screen import speaks_of_self
-from wikiwright.stages.words import content, is_english, negated, particulars
+from wikiwright.stages.words import FUNCTION_WORDS, content, is_english, negated, particulars
 
 _FIRST_PERSON = re.compile(r"^(?:I|My|We|Our)\b|\b(?:I['’](?:m|ve|d|ll)|my|me|myself)\b")
 _REFUSAL = re.compile(r"(?:I['’]m sorry|I am sorry|I can(?:not|['’]t) (?:help|assist)|As an AI)")
@@ -48,7 +48,9 @@ def restate(model: Model, sentence: str) -> list[str]:
     for line in dict.fromkeys(lines):
         line = line if line[-1] in ".!" else f"{line}."
         if statements and points_back(line):
-            statements[-1] += f" {line}"
+            # One sentence, so that one citation covers both halves.
+            opening = line[0].lower() if line.split()[0].lower() in FUNCTION_WORDS else line[0]
+            statements[-1] = f"{statements[-1][:-1]}; {opening}{line[1:]}"
         elif not any(content(line) == content(other) for other in statements):
             statements.append(line)
     return statements

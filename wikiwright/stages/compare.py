@@ -24,7 +24,10 @@ _CHANGE = re.compile(
     r"|quit|stopped|dropped|cancell?ed|finished|moved|migrated|switched|ported|replaced|swapped"
     r"|changed|upgraded|renamed|raised|lowered|shifted|tired|gone off|less|dislik\w+|hates?)\b"
 )
-_TASTE = re.compile(r"\b(?:lik(?:es?|ing)|lov(?:es?|ed|ing)|enjoy\w*|into|fan of|keen on)\b")
+_TASTE = re.compile(
+    r"\b(?:(?:dis)?lik(?:es?|ed|ing)|lov(?:es?|ed|ing)|hates?|enjoy\w*|prefer\w*|into|fan of"
+    r"|keen on|drawn|all about)\b"
+)
 _OVER = re.compile(r"\b(?:used to|no longer|any ?more|tired of|gone off|lost interest)\b")
 _MOVED_FROM = re.compile(r"\bfrom (.+?) to (.+)")
 _PAST_EVENT = re.compile(r"\b(?:used to|bought|buying|paid|purchased|picked|chose|sold|visited)\b")
@@ -93,11 +96,20 @@ def _overlap(first: Claim, second: Claim) -> float:
 
 
 def _plainly_ends(old: Claim, new: Claim) -> bool:
-    liked = _TASTE.search(old.text) and not negated(old.text) and not _OVER.search(old.text)
-    if liked and _TASTE.search(new.text) and _OVER.search(new.text):
-        return True
+    if _TASTE.search(old.text) and _TASTE.search(new.text) and not _OVER.search(old.text):
+        if re.search(r"no longer|any ?more", new.text) and _is_against(old):
+            return False
+        if "used to" in new.text:
+            # "Used to like" ends a liking, and agrees with a dislike.
+            return _is_against(old) == _is_against(new)
+        return bool(_OVER.search(new.text)) or _is_against(old) != _is_against(new)
     parted = re.search(rf"user (?:sold|gave away) \w+ {re.escape(new.subject)}(?!'s)", new.text)
     return bool(_left_behind(new) or (parted and "user owns" in old.text))
+
+
+def _is_against(claim: Claim) -> bool:
+    first_clause = claim.text.partition(";")[0]
+    return negated(first_clause) or "hate" in content(first_clause)
 
 
 def _left_behind(claim: Claim) -> set[str]:

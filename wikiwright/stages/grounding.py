@@ -66,7 +66,12 @@ def check_quotes(quotes: Sequence[str], sources: Sequence[str], limits: Groundin
 def is_supported(model: Model, statement: str, source: str) -> bool:
     if not keeps_to(statement, source):
         return False
-    doubt_needed = _SAME_WORDS_BIAS if _follows(statement, source) else 0
+    doubt_needed = 0.0
+    if _follows(statement, source):
+        doubt_needed = _SAME_WORDS_BIAS
+    elif content(statement) <= content(source) and len(particulars(statement)) < 2:
+        # Reordered, but with no two names that could have changed places.
+        doubt_needed = _SAME_WORDS_BIAS / 2
     return model.lean("support", source=source, claim=statement) > -doubt_needed
 
 

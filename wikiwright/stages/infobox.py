@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from wikiwright.stages.compare import undated
+from wikiwright.stages.extract import is_proper
 from wikiwright.stages.model import Model
 from wikiwright.stages.words import content, find_name, negated
 from wikiwright.vault.edits import Claim
@@ -26,6 +27,8 @@ def choose_type(model: Model, name: str, text: str, types: Sequence[str]) -> str
         offered: weight * (_NAMED_TYPE_ODDS if find_name(offered, text) else 1)
         for offered, weight in zip(types, weights, strict=True)
     }
+    if not is_proper(name):
+        scores["person"] = 0
     best = max(scores, key=scores.__getitem__)
     return best if scores[best] > _TYPE_CONFIDENCE * sum(scores.values()) else None
 

@@ -28,7 +28,7 @@ _MUSING = re.compile(
     r"\b(?:sounds?|seems?) like\b|\bmakes me (?:wonder|think)"
     r"|\bI(?:['’](?:m|d|ve)| am| was| can| would)?(?: \w+ly| just| also)?"
     r" (?:think|thought|imagine|wonder\w*|guess|suppose|agree|see|mean|curious|hoping"
-    r"|understand|believe|heard)\b(?! (?:I|we|my)\b)",
+    r"|understand|believe|heard|thinking about how)\b(?! (?:I|we|my)\b)",
     re.IGNORECASE,
 )
 _ABOUT_THE_CHAT = re.compile(
@@ -36,6 +36,7 @@ _ABOUT_THE_CHAT = re.compile(
     r"|(?:have|need|got) to (?:go|run)\b[^ ]|wanted to (?:ask|update|mention|share|tell))",
     re.IGNORECASE,
 )
+_THIS_CHAT = re.compile(r"\b(?:our|this) (?:conversation|chat|discussion)\b", re.IGNORECASE)
 _REQUEST = re.compile(
     r"(?:please )?(?:tell|explain|describe|show|give|help|write|fix|add|make|compare|list)\b",
     re.IGNORECASE,
@@ -61,6 +62,8 @@ def may_state_fact(sentence: Sentence, *, follows_own_thing: bool = False) -> bo
     """False where code knows the answer: questions, daydreams, musings and general remarks."""
     text = sentence.text
     if sentence.asks or _DAYDREAM.search(text) or not content(text):
+        return False
+    if _THIS_CHAT.search(text) and not particulars(text):
         return False
     if not is_english(text) or is_plainly_first_hand(text) or _OWN_THING.search(text):
         return True
