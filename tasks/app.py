@@ -1,5 +1,6 @@
 """The Celery app: one named task per stage, each taking a job's id and nothing else."""
 
+import os
 import ssl
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -29,12 +30,12 @@ def queue_name(worker: str) -> str:
 
 
 def create_app(redis_url: str) -> Celery:
+    # These are meant for some other project's Celery, and would outrank what is set here.
+    for name in [name for name in os.environ if name.startswith("CELERY_")]:
+        del os.environ[name]
     app = Celery("wikiwright", fixups=[])
     app.conf.update(
         broker_url=redis_url,
-        # Named outright, because CELERY_BROKER_URL in the environment outranks `broker_url`.
-        broker_read_url=redis_url,
-        broker_write_url=redis_url,
         accept_content=["json"],
         task_serializer="json",
         task_ignore_result=True,

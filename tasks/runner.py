@@ -5,23 +5,27 @@ import time
 import traceback
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import TypeVar
 
 import psycopg
 
-from wikiwright.errors import BadAnswerError, WikiwrightError
+from wikiwright.errors import BadAnswerError, EngineUnavailableError, WikiwrightError
 from wikiwright.inference.engine import Engine
 from wikiwright.ledger import jobs
 from wikiwright.ledger.database import Connection, Pool
 from wikiwright.ledger.jobs import Lease, Receipt
 from wikiwright.settings import Settings
-from wikiwright.tasks.work import Work
+from wikiwright.tasks.work import Effect, Work
 
 log = logging.getLogger(__name__)
 
-Effect = Callable[[Connection], None]
 Step = Callable[[Work], Effect]
 
-_COMMIT_TRIES = 5
+_Result = TypeVar("_Result")
+
+# SQLSTATE classes: connection, rollback (as for a deadlock), resources, shutdown, input and output.
+_OUTAGE_CLASSES = ("08", "40", "53", "57P", "58", "25P03")
+_LONGEST_REST_SECONDS = 20
 _LONGEST_BACKOFF_SECONDS = 600
 
 
@@ -41,6 +45,7 @@ class Runner:
         # The heartbeat renews these, and so a slow call keeps its lease for as long as it lives.
         self.leases: dict[object, Lease] = {}
         self.last_active = float("-inf")
+        self._engine_faults = 0
 
     def run(self, job_id: int) -> str:
         """Returns "done", or "skipped" if the job isn't, or is no longer, this worker's."""
@@ -69,35 +74,57 @@ class Runner:
             raise
 
     def _commit(self, lease: Lease, work: Work, effect: Effect) -> bool:
-        tries_left = _COMMIT_TRIES
-        while True:
-            try:
-                with self._pool.connection() as conn, conn.transaction():
-                    if still_ours := jobs.finish_job(conn, lease, self._receipt(work)):
-                        effect(conn)
-                return still_ours
-            except psycopg.OperationalError:
-                # A deadlock or a restarted server is no reason to pay for the call again.
-                if not (tries_left := tries_left - 1):
-                    raise
+        def transaction(conn: Connection) -> bool:
+            with conn.transaction():
+                if still_ours := jobs.finish_job(conn, lease, self._receipt(work)):
+                    effect(conn)
+            return still_ours
+
+        if work.usage.calls:
+            self._engine_faults = 0
+        return self._insist(transaction)
 
     def _record_failure(self, lease: Lease, work: Work, error: Exception) -> None:
-        reason = public_reason(error)
+        reason, receipt = public_reason(error), self._receipt(work)
+        backoff = self._settings.backoff_seconds
+        if _is_ledger_outage(error):
+            self._insist(lambda conn: jobs.release_job(conn, lease, receipt, backoff))
+            return
+        if isinstance(error, EngineUnavailableError):
+            # Rest, or a model server that is down would use up the whole backlog's attempts.
+            time.sleep(min(backoff * self._engine_faults, _LONGEST_REST_SECONDS))
+            self._engine_faults += 1
         if not isinstance(error, WikiwrightError):
             log.warning("Job %s: %s\n%s", lease.job.id, reason, _frames(error))
             # The ledger holds the transcripts anyway, so it may have the message too.
             reason += ": " + ascii(str(error).partition("\n")[0][:300])[1:-1]
-        attempts = lease.failed_attempts + 1
-        with self._pool.connection() as conn:
-            if isinstance(error, BadAnswerError) or attempts >= self._settings.max_attempts:
-                jobs.park_job(conn, lease, self._receipt(work), reason)
-            else:
-                delay = self._settings.backoff_seconds * 2 ** min(lease.failed_attempts, 20)
-                delay = min(delay, _LONGEST_BACKOFF_SECONDS)
-                jobs.postpone_job(conn, lease, self._receipt(work), reason, delay)
+        is_last = lease.failed_attempts + 1 >= self._settings.max_attempts
+        if is_last or isinstance(error, BadAnswerError):
+            self._insist(lambda conn: jobs.park_job(conn, lease, receipt, reason))
+        else:
+            delay = min(backoff * 2 ** min(lease.failed_attempts, 20), _LONGEST_BACKOFF_SECONDS)
+            self._insist(lambda conn: jobs.postpone_job(conn, lease, receipt, reason, delay))
+
+    def _insist(self, write: Callable[[Connection], _Result]) -> _Result:
+        """Waits out a deadlock, a restart or a full disk. None of those is the job's fault."""
+        pause = 0.02
+        while True:
+            try:
+                with self._pool.connection() as conn:
+                    return write(conn)
+            except psycopg.Error as error:
+                if not _is_ledger_outage(error):
+                    raise
+            time.sleep(pause := min(2 * pause, 2))
 
     def _receipt(self, work: Work) -> Receipt:
         return Receipt(self._engine.name, work.usage, work.messages, work.claims)
+
+
+def _is_ledger_outage(error: Exception) -> bool:
+    if isinstance(error, psycopg.Error) and error.sqlstate:
+        return error.sqlstate.startswith(_OUTAGE_CLASSES)
+    return isinstance(error, psycopg.OperationalError)
 
 
 def public_reason(error: Exception) -> str:

@@ -28,6 +28,8 @@ def main() -> None:
     os.dup2(2, 1)
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("wikiwright").setLevel(logging.INFO)
+    # It repeats each failed attempt to reconnect, and the outage is reported anyway.
+    logging.getLogger("psycopg.pool").setLevel(logging.ERROR)
     stop = threading.Event()
     status = 0
     try:

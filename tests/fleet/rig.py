@@ -109,6 +109,8 @@ class Rig:
             for name, value in os.environ.items()
             if not name.startswith("WIKIWRIGHT_") or name == "WIKIWRIGHT_PROGRAMS"
         }
+        # Without cached bytecode, each of the many processes would spend seconds compiling.
+        inherited.pop("PYTHONDONTWRITEBYTECODE", None)
         chosen = {**self.settings, **settings}
         return {
             **inherited,

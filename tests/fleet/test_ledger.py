@@ -2,6 +2,7 @@
 
 from types import SimpleNamespace
 
+import psycopg
 import pytest
 
 from wikiwright.errors import BadAnswerError, EngineUnavailableError, WikiwrightError
@@ -139,6 +140,22 @@ def test_a_passing_fault_backs_off_and_is_parked_if_it_persists(conn, run):
 
     assert delays[:2] == [1, 2]
     assert [failure.reason for failure in list_failures(conn)] == ["The server is down."]
+
+
+def test_a_ledger_outage_never_parks_a_job_or_repeats_a_finished_call(conn, run):
+    job = add(conn, "a")
+    for _ in range(4):
+        with pytest.raises(JobFailedError):
+            run(job, raising(psycopg.errors.DiskFull()))
+    outages = [psycopg.errors.DeadlockDetected(), psycopg.OperationalError()]
+
+    def effect(inner):
+        with_effect(None)(inner)
+        if outages:
+            raise outages.pop()
+
+    assert run(job, lambda work: effect) == "done"
+    assert effects(conn) == 1
 
 
 def test_celery_never_hears_what_a_foreign_error_says(conn, run):

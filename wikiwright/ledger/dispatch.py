@@ -17,7 +17,8 @@ UNBLOCKED = """(j.waits_for IS NULL OR NOT EXISTS (
       AND (member.id < j.id OR j.group_key IS DISTINCT FROM j.waits_for
            OR member.waits_for IS DISTINCT FROM j.waits_for)
 ))"""
-_LOCK = "hashtext('wikiwright dispatcher')"
+# The two halves of the dispatcher's advisory lock.
+_LOCK = "22359, 1"
 
 
 class Taker(NamedTuple):
@@ -52,7 +53,14 @@ def become_dispatcher(conn: Connection) -> bool:
 
 
 def dispatcher_is_running(conn: Connection) -> bool:
-    return conn.execute(f"SELECT pg_try_advisory_xact_lock({_LOCK})").fetchone() == (False,)
+    held = conn.execute(
+        f"""
+        SELECT 1 FROM pg_locks JOIN pg_database d ON d.oid = database
+        WHERE locktype = 'advisory' AND (classid, objid, objsubid) = ({_LOCK}, 2)
+          AND datname = current_database()
+        """
+    )
+    return held.fetchone() is not None
 
 
 def read_takers(conn: Connection) -> list[Taker]:

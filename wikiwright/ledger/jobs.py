@@ -118,13 +118,18 @@ def postpone_job(
     _end_lease(conn, lease, receipt, "pending", error, seconds)
 
 
+def release_job(conn: Connection, lease: Lease, receipt: Receipt, seconds: float) -> None:
+    """Hands the job back without counting an attempt."""
+    _end_lease(conn, lease, receipt, "pending", None, seconds)
+
+
 def _end_lease(
     conn: Connection, lease: Lease, receipt: Receipt, state: str, error: str | None, delay: float
 ) -> bool:
     ended = conn.execute(
         f"""
         UPDATE jobs SET state = %(state)s, error = %(error)s, fence = NULL, lease_until = NULL,
-            attempts = attempts + (%(state)s <> 'done')::int,
+            attempts = attempts + (%(error)s::text IS NOT NULL)::int,
             worker = CASE WHEN %(state)s <> 'pending' THEN worker END,
             finished_at = CASE WHEN %(state)s <> 'pending' THEN now() END,
             not_before = now() + %(delay)s * interval '1 second',
