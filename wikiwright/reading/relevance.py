@@ -53,7 +53,8 @@ def rank_facts(wiki: Wiki, question: str) -> list[Fact]:
         cited_by = wiki.index.citing(source_id, _NEIGHBOURS)
         sources[source_id] = score * _BY_CONVERSATION * _thinning(len(cited_by))
         for stem in cited_by:
-            pages[stem] = max(pages.get(stem, 0), sources[source_id])
+            # Chats wander, so this vouches for what was said there more than for the whole page.
+            pages[stem] = max(pages.get(stem, 0), sources[source_id] / 3)
     for _ in range(_HOPS):
         for stem, score in _best(pages, _PAGES_WALKED).items():
             for other, share in _neighbours(wiki, stem):
