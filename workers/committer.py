@@ -19,14 +19,15 @@ from wikiwright.settings import Settings
 from wikiwright.vault.edits import Edit
 from wikiwright.vault.errors import LEFT_ALONE, VaultBusyError
 from wikiwright.vault.record import RECORDS_FOLDER, Record, read_records, read_stored
-from wikiwright.vault.repository import prepare_vault
+from wikiwright.vault.repository import prepare_vault, require_vault
 from wikiwright.vault.writer import Outcome, Writer, writer_lock
 from wikiwright.workers.committer_curation import Curator, Reindex, Summary, parse_request
 
 logger = logging.getLogger(__name__)
 
 EDITS_PER_COMMIT = 200
-_LOOK_EVERY_SECONDS = 1.0
+# Looking at every file's time stamp is the one cost that grows with the vault.
+_ARTICLES_LOOKED_AT_PER_SECOND = 2500
 # An editor saves as its user types. Their page is left to them until they pause.
 _QUIET_SECONDS = 3.0
 _RETRY_SECONDS = 0.5
@@ -63,7 +64,12 @@ def _serve(writer: Writer, database_url: str, stop: threading.Event) -> None:
                     if not committer.step():
                         queue.wait_for_work(conn, _RETRY_SECONDS)
                     reported = None
+        except PermissionError as error:
+            raise WikiwrightError(
+                f"Can't write {error.filename}: permission denied. Fix that, and run this again."
+            ) from None
         except PASSING_FAULTS as error:
+            require_vault(writer.root)
             fault = error.strerror if isinstance(error, OSError) else str(error)
             if fault != reported:
                 logger.warning("The committer is waiting, and has lost nothing: %s", fault)
@@ -88,7 +94,8 @@ class Committer:
 
     def step(self) -> bool:
         """Says whether there was work."""
-        if time.monotonic() - self._looked_at > _LOOK_EVERY_SECONDS:
+        interval = max(1, len(self.writer.index.cards) / _ARTICLES_LOOKED_AT_PER_SECOND)
+        if time.monotonic() - self._looked_at > interval:
             self.catch_up()
             self.look_around(_QUIET_SECONDS)
         # Edits go first, so that a command sees everything that was queued before it.
@@ -139,17 +146,21 @@ class Committer:
                 requests.finish_request(self.conn, id, "done", summary)
         except PASSING_FAULTS:
             raise
-        except WikiwrightError as error:
-            requests.finish_request(self.conn, id, "refused", {"reason": str(error)})
+        except (WikiwrightError, psycopg.Error, ValueError, LookupError) as error:
+            # Left pending, it would fail again at every start and hold up all other work.
+            reason = str(error)
+            if not isinstance(error, WikiwrightError):
+                logger.exception("A command failed")
+                reason = f"It failed with {type(error).__name__}, and may be done only in part."
+            requests.finish_request(self.conn, id, "refused", {"reason": reason})
+            self._mirrored = mirror.mirrored_commit(self.conn)
         return True
 
     def look_around(self, quiet_seconds: float) -> None:
         """Takes in what the owner has done to the articles and the policy pages."""
         named = partial(entities.entity_named, self.conn)
-        outcome = self.writer.take_in_owners_edits(named, quiet_seconds)
-        self.note(outcome)
-        if outcome.changed or not quiet_seconds:
-            queue.requeue_refused(self.conn, LEFT_ALONE, self.writer.left_alone)
+        self.note(self.writer.take_in_owners_edits(named, quiet_seconds))
+        queue.requeue_refused(self.conn, LEFT_ALONE, self.writer.left_alone)
         pages = _read_meta_pages(self.writer.root)
         if pages != self._meta_pages:
             mirror.mirror_meta_pages(self.conn, pages)

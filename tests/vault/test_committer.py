@@ -291,3 +291,15 @@ def test_the_owners_own_commits_are_followed(wiki, conn):
 
     assert column(conn, "SELECT stem FROM entities ORDER BY id") == ["Kettle", None]
     assert column(conn, "SELECT id FROM sentences") == ["a"]
+
+
+def test_odd_properties_of_the_owners_do_not_stop_the_mirror(wiki, conn):
+    wiki.land(FIRST)
+    endless = "".join(map(str, range(5000)))
+    wiki.replace("Kettle", "type: thing", f'type: "a\\0b"\naliases: [1984, null, x{endless}]')
+    enqueue(conn, LATER[0])
+
+    drain(wiki.root, conn)
+
+    assert all_landed(conn)
+    assert column(conn, "SELECT key FROM entity_names ORDER BY key") == ["1984", "kettle"]

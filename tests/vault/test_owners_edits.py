@@ -243,3 +243,19 @@ def test_their_notes_on_a_source_page_survive(wiki):
     wiki.land(edit("Kettle", add("n", "It whistles.", position=7)))
 
     assert source.read_text().endswith("> Said for n\n\nI remember this one.\n")
+
+
+def test_the_heading_of_their_own_page_survives_as_an_alias(wiki):
+    wiki.path("Mug").write_text("# My favourite mug\n\nNotes.\n")
+    [entity] = wiki.look().changed
+    wiki.land(edit("Mug", add("m", "It is chipped."), entity=entity))
+
+    assert "aliases:\n  - My favourite mug\n---\n# Mug\n\nNotes." in wiki.page("Mug")
+
+
+def test_a_file_name_that_would_break_links_is_reported_and_never_linked(wiki):
+    wiki.path("C# notes").write_text("---\naliases: [oak]\n---\n")
+    wiki.look()
+
+    assert list(wiki.writer.left_alone) == ["C# notes"]
+    assert "Its handle is oak." in wiki.page("Kettle")

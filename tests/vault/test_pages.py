@@ -187,12 +187,21 @@ def test_a_retitle_keeps_the_old_name_and_mends_links(wiki):
 
 def test_any_title_gives_a_file_of_its_own_inside_articles(wiki):
     titles = ["../../up", "/etc/x", ".git", "", "CON", "C#", "a\0\nb", "Ω" * 400, "[[x|y]]", "Кофе"]
-    titles += ["Café", "cafe\u0301", "CAFÉ", 'say "hi"', "🙂"]
+    titles += [
+        "Café",
+        "cafe\u0301",
+        "CAFÉ",
+        'say "hi"',
+        "🙂",
+        "می\u200cخواهم",
+        "snake_case",
+        "50%% <b>",
+    ]
     wiki.land(
         *(edit(t, add(f"c{n}", "It exists."), entity=f"../{n}") for n, t in enumerate(titles))
     )
 
-    assert len(wiki.stems()) == len(titles)
+    assert len(wiki.stems()) == len(titles) and wiki.look().changed == {}
     assert {"Café", "café_(2)", "CAFÉ_(3)", "Кофе", "C♯", "CON_(name)"} <= set(wiki.stems())
     assert [path.name for path in wiki.root.parent.iterdir()] == [wiki.root.name]
     assert audit(wiki.root).findings == []

@@ -11,6 +11,9 @@ from wikiwright.names import fold
 from wikiwright.vault.record import Decisions, Record
 from wikiwright.vault.sentences import sentences_of
 
+# Nothing longer is a name, and Postgres would refuse to index it.
+_LONGEST_NAME = 300
+
 
 def mirrored_commit(conn: Connection) -> str | None:
     row = conn.execute("SELECT sha FROM mirrored_commit").fetchone()
@@ -181,7 +184,11 @@ def _mirror_entities(conn: Connection, records: Sequence[Record]) -> None:
 
 def _mirror_names(conn: Connection, records: Sequence[Record]) -> None:
     def names(record: Record, listed: Iterable[str]) -> list[dict[str, str]]:
-        return [{"key": fold(name), "entity_id": record.entity, "name": name} for name in listed]
+        return [
+            {"key": fold(name), "entity_id": record.entity, "name": name}
+            for name in listed
+            if len(name) <= _LONGEST_NAME
+        ]
 
     dropped, chosen, known = [], [], []
     for record in records:

@@ -160,7 +160,7 @@ def _absorb_properties(record: Record, page: Page, sentences: list[Sentence], in
             owner.dropped_values.append((name, shown.value))
     owner.properties = sorted(theirs - {"aliases"})
     if "type" in theirs and values["type"] and isinstance(values["type"], str):
-        record.type = values["type"]
+        record.type = clean(values["type"])
     if "kind" in theirs and values["kind"] in get_args(Kind):
         record.kind = values["kind"]
 

@@ -13,7 +13,7 @@ from wikiwright.vault.gate import Baseline, check_page
 from wikiwright.vault.index import Index
 from wikiwright.vault.journal import FileChange, read_if_there
 from wikiwright.vault.normalizer import leave_as_written, normalize
-from wikiwright.vault.operations import apply, new_record, retitle, title_for
+from wikiwright.vault.operations import add_alias, apply, new_record, retitle, title_for
 from wikiwright.vault.page import decode
 from wikiwright.vault.record import (
     DECISIONS_PATH,
@@ -115,10 +115,17 @@ class Change:
                 self._follow_title(record, draft.frame.page.title)
             baseline = Baseline(record, draft.frame) if is_patch else None
             yield draft
+            if record.claims and not record.view.properties and draft.frame.page.title:
+                # The owner's own page now takes the vault's format, and its file's name as title.
+                add_alias(record, draft.frame.page.title)
             stale = self.index.put_names(entity, record)
             text = self._write(draft, article.text, baseline)
-        except BaseException:
+        except BaseException as error:
             self.index.put_names(entity, article.record)
+            if isinstance(error, ValueError | LookupError | RecursionError):
+                # A page that trips the normalizer stays as it is, and must not stop the others.
+                logger.exception("Normalizing article %s failed", entity)
+                raise RefusedError(f"normalizing failed with {type(error).__name__}") from error
             raise
         article.record, article.text = record, text
         self._stale |= stale | self.index.put_contents(record)

@@ -8,10 +8,11 @@ from wikiwright.vault.absorb import Frame, absorb, section_for
 from wikiwright.vault.change import Change
 from wikiwright.vault.edits import LEAD
 from wikiwright.vault.markup import MARKER
-from wikiwright.vault.operations import add_alias, new_record
+from wikiwright.vault.operations import add_alias, new_record, retitle
 from wikiwright.vault.page import Page, Section
 from wikiwright.vault.record import Owner, Record, read_records
 from wikiwright.vault.removal import drop_claims
+from wikiwright.vault.sentences import order_of
 from wikiwright.vault.slots import SLOT
 from wikiwright.vault.stems import stem_key
 
@@ -60,12 +61,9 @@ def unmerge(change: Change, entity: str, name: str) -> str:
         raise WikiwrightError("That article is gone. Run `wikiwright check`.")
     records = list(read_records(change.root))
     namesakes = [r for r in records if r.entity != entity and key in map(fold, r.names)]
-    if key == fold(stored.title):
-        raise WikiwrightError(
-            f"“{name}” is the article's title. Name an alias, or rename the page first."
-        )
-    subjects = [entry.claim.subject for entry in stored.claims.values()]
-    spelling = next((n for n in (*stored.aliases, *subjects) if fold(n) == key), None)
+    claims = sorted((entry.claim for entry in stored.claims.values()), key=order_of)
+    subjects = [claim.subject for claim in claims]
+    spelling = next((n for n in (*stored.names, *subjects) if fold(n) == key), None)
     if spelling is None:
         if namesakes and key in map(fold, stored.owner.dropped_aliases):
             return namesakes[0].entity
@@ -76,7 +74,12 @@ def unmerge(change: Change, entity: str, name: str) -> str:
     while not pointer and change.record(new_entity):
         new_entity = stable_id(new_entity)
     names = pointer.names if pointer else [spelling]
-    keys = set(map(fold, names)) - {fold(stored.title)}
+    keys = set(map(fold, names)) - {fold(stored.title)} | {key}
+    title = next(
+        (n for n in (stored.title, *subjects, *stored.aliases) if fold(n) not in keys), None
+    )
+    if title is None:
+        raise WikiwrightError(f"“{name}” is that article's only name, so nothing can be taken out.")
     with change.revising(entity) as draft:
         record, old = draft.record, draft.record.duplicate()
         ids = {
@@ -85,6 +88,9 @@ def unmerge(change: Change, entity: str, name: str) -> str:
             if entry.merged_from == new_entity or fold(entry.claim.subject) in keys
         }
         drop_claims(record, ids)
+        if title != stored.title:
+            retitle(record, title, change.index)
+            record.owner.chose_title = True
         record.aliases = [alias for alias in record.aliases if fold(alias) not in keys]
         record.owner.aliases = [alias for alias in record.owner.aliases if fold(alias) not in keys]
         record.owner.dropped_aliases += [name for name in names if fold(name) in keys]
@@ -93,8 +99,7 @@ def unmerge(change: Change, entity: str, name: str) -> str:
             for stem in record.former_stems
             if fold(stem) not in keys and not (pointer and stem_key(stem) == stem_key(pointer.stem))
         ]
-        markers = {id: found for id, found in draft.frame.found.items() if id in ids}
-        if any(found.markers for found in markers.values()):
+        if any(found.markers for id, found in draft.frame.found.items() if id in ids):
             raise WikiwrightError(
                 "A sentence that would move has a footnote of yours. Move or remove that first."
             )

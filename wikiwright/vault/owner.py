@@ -4,6 +4,7 @@ import os
 import re
 import time
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from wikiwright.names import fold, stable_id
@@ -11,16 +12,29 @@ from wikiwright.vault.absorb import delete_all
 from wikiwright.vault.change import Article, Change
 from wikiwright.vault.errors import BrokenPageError, RefusedError
 from wikiwright.vault.index import Index
-from wikiwright.vault.markup import clean
+from wikiwright.vault.markup import clean, escape, escape_line_start, wikilink
 from wikiwright.vault.operations import rename
 from wikiwright.vault.page import decode, parse_page
 from wikiwright.vault.record import Record, View, digest, page_path
 from wikiwright.vault.stems import stem_key
 
 REPORT_PATH = "Talk/Pages_left_alone.md"
+# Hidden files, and names that git or Postgres can't carry.
+_NOT_A_PAGE = re.compile(r"^\.|^$|[\x00-\x1f\ud800-\udfff]")
+_BREAKS_LINKS = re.compile(r"[#^|\[\]]")
 
 # The id that the ledger has for a name, if any.
 EntityNamed = Callable[[str], str | None]
+
+
+@dataclass
+class Differences:
+    # Stem -> entity.
+    edited: dict[str, str] = field(default_factory=dict)
+    # Stems without a record, and entities without a file.
+    new: list[str] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)
+    put_off: set[str] = field(default_factory=set)
 
 
 class Watch:
@@ -31,39 +45,37 @@ class Watch:
         self._seen: dict[str, tuple[tuple[int, int], str]] = {}
         self._absent_since: dict[str, float] = {}
 
-    def differences(
-        self, index: Index, quiet_seconds: float
-    ) -> tuple[list[str], list[str], list[str]]:
-        """Edited entities, stems without a record, and entities without a file.
-
-        Whatever changed in the last `quiet_seconds` is left out: the owner is still typing.
-        """
-        now = time.time()
+    def differences(self, index: Index, quiet_seconds: float) -> Differences:
+        """Whatever changed in the last `quiet_seconds` is put off: the owner is still typing."""
+        now, found = time.time(), Differences()
         entity_at = {card.stem: entity for entity, card in index.cards.items()}
-        edited, new, is_settling = [], [], False
+        new, is_settling = [], False
         for stem, (modified, content_digest) in self._listing().items():
             entity = entity_at.pop(stem, None)
             if entity and content_digest == index.digests[entity]:
                 continue
             if 0 <= now - modified < quiet_seconds:
+                found.put_off.add(stem)
                 is_settling |= entity is None
             elif entity:
-                edited.append(entity)
+                found.edited[stem] = entity
             else:
                 new.append(stem)
         self._absent_since = {e: self._absent_since.get(e, now) for e in entity_at.values()}
         is_settling |= any(now - since < quiet_seconds for since in self._absent_since.values())
         # A rename shows as one new file and one missing, which must be judged together.
-        return (
-            (edited, [], []) if is_settling else (edited, sorted(new), sorted(entity_at.values()))
-        )
+        if is_settling:
+            found.put_off.update(new)
+        else:
+            found.new, found.missing = sorted(new), sorted(entity_at.values())
+        return found
 
     def _listing(self) -> dict[str, tuple[float, str]]:
         listing = {}
         self._folder.mkdir(exist_ok=True)
         for entry in os.scandir(self._folder):
             stem = entry.name.removesuffix(".md")
-            if stem == entry.name or stem.startswith(".") or not stem.isprintable():
+            if stem == entry.name or _NOT_A_PAGE.search(stem):
                 continue
             try:
                 status = entry.stat()
@@ -78,14 +90,12 @@ class Watch:
         return listing
 
 
-def take_in(
-    change: Change, edited: list[str], new: list[str], missing: list[str], entity_named: EntityNamed
-) -> dict[str, str]:
+def take_in(change: Change, found: Differences, entity_named: EntityNamed) -> dict[str, str]:
     """Brings the records up to date. Returns the pages that were left alone, with the reasons."""
     left_alone: dict[str, str] = {}
-    gone = [record for entity in missing if (record := change.record(entity))]
-    to_read = {change.index.cards[entity].stem: entity for entity in edited}
-    for stem in new:
+    gone = [record for entity in found.missing if (record := change.record(entity))]
+    to_read = dict(found.edited)
+    for stem in found.new:
         try:
             content = (change.root / page_path(stem)).read_bytes()
             renamed = _renamed_from(gone, content)
@@ -116,11 +126,17 @@ def take_in(
 def report(left_alone: dict[str, str]) -> bytes | None:
     if not left_alone:
         return None
-    items = "".join(f"- [[{stem}]]: {reason}.\n" for stem, reason in sorted(left_alone.items()))
+    items = "".join(
+        f"- {_reference(stem)}: {reason}.\n" for stem, reason in sorted(left_alone.items())
+    )
     return (
         "---\ntype: talk\n---\n# Pages left alone\n\n"
         f"These pages get no patches until they are mended. Nothing is lost.\n\n{items}"
     ).encode()
+
+
+def _reference(stem: str) -> str:
+    return escape_line_start(escape(stem)) if _BREAKS_LINKS.search(stem) else wikilink(stem)
 
 
 def _renamed_from(gone: list[Record], content: bytes) -> Record | None:
@@ -137,6 +153,10 @@ def _renamed_from(gone: list[Record], content: bytes) -> Record | None:
 
 
 def _adopt(change: Change, stem: str, renamed: Record | None, entity_named: EntityNamed) -> str:
+    if _BREAKS_LINKS.search(stem):
+        raise BrokenPageError(
+            "no link can lead to a file name with `#`, `^`, `|` or square brackets"
+        )
     title = clean(stem.replace("_", " ")) or stem
     entity = renamed.entity if renamed else _entity_for(change, stem, title, entity_named)
     if (other := change.index.with_stem(stem)) and other.entity != entity:

@@ -124,13 +124,14 @@ class Writer:
     def take_in_owners_edits(
         self, entity_named: owner.EntityNamed = lambda name: None, quiet_seconds: float = 0
     ) -> Outcome:
-        edited, new, missing = self._watch.differences(self.index, quiet_seconds)
-        if edited or new or missing:
+        found = self._watch.differences(self.index, quiet_seconds)
+        if found.edited:
             # What the owner has staged is theirs to commit.
             staged = self.repository.staged_paths()
-            edited = [e for e in edited if page_path(self.index.cards[e].stem) not in staged]
+            found.edited = {s: e for s, e in found.edited.items() if page_path(s) not in staged}
         with self.changing() as change:
-            left_alone = owner.take_in(change, edited, new, missing, entity_named)
+            left_alone = {s: why for s, why in self.left_alone.items() if s in found.put_off}
+            left_alone |= owner.take_in(change, found, entity_named)
             for stem in left_alone.keys() - self.left_alone.keys():
                 logger.warning("%s is left alone: %s", page_path(stem), left_alone[stem])
             change.extra[owner.REPORT_PATH] = owner.report(left_alone)
@@ -150,10 +151,6 @@ class Writer:
             reason = f"{LEFT_ALONE}{error}"
         except RefusedError as error:
             reason = str(error)
-        except (ValueError, LookupError, RecursionError) as error:
-            # One page that trips the normalizer must not stop the others.
-            logger.exception("Normalizing article %s failed", entity)
-            reason = f"normalizing failed with {type(error).__name__}"
         if len(edits) == 1:
             outcome.refused[edits[0].id] = reason
         else:
