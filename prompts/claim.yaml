@@ -3,6 +3,7 @@ system: >-
   every name, number and negation. Add nothing.
 question: "{text}"
 max_tokens: 200
+stop: ["\n\n"]
 examples:
   - text: "Finally picked up a Brompton C Line for £1,200."
     answer: "The user picked up a Brompton C Line for £1,200."

@@ -1,6 +1,9 @@
 system: >-
   Say what type of thing the name is. Choose one of: {types}.
 question: "{text}\nWhat is {name}?"
+max_tokens: 8
+may_be_cut: true
+stop: ["\n"]
 examples:
   - text: My cousin Omar drives a Fiat Panda.
     name: Omar

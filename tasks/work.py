@@ -78,7 +78,7 @@ class Work:
                 raise BadAnswerError(f"The answer ran past {template.max_tokens} tokens.")
             return text.rpartition(";" if ";" in text else " ")[0]
 
-        return self._remembered(template, template.chat(fields), ask)
+        return self._remembered(template, template.chat(fields), (), ask)
 
     def lean(self, prompt: str, /, **fields: str) -> float:
         threshold = self._threshold(load_prompt(prompt))
@@ -94,10 +94,14 @@ class Work:
                 raise BadAnswerError("A probability in the answer is not between 0 and 1.")
             return list(answer.probabilities)
 
-        return self._remembered(template, template.chat(fields), ask)
+        return self._remembered(template, template.chat(fields), options, ask)
 
-    def _remembered(self, template: Prompt, chat: Chat, ask: Callable[[Chat], Value]) -> Value:
-        key = stable_id(self.engine.name, template.hash, chat.system, chat.question, length=32)
+    def _remembered(
+        self, template: Prompt, chat: Chat, options: Sequence[str], ask: Callable[[Chat], Value]
+    ) -> Value:
+        key = stable_id(
+            self.engine.name, template.hash, chat.system, chat.question, *options, length=32
+        )
         stored = None if self.job.fresh else self.read(answers.find_answer, key)
         if stored is not None:
             return cast(Value, stored)

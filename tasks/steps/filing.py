@@ -38,7 +38,7 @@ def file(work: Work) -> Effect:
     jobs = [
         NewJob(
             "explain",
-            f"{message.id}:{sentence.start}:{fold(mention.surface)}",
+            stable_id(message.id, sentence.start, fold(mention.surface)),
             chunk.conversation_id,
             {
                 "chunk": chunk.id,
@@ -53,8 +53,10 @@ def file(work: Work) -> Effect:
         for mention in things.values()
         if not mention.broad and explanation(sentence, mention.surface)
     ]
+    # After a retry this runs again with more claims, and they need a job of their own.
+    filed = stable_id(chunk.id, *sorted(claim.id for claim, _ in claims), *(j.key for j in jobs))
     jobs += [
-        NewJob("create", f"{work.job.key}:{entity}", source.id, entity_id=entity, waits_for=group)
+        NewJob("create", f"{filed}:{entity}", source.id, entity_id=entity, waits_for=group)
         for entity in things
     ]
 

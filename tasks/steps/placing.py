@@ -61,8 +61,9 @@ def choose_type(work: Work) -> Effect:
     # The sentences around a name say more about its type than one claim does.
     around = prose(said[0].text[claim.offset :])[:_TYPE_CONTEXT] if said else ""
     context = around if find_name(claim.subject, around) else undated(claim.text)
-    context = f"{claim.source.title[:_TYPE_CONTEXT]}: {context}"
-    chosen = infobox.choose_type(work, claim.subject, context, list(types)) if types else None
+    if work.read(claims.is_main_subject, claim, entity_id):
+        context = f"{claim.source.title[:_TYPE_CONTEXT]}: {context}"
+    chosen = infobox.choose_type(work, claim.subject, context, types) if types else None
     if chosen is None:
         return nothing
     return lambda conn: entities.set_type(conn, entity_id, chosen, types[chosen].kind)

@@ -242,6 +242,16 @@ def test_infobox_values_come_from_the_claim():
     assert infobox.signalled_fields(said("The user's aunt uses a Brannock."), kind) == []
 
 
+@pytest.mark.parametrize(
+    ("answer", "chosen"),
+    [("video game", "game"), ("app", "software"), ("game controller", None), ("baking", None)],
+)
+def test_a_type_is_one_on_offer(answer, chosen):
+    manifest = "| game | thing | |\n| software | thing | |\n| type: software | app |"
+    types = Policy({"Infobox_Schemas": manifest}).types
+    assert infobox.choose_type(Says(answer), "Brannock", "I like Brannock.", types) == chosen
+
+
 def test_a_broken_policy_page_is_named():
     with pytest.raises(WikiwrightError, match=r"Meta/Notability\.md"):
         _ = Policy({"Notability": "---\nconversations: many\n---\n"}).notability

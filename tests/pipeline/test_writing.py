@@ -32,7 +32,7 @@ def test_a_second_import_patches_articles_and_leaves_other_sections_alone(wiki):
     after = wiki.page("Brannock_K200")
     assert wiki.stems() == ["Brannock_K200", "Brannock_K200X"]
     assert (summary["articles_made"], summary["articles_changed"]) == (1, 1)
-    assert "owned: true" in after and "price: $80" in after
+    assert "owned: true" in after and 'price: "$80"' in after
     assert "The Brannock K200 holds two litres of water.[^1]" in after
     assert "According to the assistant, the K200 has a steel body.[^1]" in after
     assert "## Problems\n\nThe user's K 200 leaks at the spout.[^2]" in after

@@ -133,7 +133,7 @@ class TransformersEngine:
             ]
             logits = tree.logits([node for chain in chains for node in chain])
             for decoding, tokens, rows in zip(
-                active, guesses, logits.split([len(chain) for chain in chains]), strict=True
+                active, guesses, torch.split(logits, [len(c) for c in chains]), strict=True
             ):
                 self._accept(tree, decoding, tokens, rows)
         return [

@@ -63,16 +63,14 @@ def verbatim(sentence: str) -> str:
 
 def _with_true_owner(line: str, sentence: str) -> str:
     """Models like to open with "The user's", whoever the thing belongs to."""
+    if claimed := re.match(r"The user's ([\w-]+)", line):
+        owner = re.search(rf"\b(my|our|his|her|its|their|\w+['’]s) {claimed[1]}\b", sentence, re.I)
+        if owner and owner[1].lower() not in ("my", "our"):
+            line = line.replace("The user's", owner[1][0].upper() + owner[1][1:], 1)
+        elif not speaks_of_self(sentence):
+            line = line.replace("The user's", "The", 1)
     opening = sentence.split()[0]
-    if opening.istitle():
-        line = re.sub(rf"^The (?={re.escape(opening)} )", "", line)
-    claimed = re.match(r"The user's ([\w-]+)", line)
-    if not claimed:
-        return line
-    owner = re.search(rf"\b(my|our|his|her|its|their|\w+['’]s) {claimed[1]}\b", sentence, re.I)
-    if owner and owner[1].lower() not in ("my", "our"):
-        return line.replace("The user's", owner[1][0].upper() + owner[1][1:], 1)
-    return line if speaks_of_self(sentence) else line.replace("The user's", "The", 1)
+    return re.sub(rf"^The (?={re.escape(opening)} )", "", line) if opening.istitle() else line
 
 
 def _guess(sentence: str) -> str:

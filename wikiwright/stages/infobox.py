@@ -1,7 +1,7 @@
 """An article's type, and the infobox values that a claim gives."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from wikiwright.stages.compare import undated
 from wikiwright.stages.extract import is_proper
@@ -12,7 +12,6 @@ from wikiwright.vault.policy import ArticleType
 
 OWNED = "owned"
 _LONGEST_VALUE = 60
-_TYPE_CONFIDENCE = 0.5
 # The user's own word for a thing outweighs what a small model half remembers of its maker.
 _NAMED_TYPE_ODDS = 8
 _HAS = r"\buser(?:'s| .*\b(?:their|owns?|has an?|bought|buying|purchased|got|picked up))"
@@ -20,17 +19,26 @@ _HAD = r"\buser .*\b(?:sold|gave away|gave|returned|lost|no longer (?:has|owns))
 _NOT_YET = re.compile(r"\b(?:plans?|planning|wants?|will|might|considering|thinking|going to)\b")
 
 
-def choose_type(model: Model, name: str, text: str, types: Sequence[str]) -> str | None:
-    """None unless the model is fairly sure."""
-    weights = model.weigh("type", types, types=", ".join(types), text=text, name=name)
-    scores = {
-        offered: weight * (_NAMED_TYPE_ODDS if find_name(offered, text) else 1)
-        for offered, weight in zip(types, weights, strict=True)
-    }
-    if not is_proper(name):
-        scores["person"] = 0
-    best = max(scores, key=scores.__getitem__)
-    return best if scores[best] > _TYPE_CONFIDENCE * sum(scores.values()) else None
+def choose_type(model: Model, name: str, text: str, types: Mapping[str, ArticleType]) -> str | None:
+    """None unless the model names a type on offer."""
+    fields = {"types": ", ".join(types), "text": text, "name": name}
+    answer = model.write("type", **fields).lower().strip(' ."')
+    # "A video game" is a game: the phrase's last words are its head.
+    named = [
+        offered
+        for offered, about in types.items()
+        if any(f" {answer}".endswith(f" {word}") for word in (offered, *about.synonyms))
+        and (about.kind != "person" or is_proper(name))
+    ]
+    if not named:
+        return None
+    chosen = max(named, key=len)
+    users_words = [offered for offered in types if offered != chosen and find_name(offered, text)]
+    if not users_words or find_name(chosen, text):
+        return chosen
+    own, *others = model.weigh("type", [chosen, *users_words], **fields)
+    weight, rival = max(zip(others, users_words, strict=True))
+    return rival if weight * _NAMED_TYPE_ODDS > own else chosen
 
 
 def signalled_fields(claim: Claim, article_type: ArticleType) -> list[str]:

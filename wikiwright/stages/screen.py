@@ -36,6 +36,7 @@ _ABOUT_THE_CHAT = re.compile(
     r"|(?:have|need|got) to (?:go|run)\b[^ ]|wanted to (?:ask|update|mention|share|tell))",
     re.IGNORECASE,
 )
+_INTRODUCES_PASTE = re.compile(r"\b(?:this|these|following|here)\b.*:$", re.IGNORECASE)
 _THIS_CHAT = re.compile(r"\b(?:our|this) (?:conversation|chat|discussion)\b", re.IGNORECASE)
 _REQUEST = re.compile(
     r"(?:please )?(?:tell|explain|describe|show|give|help|write|fix|add|make|compare|list)\b",
@@ -62,6 +63,8 @@ def may_state_fact(sentence: Sentence, *, follows_own_thing: bool = False) -> bo
     """False where code knows the answer: questions, daydreams, musings and general remarks."""
     text = sentence.text
     if sentence.asks or _DAYDREAM.search(text) or not content(text):
+        return False
+    if _INTRODUCES_PASTE.search(text) and not speaks_of_self(text):
         return False
     if _THIS_CHAT.search(text) and not particulars(text):
         return False

@@ -40,6 +40,7 @@ class ArticleType:
     kind: Kind
     # Each field, with the words that signal it.
     fields: Mapping[str, tuple[str, ...]]
+    synonyms: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,7 @@ class Policy:
             row[0].lower(): ArticleType(
                 cast(Kind, row[1]),
                 {name: (name.replace("_", " "), *cues.get(name, ())) for name in _split(row[2])},
+                cues.get(f"type: {row[0]}", ()),
             )
             for row in rows
             if len(row) == 3 and row[1] in get_args(Kind)
