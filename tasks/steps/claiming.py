@@ -16,6 +16,7 @@ from wikiwright.ledger.statements import (
 from wikiwright.names import stable_id
 from wikiwright.stages import claim as claiming
 from wikiwright.stages import grounding
+from wikiwright.stages.compare import is_change
 from wikiwright.stages.pronouns import with_referent
 from wikiwright.tasks.steps.context import ChunkText, gathering_job
 from wikiwright.tasks.work import Effect, Work
@@ -82,7 +83,7 @@ def _verdict(work: Work, statement: Statement, text: ChunkText) -> tuple[Tier, s
     if reviewed := work.read(owner_verdict, statement.id):
         return ("human-reviewed", None) if reviewed == "promoted" else ("unverified", reviewed)
     limits = work.policy.grounding
-    if not limits.ingest:
+    if not (limits.corrections if is_change(statement.reading) else limits.ingest):
         return "unverified", None
     if reason := grounding.check_quotes(statement.quotes, [m.text for m in text.own], limits):
         return "unverified", reason

@@ -100,6 +100,17 @@ def test_bad_answers_fail_alone_and_drafts_wait_for_the_owner(wiki):
     assert '"ada"' in (wiki.vault / ".wikiwright" / "decisions.json").read_text()
 
 
+def test_grounding_is_switched_for_each_writer(wiki):
+    prepare_vault(wiki.vault)
+    (wiki.vault / "Meta" / "Grounding.md").write_text("---\ningest: false\n---\n")
+    said = "I own a Copper Lamp. I sold the Paper Lamp."
+
+    summary = wiki.run(chat("Lamps", 1, said), stand_in="Unruly")
+
+    assert (wiki.stems(), summary["drafts"]) == (["Copper_Lamp"], 1)
+    assert "unverified" in wiki.rig.command("why", "Copper Lamp").stdout
+
+
 def test_eval_scores_pages_and_stages(wiki, tmp_path):
     wiki.run(BOUGHT, LEAK)
     names = {"Brannock K200": "kettle", "K 200": "kettle", "Brannock K200X": "kettle", "spout": "x"}

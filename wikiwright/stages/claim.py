@@ -40,6 +40,7 @@ def restate(model: Model, sentence: str) -> list[str]:
         return [sentence[0].upper() + re.sub(r"!$", ".", sentence[1:])]
     if (
         particulars(sentence) - content(whole)
+        or len(content(sentence) - content(whole)) > max(4, len(content(sentence)) // 2)
         or (negated(re.sub(r"^No\b", "", sentence)) and not negated(whole))
         or any(_FIRST_PERSON.search(line) for line in lines)
     ):

@@ -27,6 +27,7 @@ class Notability(BaseModel):
 
 class Grounding(BaseModel):
     ingest: bool = True
+    corrections: bool = True
     shortest_quote: PositiveInt = 20
     longest_quote: PositiveInt = 300
     most_quotes: PositiveInt = 10
