@@ -52,8 +52,9 @@ def patch(work: Work) -> Effect:
             first, second = sorted((claim.id, other.id))
             pair = {"claim": first, "other": second}
             jobs.append(NewJob("compare", f"{first}:{second}", claim.source.id, pair, entity_id))
-        if entity.type in types and claims.is_main_subject(conn, claim, entity_id):
-            for field in signalled_fields(claim, types[entity.type]):
+        article_type = types.get(entity.type or "thing")
+        if article_type and claims.is_main_subject(conn, claim, entity_id):
+            for field in signalled_fields(claim, article_type):
                 asked = {"claim": claim.id, "field": field}
                 jobs.append(
                     NewJob("infobox", f"{claim.id}:{field}", claim.source.id, asked, entity_id)

@@ -33,7 +33,7 @@ def extract(work: Work) -> Effect:
     work.messages.add(statement.message_id)
     names = extract_names(work, statement.text, statement.reading)
     if not names:
-        if not deserves_domain(statement.text, statement.reading):
+        if not deserves_domain(statement.text):
             return nothing
         return spawn(gathering_job("domain", statement.id, text.chunk, statement=statement.id))
     mentions = [_mention(statement, name.surface, name.start) for name in names]

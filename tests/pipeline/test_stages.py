@@ -153,6 +153,7 @@ def test_a_pronoun_is_replaced_only_by_words_of_the_user():
         pronouns.with_referent("It's loud.", earlier[0][start:end]) == "The Brannock K200 is loud."
     )
     assert pronouns.find_referent(Says("Fiat Panda"), earlier, "It's loud.") is None
+    assert pronouns.with_referent("its got a lid.", "a K200") == "The K200 has got a lid."
     moved_on = [*earlier, "The weather turned cold."]
     assert pronouns.find_referent(Says("Brannock K200"), moved_on, "It's loud.") is None
     assert not pronouns.has_pronoun("It was nice to chat.")
@@ -217,12 +218,14 @@ def test_a_move_outdates_only_what_spoke_of_the_old_place():
     ("old", "new", "ended"),
     [
         ("The user loves Brannock.", "The user used to love Brannock.", True),
+        ("The user runs Brannock at home.", "The user no longer runs Brannock.", True),
+        ("The user rides a Brannock.", "The user traded in their Brannock.", True),
         ("The user dislikes Brannock.", "The user now loves Brannock.", True),
         ("The user owns a Brannock.", "The user used to like the Brannock.", False),
         ("The user used to love Brannock.", "The user no longer likes Brannock.", False),
     ],
 )
-def test_a_change_of_heart_ends_a_taste_though_the_model_hesitates(old, new, ended):
+def test_a_plain_ending_counts_though_the_model_hesitates(old, new, ended):
     verdict = compare.judge(Says(lean=0.5), said(old, 1), said(new, 2))
     assert isinstance(verdict, Supersede) == ended
 

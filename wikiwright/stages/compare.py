@@ -22,12 +22,14 @@ _PASSING = re.compile(
 _CHANGE = re.compile(
     r"\b(?:no longer|any ?more|now|instead|used to|sold|gave|given|returned|lost|broke|died|left"
     r"|quit|stopped|dropped|cancell?ed|finished|moved|migrated|switched|ported|replaced|swapped"
-    r"|changed|upgraded|renamed|raised|lowered|shifted|tired|gone off|less|dislik\w+|hates?)\b"
+    r"|traded|got rid|changed|upgraded|renamed|raised|lowered|shifted|tired|gone off|less|dislik\w+|hates?)\b"
 )
 _TASTE = re.compile(
     r"\b(?:(?:dis)?lik(?:es?|ed|ing)|lov(?:es?|ed|ing)|hates?|enjoy\w*|prefer\w*|into|fan of"
     r"|keen on|drawn|all about)\b"
 )
+_PARTED = r"(?:sold|gave away|traded in|returned|got rid of)"
+_KEEPS = re.compile(r"user (?:owns|has an?|uses|rides|drives)\b")
 _OVER = re.compile(r"\b(?:used to|no longer|any ?more|tired of|gone off|lost interest)\b")
 _MOVED_FROM = re.compile(r"\bfrom (.+?) to (.+)")
 _PAST_EVENT = re.compile(r"\b(?:used to|bought|buying|paid|purchased|picked|chose|sold|visited)\b")
@@ -103,8 +105,10 @@ def _plainly_ends(old: Claim, new: Claim) -> bool:
             # "Used to like" ends a liking, and agrees with a dislike.
             return _is_against(old) == _is_against(new)
         return bool(_OVER.search(new.text)) or _is_against(old) != _is_against(new)
-    parted = re.search(rf"user (?:sold|gave away) \w+ {re.escape(new.subject)}(?!'s)", new.text)
-    return bool(_left_behind(new) or (parted and "user owns" in old.text))
+    if stopped := re.search(r"user no longer (\w+)", new.text):
+        return f"user {stopped[1]} " in old.text
+    parted = re.search(rf"user {_PARTED} (?:\w+ )?{re.escape(new.subject)}(?!'s)", new.text)
+    return bool(_left_behind(new) or (parted and _KEEPS.search(old.text)))
 
 
 def _is_against(claim: Claim) -> bool:

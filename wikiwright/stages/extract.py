@@ -7,13 +7,17 @@ from dataclasses import dataclass
 from wikiwright.names import fold
 from wikiwright.stages.model import Model
 from wikiwright.stages.pronouns import points_back
-from wikiwright.stages.screen import is_plainly_first_hand
-from wikiwright.stages.words import content, find_name, is_english, particulars
+from wikiwright.stages.words import (
+    FOREIGN_FUNCTION_WORDS,
+    content,
+    find_name,
+    is_english,
+)
 
 _LONGEST_NAME = 80
 _DETERMINER = re.compile(r"^(?:the user['’]s|the|an?|my|our|their|your)\s+")
 _CALENDAR = (
-    r"(?:mon|tues|wednes|thurs|fri|satur|sun)day|today|tomorrow|yesterday|tonight"
+    r"(?:mon|tues|wednes|thurs|fri|satur|sun)days?|today|tomorrow|yesterday|tonight"
     r"|january|february|march|april|may|june|july|august|september|october|november|december"
 )
 _UNIT = r"(?:second|minute|hour|day|week|weekend|month|year|morning|evening|night|time|step)s?"
@@ -26,7 +30,7 @@ _NOT_A_THING = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-_MEASURE = re.compile(r"^[\d.]+-?[a-z]+ ")
+_MEASURE = re.compile(r"^(?:[\d.]+-?[a-z]+|\d{1,2}) ")
 _CAPITALIZED = re.compile(
     r"(?<=[a-z] )[A-Z][\w-]+(?: [A-Z\d][\w-]*)*(?=[.,]| (?:to|for|in|on|and|from|with|at) )"
 )
@@ -58,7 +62,7 @@ def extract_names(model: Model, text: str, source: str) -> list[Name]:
     evident = _SUBJECT.findall(text) + (_CAPITALIZED.findall(text) if "user" in text else [])
     names = proposed + [
         name
-        for name in _located(evident, text, source)
+        for name in _located(evident if is_english(source) else [], text, source)
         if is_proper(name.surface) and not any(_overlap(name, other) for other in proposed)
     ]
     kept: dict[str, Name] = {}
@@ -85,11 +89,9 @@ def _located(proposals: Sequence[str], text: str, source: str) -> list[Name]:
     return names
 
 
-def deserves_domain(statement: str, source: str) -> bool:
-    """A statement that names nothing is kept under a broad field if it is definite enough."""
-    if points_back(statement) or "user" not in statement:
-        return False
-    return bool(particulars(source)) or is_plainly_first_hand(source) or not is_english(source)
+def deserves_domain(statement: str) -> bool:
+    """A statement that names nothing is kept under a broad field, if it can stand alone."""
+    return "user" in statement and not points_back(statement)
 
 
 def find_domain(model: Model, earlier: str, statement: str) -> str | None:
@@ -101,6 +103,8 @@ def find_domain(model: Model, earlier: str, statement: str) -> str | None:
 
 def _is_thing(name: str) -> bool:
     if len(name) < 2 or _NOT_A_THING.fullmatch(name) or _COMPARISON.search(name):
+        return False
+    if name.casefold() in FOREIGN_FUNCTION_WORDS:
         return False
     return bool(content(name)) and not re.match(r"(?:the )?user\b", name, re.IGNORECASE)
 

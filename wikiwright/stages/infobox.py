@@ -15,7 +15,9 @@ _LONGEST_VALUE = 60
 # The user's own word for a thing outweighs what a small model half remembers of its maker.
 _NAMED_TYPE_ODDS = 8
 _HAS = r"\buser(?:'s| .*\b(?:their|owns?|has an?|bought|buying|purchased|got|picked up))"
-_HAD = r"\buser .*\b(?:sold|gave away|gave|returned|lost|no longer (?:has|owns))"
+_HAD = (
+    r"\buser .*\b(?:sold|gave away|gave|traded in|got rid of|returned|lost|no longer (?:has|owns))"
+)
 _NOT_YET = re.compile(r"\b(?:plans?|planning|wants?|will|might|considering|thinking|going to)\b")
 
 
@@ -28,7 +30,7 @@ def choose_type(model: Model, name: str, text: str, types: Mapping[str, ArticleT
         offered
         for offered, about in types.items()
         if any(f" {answer}".endswith(f" {word}") for word in (offered, *about.synonyms))
-        and (about.kind != "person" or is_proper(name))
+        and (about.kind != "person" or (is_proper(name) and not any(map(str.isdigit, name))))
     ]
     if not named:
         return None

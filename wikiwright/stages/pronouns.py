@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from wikiwright.stages.model import Model
 from wikiwright.stages.words import content, find_name
 
-_PRONOUN = re.compile(r"\b(?:[Ii]t|[Ss]he|[Hh]e|[Tt]hey|them)\b")
+_PRONOUN = re.compile(
+    r"\b(?:[Ii]t(?=s (?:got|an?|been|so|not|too|really)\b)|(?:[Ii]t|[Ss]he|[Hh]e|[Tt]hey|them)\b)"
+)
 _EMPTY = re.compile(
     r"\bit(?:['’]s| is| was)(?: \w+){1,4} (?:to|how|that|when|chatting|talking|discussing)\b"
     r"|\bit(?:['’]s| is) (?:going|like|more)\b|\b(?:got|get|appreciate|about) it\b|['’]s it\b"
@@ -56,7 +58,7 @@ def with_referent(sentence: str, referent: str) -> str:
         return sentence
     name = re.sub(r"^(?:an?|the) ", "the ", referent, flags=re.IGNORECASE)
     name = re.sub(r"^(?:My|Our) ", lambda owner: owner[0].lower(), name)
-    rest = re.sub(r"^['’]s (?=been|got)", " has ", sentence[pronoun.end() :])
-    rest = re.sub(r"^['’]re\b", " are", re.sub(r"^['’]s\b", " is", rest))
+    rest = re.sub(r"^['’]?s (?=been|got)", " has ", sentence[pronoun.end() :])
+    rest = re.sub(r"^['’]re\b", " are", re.sub(r"^['’]?s\b", " is", rest))
     reading = sentence[: pronoun.start()] + name + rest
     return reading[0].upper() + reading[1:]

@@ -1,6 +1,7 @@
 """Section-route: where in an article a statement belongs."""
 
 from wikiwright.stages.model import Model
+from wikiwright.stages.words import content, particulars
 from wikiwright.vault.edits import LEAD
 
 LEAD_SENTENCES = 3
@@ -22,6 +23,7 @@ def propose_heading(model: Model, text: str) -> str:
     parts = heading.replace("&", "and").split()
     if not 0 < len(parts) <= _HEADING_WORDS or not all(p.replace("-", "").isalpha() for p in parts):
         return LEAD
-    if heading.casefold() in ("none", "overview"):
+    # A heading that retells its first sentence would fit no other.
+    if heading.casefold() in ("none", "overview") or content(heading) & particulars(text):
         return LEAD
     return " ".join(parts).capitalize() if takes_statements(heading) else "Background"

@@ -25,7 +25,7 @@ FUNCTION_WORDS = frozenset(
         """,
     )
 )
-_FOREIGN_WORDS = frozenset(
+FOREIGN_FUNCTION_WORDS = frozenset(
     re.findall(
         r"\w+",
         """
@@ -76,7 +76,7 @@ def is_english(text: str) -> bool:
     if not found:
         return text.isascii()
     common = sum(word in FUNCTION_WORDS and len(word) > 1 for word in found)
-    foreign = sum(not word.isascii() or word in _FOREIGN_WORDS for word in found)
+    foreign = sum(not word.isascii() or word in FOREIGN_FUNCTION_WORDS for word in found)
     return common >= foreign
 
 
