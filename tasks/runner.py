@@ -50,8 +50,7 @@ class Runner:
     def run(self, job_id: int) -> str:
         """Returns "done", or "skipped" if the job isn't, or is no longer, this worker's."""
         try:
-            with self._pool.connection() as conn:
-                lease = jobs.take_lease(conn, job_id, self._worker)
+            lease = self._insist(lambda conn: jobs.take_lease(conn, job_id, self._worker))
             if lease is None:
                 return "skipped"
             self.leases[lease.fence] = lease

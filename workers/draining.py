@@ -13,7 +13,7 @@ from wikiwright.ledger.database import Connection
 from wikiwright.ledger.dispatch import dispatcher_is_running
 from wikiwright.servers.session import Servers
 from wikiwright.workers.compatibility import prompts_hash
-from wikiwright.workers.neighbours import bury_dead_workers
+from wikiwright.workers.neighbours import bury_dead_workers, machine_name
 from wikiwright.workers.supervisor import COMMITTER, DISPATCHER, MODEL_WORKER, Supervisor
 
 _TICK_SECONDS = 0.2
@@ -44,7 +44,7 @@ def drain(servers: Servers, since: datetime, report: Callable[[progress.Progress
                     )
                 if tick % _TICKS_PER_REPORT == 0:
                     if left.jobs:
-                        _staff(supervisor, conn)
+                        _staff(supervisor, conn, machine_name(settings.home))
                     now = progress.read_progress(conn, since)
                     if now.jobs_finished > finished:
                         finished = now.jobs_finished
@@ -58,10 +58,10 @@ def drain(servers: Servers, since: datetime, report: Callable[[progress.Progress
     )
 
 
-def _staff(supervisor: Supervisor, conn: Connection) -> None:
+def _staff(supervisor: Supervisor, conn: Connection, machine: str) -> None:
     if DISPATCHER not in supervisor:
         supervisor.start(DISPATCHER)
-    if not bury_dead_workers(conn):
+    if not bury_dead_workers(conn, machine):
         if MODEL_WORKER not in supervisor:
             supervisor.start(MODEL_WORKER)
     elif missing := progress.missing_models(conn):

@@ -19,14 +19,14 @@ from wikiwright.ledger.database import (
     Pool,
     connect,
     limit_patience,
-    open_pool,
+    open_worker_pool,
 )
 from wikiwright.settings import Settings
 from wikiwright.tasks.app import create_app, queue_name, register_tasks
 from wikiwright.tasks.runner import Runner
 from wikiwright.tasks.steps import STEPS
 from wikiwright.workers.compatibility import check_compatible, prompts_hash
-from wikiwright.workers.neighbours import bury_dead_workers
+from wikiwright.workers.neighbours import bury_dead_workers, machine_name
 from wikiwright.workers.power import KeepAwake, on_battery
 
 log = logging.getLogger(__name__)
@@ -45,19 +45,18 @@ def run_model_worker(settings: Settings, stop: threading.Event) -> None:
         return
     with conn:
         lease_seconds = check_compatible(conn).lease_seconds
-        bury_dead_workers(conn)
+        bury_dead_workers(conn, machine_name(settings.home))
     engine = load_engine(settings.engine, settings.model, settings.engine_url, settings.engine_key)
-    host = socket.gethostname()
     member = fleet.Member(
-        name=f"{host.partition('.')[0]}-{secrets.token_hex(3)}",
-        host=host,
+        name=f"{socket.gethostname().partition('.')[0]}-{secrets.token_hex(3)}",
+        host=machine_name(settings.home),
         pid=os.getpid(),
         model=engine.name,
         slots=settings.threads,
         stages=settings.stages,
         prompts_hash=prompts_hash(),
     )
-    with open_pool(settings.database_url, 2 * settings.threads, patience=lease_seconds) as pool:
+    with open_worker_pool(settings.database_url, settings.threads, lease_seconds) as pool:
         runner = Runner(pool, engine, STEPS, member.name, settings)
         consumer = _start_consumer(settings.redis_url, member, runner)
         log.info("Worker %s is ready, with %s.", member.name, member.model)

@@ -1,19 +1,30 @@
 """The other workers on this machine."""
 
+import secrets
 import socket
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
+from wikiwright.home import write_private
 from wikiwright.ledger import fleet
 from wikiwright.ledger.database import Connection
 from wikiwright.servers.daemon import is_running
 
 
-def bury_dead_workers(conn: Connection) -> int:
+def machine_name(home: Path) -> str:
+    """The host name and a mark drawn once, because two machines can share a host name."""
+    path = home / "machine-id"
+    if not path.exists():
+        write_private(path, secrets.token_hex(8))
+    return f"{socket.gethostname()}/{path.read_text().strip()}"
+
+
+def bury_dead_workers(conn: Connection, machine: str) -> int:
     """Frees the jobs of this machine's dead workers, and returns how many still live."""
     living = 0
-    for name, pid in fleet.workers_on(conn, socket.gethostname()).items():
+    for name, pid in fleet.workers_on(conn, machine).items():
         with suppress(psutil.NoSuchProcess):
             if is_running(psutil.Process(pid)):
                 living += 1

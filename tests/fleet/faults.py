@@ -110,7 +110,8 @@ class TroubledFleet:
         self.rig.switch("hold", None)
         holding = """
             SELECT EXISTS (SELECT FROM workers WHERE pid = %s) OR EXISTS (
-                SELECT FROM jobs WHERE state = 'running' AND worker NOT IN (SELECT name FROM workers))
+                SELECT FROM jobs
+                WHERE state = 'running' AND worker NOT IN (SELECT name FROM workers))
         """
         wait_for(lambda: not self.rig.value(holding, worker.pid))
         worker.resume()

@@ -5,7 +5,7 @@ import psycopg
 import pytest
 import redis
 
-from tests.fleet.rig import Rig, wait_for
+from tests.fleet.rig import Rig
 from wikiwright.errors import WikiwrightError
 from wikiwright.ledger.database import connect
 from wikiwright.servers.admission import read_invitation
@@ -56,7 +56,7 @@ def test_a_worker_joins_with_the_printed_command_until_the_secret_is_rotated(
     hub.start("worker", "--join-file", hub.home / "join-secret", **elsewhere)
     hub.enqueue([4])
     hub.wait_until_idle()
-    wait_for(lambda: hub.claims() > four_chats_claims)
+    assert hub.claims() > four_chats_claims
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """The job ledger and the runner, in real Postgres. Time passes by backdating rows."""
 
+import os
+from dataclasses import replace
 from types import SimpleNamespace
 
 import psycopg
@@ -16,6 +18,7 @@ from wikiwright.settings import load_settings
 from wikiwright.tasks.runner import JobFailedError, Runner
 from wikiwright.vault.edits import Edit
 from wikiwright.workers.compatibility import check_compatible, prompts_hash
+from wikiwright.workers.neighbours import bury_dead_workers, machine_name
 
 MAC = fleet.Member("mac", "host", 1, "small", 1, [], prompts_hash())
 
@@ -223,6 +226,26 @@ def test_a_job_that_keeps_losing_its_worker_is_suspected_and_then_parked(conn):
 
     assert suspected == [False, False, True, True]
     assert "worker died" in list_failures(conn)[0].reason
+
+
+def test_only_a_dead_worker_of_this_very_machine_is_buried(conn, tmp_path):
+    here, namesake = machine_name(tmp_path / "here"), machine_name(tmp_path / "there")
+    for name, host, pid in [
+        ("dead", here, 2**30),
+        ("live", here, os.getpid()),
+        ("far", namesake, 2**30),
+    ]:
+        fleet.report_alive(conn, replace(MAC, name=name, host=host, pid=pid), accepting=True)
+
+    assert bury_dead_workers(conn, here) == 1
+    assert {taker.name for taker in dispatch.read_takers(conn)} == {"mac", "live", "far"}
+
+
+def test_a_worker_on_battery_is_sent_nothing_and_gives_up_what_it_has_not_begun(conn):
+    dispatch.mark_sent(conn, {add(conn, "a"): "mac"})
+    fleet.report_alive(conn, MAC, accepting=False)
+    assert dispatch.read_takers(conn) == []
+    assert dispatch.recall_unclaimed(conn, 10) == 1
 
 
 def test_a_pause_stops_even_jobs_that_were_already_sent(conn):

@@ -1,8 +1,6 @@
 """Connections to the ledger."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import partial
+from contextlib import AbstractContextManager
 from typing import Any, TypeAlias
 
 import psycopg
@@ -70,23 +68,34 @@ def connect(url: str) -> Connection:
         ) from error
 
 
-@contextmanager
-def open_pool(url: str, size: int = 4, patience: float | None = None) -> Iterator[Pool]:
-    pool: Pool = ConnectionPool(
+def open_pool(url: str, size: int = 4) -> AbstractContextManager[Pool]:
+    return _pool(url, size, check=ConnectionPool.check_connection)
+
+
+def open_worker_pool(url: str, size: int, patience: float) -> AbstractContextManager[Pool]:
+    """A job borrows often and can be repeated, so connections are lent untested."""
+
+    def configure(conn: Connection) -> None:
+        limit_patience(conn, patience)
+        # A lease or a stored answer that a crash forgets only repeats a call. The transaction
+        # that finishes a job turns this back on.
+        conn.execute("SET synchronous_commit = off")
+
+    return _pool(url, size, configure=configure, timeout=patience)
+
+
+def _pool(url: str, size: int, **options: Any) -> Pool:
+    return ConnectionPool(
         url,
         connection_class=_ImpatientConnection,
-        configure=partial(limit_patience, seconds=patience) if patience else None,
-        # Past this the pool stops backing off, and the next caller tries again at once.
-        reconnect_timeout=4,
-        timeout=patience or 30,
         kwargs=CONNECTION_OPTIONS,
         min_size=1,
         max_size=size,
-        check=ConnectionPool.check_connection,
+        # Past this the pool stops backing off, and the next caller tries again at once.
+        reconnect_timeout=4,
         open=False,
+        **options,
     )
-    with pool:
-        yield pool
 
 
 def ensure_database(conn: Connection, name: str) -> None:

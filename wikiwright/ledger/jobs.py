@@ -80,9 +80,7 @@ def take_lease(conn: Connection, job_id: int, worker: str) -> Lease | None:
             lease_until = now() + (SELECT lease_seconds FROM fleet) * interval '1 second'
         WHERE id = %s AND state = 'pending' AND worker = %s
         RETURNING id, stage, key, conversation_id, payload, entity_id, section_id, group_key, fresh,
-            fence, attempts,
-            -- A lease that a crash forgets only repeats a call, so it needn't wait for the disk.
-            set_config('synchronous_commit', 'off', true)
+            fence, attempts
         """,
         [job_id, worker],
     ).fetchone()
@@ -142,7 +140,7 @@ def _end_lease(
             message_ids = ARRAY(SELECT DISTINCT unnest(message_ids || %(messages)s::text[])),
             claim_ids = ARRAY(SELECT DISTINCT unnest(claim_ids || %(claims)s::text[]))
         WHERE id = %(id)s AND fence = %(fence)s AND state = 'running'
-        RETURNING pg_notify('{JOBS_CHANNEL}', '')
+        RETURNING pg_notify('{JOBS_CHANNEL}', ''), set_config('synchronous_commit', 'on', true)
         """,
         {
             **vars(receipt.usage),

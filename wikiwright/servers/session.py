@@ -4,6 +4,9 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
+import psycopg
+
+from wikiwright.errors import WikiwrightError
 from wikiwright.ledger.database import Pool, connect, open_pool
 from wikiwright.ledger.migrations import migrate
 from wikiwright.servers.private import PrivateServers
@@ -47,7 +50,14 @@ def open_servers(settings: Settings, *, as_hub: bool = False) -> Iterator[Server
 
 @contextmanager
 def _migrated_pool(url: str) -> Iterator[Pool]:
-    with connect(url) as conn:
-        migrate(conn)
-    with open_pool(url) as pool:
-        yield pool
+    try:
+        with connect(url) as conn:
+            migrate(conn)
+        with open_pool(url) as pool:
+            yield pool
+    except psycopg.OperationalError as error:
+        cause = error.diag.message_primary or str(error).partition("\n")[0]
+        raise WikiwrightError(
+            f"Postgres failed: {cause}. `wikiwright doctor` looks for the reason. "
+            "What was stored is kept, so the command can be run again."
+        ) from error
