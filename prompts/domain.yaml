@@ -3,6 +3,7 @@ system: >-
   "none" for small talk.
 question: "{text}"
 max_tokens: 8
+may_be_cut: true
 stop: ["\n"]
 examples:
   - text: My Brompton's chain skips. The user's limit for repairs is £80.

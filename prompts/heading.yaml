@@ -2,6 +2,7 @@ system: >-
   Give a short, general heading under which an article would file the sentence.
 question: "{text}"
 max_tokens: 12
+may_be_cut: true
 stop: ["\n"]
 examples:
   - text: The van won't start in the cold.

@@ -3,6 +3,7 @@ system: >-
   "none".
 question: "{text}\nWhat is \"{pronoun}\"?"
 max_tokens: 20
+may_be_cut: true
 stop: ["\n"]
 examples:
   - text: We got a Bosch SMV4 for £400. It needs Finish tablets. I chose it over the Miele.

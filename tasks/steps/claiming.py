@@ -17,7 +17,7 @@ from wikiwright.names import stable_id
 from wikiwright.stages import claim as claiming
 from wikiwright.stages import grounding
 from wikiwright.stages.compare import is_change
-from wikiwright.stages.pronouns import with_referent
+from wikiwright.stages.pronouns import lacks_subject, with_referent
 from wikiwright.tasks.steps.context import ChunkText, gathering_job
 from wikiwright.tasks.work import Effect, Work
 from wikiwright.vault.edits import Tier
@@ -87,6 +87,8 @@ def _verdict(work: Work, statement: Statement, text: ChunkText) -> tuple[Tier, s
         return "unverified", None
     if reason := grounding.check_quotes(statement.quotes, [m.text for m in text.own], limits):
         return "unverified", reason
+    if lacks_subject(statement.text):
+        return "unverified", grounding.Reason.ABSENT
     if statement.text == claiming.verbatim(statement.reading) or grounding.is_supported(
         work, statement.text, statement.reading
     ):

@@ -46,8 +46,6 @@ def domain(work: Work) -> Effect:
     work.messages.add(statement.message_id)
     before = split_sentences(text.message(statement.message_id).text[: statement.span_start])
     name = find_domain(work, before[-1].text if before else "", statement.text)
-    if name is None:
-        return nothing
     mention = replace(_mention(statement, name, 0), broad=True)
     return lambda conn: _add_mentions(conn, text.chunk, [mention])
 

@@ -111,6 +111,11 @@ def test_grounding_is_switched_for_each_writer(wiki):
     assert "unverified" in wiki.rig.command("why", "Copper Lamp").stdout
 
 
+def test_a_statement_that_names_nothing_is_not_lost(wiki):
+    wiki.run(chat("Nothing named", 1, "I have trouble sleeping."))
+    assert "has trouble sleeping.[^1]" in wiki.page("Personal_life")
+
+
 def test_eval_scores_pages_and_stages(wiki, tmp_path):
     wiki.run(BOUGHT, LEAK)
     names = {"Brannock K200": "kettle", "K 200": "kettle", "Brannock K200X": "kettle", "spout": "x"}

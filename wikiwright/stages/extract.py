@@ -15,6 +15,7 @@ from wikiwright.stages.words import (
 )
 
 _LONGEST_NAME = 80
+_LAST_RESORT = "Personal life"
 _DETERMINER = re.compile(r"^(?:the user['’]s|the|an?|my|our|their|your)\s+")
 _CALENDAR = (
     r"(?:mon|tues|wednes|thurs|fri|satur|sun)days?|today|tomorrow|yesterday|tonight"
@@ -41,6 +42,7 @@ _BEFORE_NO_NAME = re.compile(
     r"|[Hh]is|[Hh]er|[Ii]ts|th(?:at|is|ose)) $"
 )
 _KIND_OF = re.compile(r"[a-z]+s (?:about|on|that \w+) ")
+_OBJECT = re.compile(r" (?:to|in|on|of|with|about) (.+)")
 _COMPARISON = re.compile(r"\bthan\b")
 
 
@@ -83,6 +85,8 @@ def _located(proposals: Sequence[str], text: str, source: str) -> list[Name]:
         match = find_name(name, text) if len(name) <= _LONGEST_NAME else None
         if match and match.start() == 0 and name.startswith(("The ", "A ")):
             match = find_name(name.partition(" ")[2], text)
+        if match and _is_dependent(match) and (inner := _OBJECT.search(match[0])):
+            match = find_name(inner[1], text)
         typed = match and find_name(match[0], source)
         if match and typed and _is_thing(typed[0]) and not _is_dependent(match):
             names.append(Name(typed.start(), typed[0]))
@@ -94,17 +98,17 @@ def deserves_domain(statement: str) -> bool:
     return "user" in statement and not points_back(statement)
 
 
-def find_domain(model: Model, earlier: str, statement: str) -> str | None:
+def find_domain(model: Model, earlier: str, statement: str) -> str:
     """The broad field for a statement that names nothing. It need not occur in the text."""
     name = model.write("domain", text=f"{earlier} {statement}".strip()).strip(' ".')
     plain = name.replace(" ", "").isalpha() and len(name.split()) <= 3
-    return name if plain and _is_thing(name) else None
+    return name if plain and _is_thing(name) else _LAST_RESORT
 
 
 def _is_thing(name: str) -> bool:
     if len(name) < 2 or _NOT_A_THING.fullmatch(name) or _COMPARISON.search(name):
         return False
-    if name.casefold() in FOREIGN_FUNCTION_WORDS:
+    if name.casefold() in FOREIGN_FUNCTION_WORDS or re.fullmatch(r"[a-z]+(?:al|ul|te|ve)ly", name):
         return False
     return bool(content(name)) and not re.match(r"(?:the )?user\b", name, re.IGNORECASE)
 

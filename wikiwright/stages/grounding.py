@@ -88,10 +88,10 @@ def keeps_to(statement: str, source: str) -> bool:
     someone = re.match(r"My (\w+)(?!.*\bI\b)", source)
     if someone and statement.startswith("The user ") and not content(someone[1]) <= said:
         return False
-    for verb in re.findall(r"The user (\w{3,}s)\b", statement):
-        # "It depends" must not become "The user depends".
-        if re.search(rf"\b(?:it|he|she|that|this) (?:\w+ly )?{verb}\b", source, re.IGNORECASE):
-            return False
+    if any(
+        _is_not_the_users(verb, source) for verb in re.findall(r"he user (\w{3,})s\b", statement)
+    ):
+        return False
     clause = max(
         _CLAUSE_BREAK.split(re.sub(r"^No\b", "", source)),
         key=lambda part: (len(content(part) & said), negated(part) == negated(statement)),
@@ -99,6 +99,12 @@ def keeps_to(statement: str, source: str) -> bool:
     if negated(clause) and not negated(statement):
         return False
     return not _HEDGE.search(clause) or _HEDGE.search(statement) is not None
+
+
+def _is_not_the_users(verb: str, source: str) -> bool:
+    """The source's "it depends" or ", depending" must not become "the user depends"."""
+    pattern = rf"\b(?:it|he|she|that|this) (?:\w+ly )?{verb}s\b|, {verb}ing\b"
+    return re.search(pattern, source, re.IGNORECASE) is not None
 
 
 def _follows(statement: str, source: str) -> bool:

@@ -26,17 +26,17 @@ def choose_type(model: Model, name: str, text: str, types: Mapping[str, ArticleT
     fields = {"types": ", ".join(types), "text": text, "name": name}
     answer = model.write("type", **fields).lower().strip(' ."')
     # "A video game" is a game: the phrase's last words are its head.
-    named = [
-        offered
+    offers = {
+        offered: (offered, *about.synonyms)
         for offered, about in types.items()
-        if any(f" {answer}".endswith(f" {word}") for word in (offered, *about.synonyms))
-        and (about.kind != "person" or (is_proper(name) and not any(map(str.isdigit, name))))
-    ]
+        if about.kind != "person" or _could_be_person(name)
+    }
+    named = [o for o, words in offers.items() if any(f" {answer}".endswith(f" {w}") for w in words)]
     if not named:
         return None
     chosen = max(named, key=len)
-    users_words = [offered for offered in types if offered != chosen and find_name(offered, text)]
-    if not users_words or find_name(chosen, text):
+    users_words = [o for o, words in offers.items() if any(find_name(w, text) for w in words)]
+    if not users_words or chosen in users_words:
         return chosen
     own, *others = model.weigh("type", [chosen, *users_words], **fields)
     weight, rival = max(zip(others, users_words, strict=True))
@@ -74,6 +74,10 @@ def find_value(model: Model, claim: Claim, field: str) -> str | bool | None:
     if field == "price" and not any(map(str.isdigit, found[0])):
         return None
     return found[0] if content(found[0]) - content(field) - {"none"} else None
+
+
+def _could_be_person(name: str) -> bool:
+    return is_proper(name) and not name.isupper() and not any(map(str.isdigit, name))
 
 
 def _does(claim: Claim, verb: str) -> bool:

@@ -30,6 +30,10 @@ def points_back(statement: str) -> bool:
     return _POINTS_BACK.search(statement) is not None
 
 
+def lacks_subject(statement: str) -> bool:
+    return re.match(r"(?:It|Its|She|He|His|Her|They|Their|Th[eo]se|That)\b", statement) is not None
+
+
 def find_referent(
     model: Model, earlier: Sequence[str], sentence: str
 ) -> tuple[int, int, int] | None:

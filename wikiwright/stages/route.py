@@ -82,6 +82,8 @@ def choose_title(surfaces: Sequence[str]) -> str:
         for surface, key in zip(surfaces, keys, strict=True)
         if not any(key != other and key in other for other in keys)
     )
+    # An article that the user capitalized belongs to the title.
+    full = f"The {full}" if f"The {full}" in surfaces else full
     first, space, rest = " ".join(full.split()).partition(" ")
     return (first[0].upper() + first[1:] if first.islower() else first) + space + rest
 
