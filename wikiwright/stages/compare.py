@@ -21,9 +21,9 @@ _PASSING = re.compile(
 )
 _CHANGE = re.compile(
     r"\b(?:no longer|any ?more|now|instead|used to|sold|gave|given|returned|lost|broke|died|left"
-    r"|quit|stopped|dropped|cancell?ed|finished|moved|migrated|switched|ported|replaced|swapped"
-    r"|traded|got rid"
-    r"|changed|upgraded|renamed|raised|lowered|shifted|tired|gone off|less|dislik\w+|hates?)\b"
+    r"|quit|stopped|dropped|cancell?ed|finished|moved|migrated|switched|ported|replaced|traded"
+    r"|swapped|got rid|changed|upgraded|renamed|raised|lowered|shifted|tired|gone off|less"
+    r"|dislik\w+|hates?)\b"
 )
 _TASTE = re.compile(
     r"\b(?:(?:dis)?lik(?:es?|ed|ing)|lov(?:es?|ed|ing)|hates?|enjoy\w*|prefer\w*|into|fan of"

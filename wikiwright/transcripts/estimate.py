@@ -9,7 +9,7 @@ from wikiwright.transcripts.prose import prose_spans
 _BYTES_PER_TOKEN = 4
 _TOKENS_PER_SENTENCE = 20
 # The calls that a sentence of the user's costs: few if it says nothing about them, many if it does.
-_CALLS_PER_SENTENCE = (2, 12)
+_CALLS_PER_SENTENCE = (1, 7)
 
 
 @dataclass
