@@ -115,6 +115,7 @@ def test_a_short_sentence_is_quoted_with_its_neighbour():
         ("The user owns a Brompton kettle.", "I own a kettle.", False),
         ("The user's kettle is louder than expected.", "It's louder than I expected.", False),
         ("The user depends on the tea.", "I find it depends on the tea.", False),
+        ("Rowing a lake on a lake is fun.", "Rowing that on a lake is fun.", False),
         ("The user likes cruises.", "I don't like cruises.", False),
         ("The user doesn't like cruises.", "I like cruises.", False),
         ("The user likes golf.", "I used to like golf.", False),
@@ -154,6 +155,8 @@ def test_a_pronoun_is_replaced_only_by_words_of_the_user():
     )
     assert pronouns.find_referent(Says("Fiat Panda"), earlier, "It's loud.") is None
     assert pronouns.with_referent("its got a lid.", "a K200") == "The K200 has got a lid."
+    own = "I dislike cheap plastic garden chairs; they crack."
+    assert pronouns.find_referent(Says("Brannock K200"), earlier, own) is None
     moved_on = [*earlier, "The weather turned cold."]
     assert pronouns.find_referent(Says("Brannock K200"), moved_on, "It's loud.") is None
     assert not pronouns.has_pronoun("It was nice to chat.")

@@ -11,7 +11,7 @@ from wikiwright.vault.edits import Claim, Repeat, Supersede
 
 _MOST_RIVALS = 6
 # Small models miss that a move, a sale or a change of heart ends what was said. In log-odds.
-_PLAIN_ENDING_BIAS = 1.5
+_PLAIN_ENDING_BIAS = 2.5
 _AS_OF = re.compile(r" \(as of \d{4}-\d\d\)")
 _PASSING = re.compile(
     r"\b(?:yesterday|today|tonight|tomorrow|lately|recently|currently|these days|right now|ago"

@@ -39,7 +39,7 @@ _SUBJECT = re.compile(r"^(?:The )?([A-Z][\w-]*(?: [A-Z\d][\w-]*)*) (?:is|was|[a-
 # What follows these is a verb, or a part of something named elsewhere.
 _BEFORE_NO_NAME = re.compile(
     r"\b(?:(?:user|I|user has|user is)(?: (?:just|also|now|\w+ly))*"
-    r"|[Hh]is|[Hh]er|[Ii]ts|th(?:at|is|ose)) $"
+    r"|a bit|very|[Hh]is|[Hh]er|[Ii]ts|th(?:at|is|ose)) $"
 )
 _KIND_OF = re.compile(r"[a-z]+s (?:about|on|that \w+) ")
 _OBJECT = re.compile(r" (?:to|in|on|of|with|about) (.+)")
@@ -108,7 +108,9 @@ def find_domain(model: Model, earlier: str, statement: str) -> str:
 def _is_thing(name: str) -> bool:
     if len(name) < 2 or _NOT_A_THING.fullmatch(name) or _COMPARISON.search(name):
         return False
-    if name.casefold() in FOREIGN_FUNCTION_WORDS or re.fullmatch(r"[a-z]+(?:al|ul|te|ve)ly", name):
+    if name.casefold() in FOREIGN_FUNCTION_WORDS or re.fullmatch(
+        r"[a-z]+(?:al|ul|te|ve)ly|[a-z]{3,}[^e]ed", name
+    ):
         return False
     return bool(content(name)) and not re.match(r"(?:the )?user\b", name, re.IGNORECASE)
 

@@ -1,6 +1,7 @@
 """Grounding: a statement enters an article only on the evidence of its source."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from enum import StrEnum
 from functools import cache
@@ -11,9 +12,9 @@ from wikiwright.stages.sentences import Sentence, split_sentences
 from wikiwright.stages.words import content, negated, normalize, particulars, stems
 from wikiwright.vault.policy import Grounding
 
-_CLAUSE_BREAK = re.compile(r"[;:]|,? \b(?:but|so|though|although|because)\b|, (?:and|I)\b")
+_CLAUSE_BREAK = re.compile(r"[;:—]| [-–] |,? \b(?:but|so|though|although|because)\b|, (?:and|I)\b")
 _HEDGE = re.compile(
-    r"\b(?:might|may|maybe|perhaps|probably|thinking|considering|want|wants|hope|hopes|hoping"
+    r"\b(?:might|may|maybe|perhaps|probably|thinking(?! about how)|considering|want|wants|hope|hopes|hoping"
     r"|plan|plans|planning|used to)\b"
 )
 _AFTER_DETERMINER = re.compile(r"\b(?:user's|their|[Tt]he|[Aa]n?) (?=(\w+))")
@@ -84,6 +85,12 @@ def keeps_to(statement: str, source: str) -> bool:
     if (content(" ".join(_AFTER_DETERMINER.findall(statement))) | said & _example_words()) - known:
         return False
     if not said & known or (negated(statement) and not negated(source)):
+        return False
+    # A word said more often than in the source has taken the place of another.
+    if any(
+        Counter(stems(part)) - Counter([*stems(source), *said - known])
+        for part in statement.split(";")
+    ):
         return False
     someone = re.match(r"My (\w+)(?!.*\bI\b)", source)
     if someone and statement.startswith("The user ") and not content(someone[1]) <= said:

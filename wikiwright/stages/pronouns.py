@@ -19,6 +19,8 @@ _POINTS_BACK = re.compile(
     r"^(?:It|Its|She|He|They|Their|This|That|These|Those)\b|\b(?:it|them|him|[Hh]is|[Hh]er)\b"
     r"|\b(?:one|that|this|those)\.$|\b(?:that|those) \w+\.$"
 )
+# This many words before a pronoun in its own sentence hold what it stands for.
+_OWN_SUBJECT_WORDS = 5
 
 
 def has_pronoun(sentence: str) -> bool:
@@ -50,8 +52,12 @@ def find_referent(
             before = text[: found.start()]
             determiner = re.search(r"\b(?:the|an?|my|our)\s+(?:\w+\s+)?$", before, re.IGNORECASE)
             return index, determiner.start() if determiner else found.start(), found.end()
-        if index < len(earlier) and not has_pronoun(text):
-            # The talk moved on in between, so the pronoun can't reach further back.
+        # If the talk moved on in between, the pronoun can't reach further back.
+        if (
+            len(content(text)) >= _OWN_SUBJECT_WORDS
+            if index == len(earlier)
+            else not has_pronoun(text)
+        ):
             return None
     return None
 
