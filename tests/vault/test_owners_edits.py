@@ -259,3 +259,11 @@ def test_a_file_name_that_would_break_links_is_reported_and_never_linked(wiki):
 
     assert list(wiki.writer.left_alone) == ["C# notes"]
     assert "Its handle is oak." in wiki.page("Kettle")
+
+
+def test_a_copy_of_a_sentence_is_theirs_and_the_original_stays_in_place(wiki):
+    wiki.replace("Kettle", "# Kettle\n", "# Kettle\n\nIts handle is oak.[^1]\n")
+    wiki.land(PATCH)
+
+    assert "# Kettle\n\nIts handle is oak.[^1]\n" in wiki.page("Kettle")
+    assert "tall.[^1] Its handle is oak.[^1] It whistles." in wiki.page("Kettle")

@@ -44,7 +44,7 @@ def frame_of(record: Record, text: str, sentences: list[Sentence]) -> Frame:
         conversations = frozenset(sentence.conversations)
         for claim in sentence.claims:
             if written := record.view.sentences.get(claim.id):
-                sought[claim.id] = Sought(written.markdown, conversations)
+                sought[claim.id] = Sought(written.markdown, conversations, written.heading)
             elif markdown := record.owner.deleted.get(claim.id):
                 sought[claim.id] = Sought(markdown, conversations, exactly=True)
     frame.found = locate(page, sought)

@@ -16,6 +16,8 @@ from wikiwright.vault.slots import SLOT
 
 _ID = re.compile(r"[^\s\x00-\x1f]+")
 _CONVERSATION_ID = re.compile(r"[A-Za-z0-9_-]{1,128}")
+# A sentence that leaves a numbered list takes its number along.
+_SLOT_AND_ITS_NUMBER = re.compile(rf"(?:^ *\d+[.)] +)?{SLOT.pattern}", re.MULTILINE)
 _SCAFFOLDING = re.compile(
     r"<\|[\w-]+\|>|</?(?:s|think|start_of_turn|end_of_turn)>|\[/?INST\]|<</?SYS>>|```"
     r"|^(?:#+ *)?(?:system|user|assistant|input|output|answer|example|instruction)s?(?: \d+)?:",
@@ -115,9 +117,9 @@ def _owners_words(frame: Frame) -> Counter[tuple[str, str]]:
     words: Counter[tuple[str, str]] = Counter()
     bodies = [(LEAD, frame.page.preamble), *((s.key, s.body) for s in frame.page.sections)]
     for key, body in bodies:
-        text = CITATION.sub("", SLOT.sub(" ", body))
+        text = CITATION.sub("", _SLOT_AND_ITS_NUMBER.sub(" ", body))
         text = WIKILINK.sub(" " if key == SEE_ALSO.casefold() else " link ", text)
-        words.update((key, word) for word in re.findall(r"[^\W\d]\w*|\d+(?![.)] )", unmask(text)))
+        words.update((key, word) for word in re.findall(r"\w+", unmask(text)))
     return words
 
 

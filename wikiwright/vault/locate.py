@@ -27,6 +27,8 @@ _LEAST_LIKENESS = 55
 class Sought:
     markdown: str
     conversations: frozenset[str]
+    # Where it was written. If the owner has made a copy elsewhere, the copy is theirs.
+    heading: str = ""
     # A deleted sentence counts as back only if it is back word for word.
     exactly: bool = False
 
@@ -43,10 +45,11 @@ class Found:
 def locate(page: Page, sought: Mapping[str, Sought]) -> dict[str, Found]:
     """Replaces each sentence that it finds, with its markers, by a slot."""
     search = _Search(page, dict(sought))
-    search.unchanged()
+    search.unchanged(in_place=True)
+    search.unchanged(in_place=False)
     search.uncited()
     search.reworded()
-    if history := page.section(HISTORY):
+    for history in (s for s in page.sections if s.key == HISTORY.casefold()):
         history.body = _HISTORY_OPENING.sub("", history.body)
     return search.found
 
@@ -57,12 +60,15 @@ class _Search:
         self.missing = missing
         self.found: dict[str, Found] = {}
 
-    def unchanged(self) -> None:
+    def unchanged(self, in_place: bool) -> None:
         """The usual case, in one pass over the page."""
-        by_text: dict[str, list[str]] = {}
-        for id, sentence in self.missing.items():
-            by_text.setdefault(sentence.markdown, []).append(id)
         for section in self.sections:
+            by_text: dict[str, list[str]] = {}
+            for id, sentence in self.missing.items():
+                if not in_place or sentence.heading.casefold() == section.key:
+                    by_text.setdefault(sentence.markdown, []).append(id)
+            if not by_text:
+                continue
             pieces, cursor = [], 0
             for cited in _CITED.finditer(section.body):
                 for start in _starts(cited["text"]):
