@@ -14,8 +14,8 @@ from wikiwright.vault.policy import Grounding
 
 _CLAUSE_BREAK = re.compile(r"[;:—]| [-–] |,? \b(?:but|so|though|although|because)\b|, (?:and|I)\b")
 _HEDGE = re.compile(
-    r"\b(?:might|may|maybe|perhaps|probably|thinking(?! about how)|considering|want|wants|hope|hopes|hoping"
-    r"|plan|plans|planning|used to)\b"
+    r"\b(?:might|may|maybe|perhaps|probably|thinking(?! about how)|considering|want|wants"
+    r"|hope|hopes|hoping|plan|plans|planning|used to)\b"
 )
 _AFTER_DETERMINER = re.compile(r"\b(?:user's|their|[Tt]he|[Aa]n?) (?=(\w+))")
 # A statement in the source's own words and order is seldom wrong. In log-odds.
