@@ -50,6 +50,7 @@ def merge(change: Change, source: str, target: str) -> None:
         record.former_stems += [old.stem, *old.former_stems]
         if record.type == "thing" and "type" not in owner.properties:
             record.type = old.type
+            record.kind = record.kind if "kind" in owner.properties else old.kind
         _copy_properties(old, frame.page, record, draft.frame.page)
         _copy_owners_text(frame, draft.frame)
 
