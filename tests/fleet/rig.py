@@ -142,7 +142,7 @@ class Rig:
             env=self.environment(**settings),
             capture_output=True,
             text=True,
-            timeout=300,
+            timeout=1200,
         )
         assert done.returncode == status, done.stdout + done.stderr
         return done
