@@ -1,11 +1,12 @@
 """How the real broker, ledger and committer scale, with a STAND-IN model of 200 ms a call.
 
-    uv run python benchmarks/scale.py [--only throughput|failover|dispatch|committer]
+    uv run python benchmarks/scale.py [--only throughput|overhead|failover|dispatch|committer]
 
 Every chat adds to one popular article. All processes share this machine's cores.
 """
 
 import argparse
+import itertools
 import json
 import os
 import random
@@ -33,14 +34,34 @@ from wikiwright.workers.committer import Committer
 from wikiwright.workers.dispatcher import Dispatcher
 
 LATENCY = 0.2
+_edit_numbers = itertools.count()
 WORKERS = "SELECT count(*) FROM workers"
 JOBS_DONE = "SELECT count(*) FROM jobs WHERE state = 'done'"
 
 
 def throughput(folder: Path, options: argparse.Namespace) -> dict:
-    """Each worker makes one call at a time, so N of them can make at best N / 0.2 a second."""
+    """A worker's model makes one call at a time, so N can make at best N / 0.2 a second."""
+    rates, _ = _rates(folder, options.threads, options.workers, options.seconds)
+    return {
+        "calls_per_second": {count: round(rate, 2) for count, rate in rates.items()},
+        "efficiency": {count: round(rate / count / rates[1], 3) for count, rate in rates.items()},
+    }
+
+
+def overhead(folder: Path, options: argparse.Namespace) -> dict:
+    """With a single thread nothing hides behind the model, so all the rest shows as delay."""
+    rates, job_rates = _rates(folder, 1, [1], options.seconds)
+    return {
+        # Queue, ledger, the stages' own code, and jobs without a call.
+        "overhead_ms_per_call": round(1000 * (1 / rates[1] - LATENCY), 1),
+        "overhead_ms_per_job": round(1000 * (1 - rates[1] * LATENCY) / job_rates[1], 1),
+    }
+
+
+def _rates(folder: Path, threads: int, workers: list[int], seconds: float) -> tuple[dict, dict]:
+    """Calls and jobs a second, for each number of workers."""
     rates, job_rates = {}, {}
-    with Rig(folder, threads=1, lease_seconds=30) as rig:
+    with Rig(folder, threads=threads, lease_seconds=30) as rig:
         rig.start_hub()
         rig.start("worker")
         # Calibration happens once per model, so it is kept out of the measurement.
@@ -49,14 +70,14 @@ def throughput(folder: Path, options: argparse.Namespace) -> dict:
         rig.switch("latency", LATENCY)
         rig.enqueue(range(4, 1000))
         running = 1
-        for count in sorted({1, *options.workers}):
+        for count in sorted({1, *workers}):
             for _ in range(count - running):
                 rig.start("worker")
             running = count
             wait_for(lambda count=count: rig.value(WORKERS) == count, 600)
             time.sleep(3)
             began, jobs_before = time.time(), rig.value(JOBS_DONE)
-            time.sleep(options.seconds)
+            time.sleep(seconds)
             job_rates[count] = (rig.value(JOBS_DONE) - jobs_before) / (time.time() - began)
             ends = [float(line) for line in (rig.control / "calls").read_text().split()]
             ends = [end for end in ends if end >= began]
@@ -64,13 +85,7 @@ def throughput(folder: Path, options: argparse.Namespace) -> dict:
             print(f"{count:3} workers: {rates[count]:.2f} calls/s, {job_rates[count]:.1f} jobs/s")
         assert rig.value("SELECT count(*) FROM jobs WHERE state = 'pending'"), "The work ran out."
         assert not rig.value("SELECT count(*) FROM jobs WHERE state = 'failed'")
-    return {
-        "calls_per_second": {count: round(rate, 2) for count, rate in rates.items()},
-        "efficiency": {count: round(rate / count / rates[1], 3) for count, rate in rates.items()},
-        # All that isn't the model: queue, ledger, the stages' own code, and jobs without a call.
-        "overhead_ms_per_call": round(1000 * (1 / rates[1] - LATENCY), 1),
-        "overhead_ms_per_job": round(1000 * (1 - rates[1] * LATENCY) / job_rates[1], 1),
-    }
+    return rates, job_rates
 
 
 def failover(folder: Path, options: argparse.Namespace) -> dict:
@@ -180,7 +195,10 @@ def committer_cost(folder: Path, options: argparse.Namespace) -> dict:
 
 def _queue_edit(conn: Connection, article: int, claim_id: str) -> None:
     title = f"{made_up_name(article)} Lamp {article}"
-    queued = edit(title, add(claim_id, f"The user polished the {title} with {claim_id}.", "Care"))
+    # A conversation is cited by five articles, and its source page is rebuilt from all of them.
+    chat = f"c{next(_edit_numbers) // 5}"
+    text = f"The user polished the {title} with {claim_id}."
+    queued = edit(title, add(claim_id, text, "Care", chat=chat))
     conn.execute(
         "INSERT INTO entities (id, name) VALUES (%s, %s) ON CONFLICT DO NOTHING",
         [queued.entity, title],
@@ -190,6 +208,7 @@ def _queue_edit(conn: Connection, article: int, claim_id: str) -> None:
 
 PARTS = {
     "throughput": throughput,
+    "overhead": overhead,
     "failover": failover,
     "dispatch": dispatch_cost,
     "committer": committer_cost,
@@ -200,6 +219,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=PARTS, nargs="+", default=list(PARTS))
     parser.add_argument("--workers", type=int, nargs="+", default=[1, 2, 4, 8, 16])
+    parser.add_argument("--threads", type=int, default=4, help="Celery threads in each worker")
     parser.add_argument("--seconds", type=float, default=15, help="for each number of workers")
     parser.add_argument("--articles", type=int, nargs="+", default=[1000, 10_000])
     parser.add_argument("--finished-jobs", type=int, default=1_000_000)

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Concatenate, ParamSpec, TypeAlias, TypeVar, cast
+from weakref import WeakKeyDictionary
 
 from wikiwright.errors import BadAnswerError
 from wikiwright.inference.calibration import YES_NO, calibrate, log_odds, shipped_threshold
@@ -25,6 +26,8 @@ Value = TypeVar("Value", str, list[float])
 
 _RETRY_TEMPERATURE = 0.7
 _calibrating = threading.Lock()
+# A threshold never changes, so each ledger is asked for it once.
+_thresholds: WeakKeyDictionary[Pool, dict[tuple[str, str], float]] = WeakKeyDictionary()
 
 
 def nothing(conn: Connection) -> None:
@@ -111,17 +114,19 @@ class Work:
         return value
 
     def _threshold(self, template: Prompt) -> float:
+        known, key = _thresholds.setdefault(self.pool, {}), (self.engine.name, template.hash)
+        if key not in known:
+            with _calibrating:
+                known[key] = self._fit(template)
+        return known[key]
+
+    def _fit(self, template: Prompt) -> float:
         model = self.engine.name
         threshold = self.read(answers.find_threshold, model, template.hash)
-        if threshold is not None:
-            return threshold
-        with _calibrating:
-            # Another thread may have fitted it while this one waited.
-            threshold = self.read(answers.find_threshold, model, template.hash)
-            if threshold is None:
-                threshold = shipped_threshold(model, template)
-            if threshold is None:
-                threshold, usage = calibrate(self.engine, template)
-                self.usage += usage
-            self.read(answers.store_threshold, model, template.hash, threshold)
+        if threshold is None:
+            threshold = shipped_threshold(model, template)
+        if threshold is None:
+            threshold, usage = calibrate(self.engine, template)
+            self.usage += usage
+        self.read(answers.store_threshold, model, template.hash, threshold)
         return threshold

@@ -22,6 +22,8 @@ from wikiwright.workers.scheduling import Scheduler, room
 log = logging.getLogger(__name__)
 
 _TICK_SECONDS = 0.5
+_REST_PER_WORKER_SECONDS = 0.004
+_LONGEST_REST_SECONDS = 0.06
 # How far past the free places to look, to find jobs of one stage.
 _LOOKAHEAD_JOBS = 200
 _OUTAGES = (psycopg.OperationalError, LedgerUnreachableError, KombuError, redis.RedisError, OSError)
@@ -53,6 +55,7 @@ class Dispatcher:
         self._producer = app.amqp.Producer(broker, auto_declare=False)
         self._lease_seconds = settings.lease_seconds
         self._scheduler = Scheduler(list(STEPS), settings.conversations_at_once)
+        self._workers = 0
         # Wall-clock time, which unlike the monotonic clock runs on while a laptop sleeps.
         self._swept_at = self._awake_since = time.time()
 
@@ -61,6 +64,10 @@ class Dispatcher:
             if abs(time.time() - self._swept_at) >= _TICK_SECONDS:
                 self.sweep()
             self.send_round()
+            # In a large fleet some job ends every moment. A short rest lets one round serve many.
+            stop.wait(
+                min(_REST_PER_WORKER_SECONDS * max(self._workers - 1, 0), _LONGEST_REST_SECONDS)
+            )
             for _ in self._conn.notifies(timeout=_TICK_SECONDS, stop_after=1):
                 pass
 
@@ -69,7 +76,7 @@ class Dispatcher:
         for taker in dispatch.read_takers(self._conn):
             stages = tuple(stage for stage in taker.stages or STEPS if stage in STEPS)
             alike.setdefault((taker.model, stages), []).append(taker)
-        sent = 0
+        sent, self._workers = 0, sum(map(len, alike.values()))
         for (model, stages), takers in alike.items():
             if places := sum(map(room, takers)):
                 jobs = dispatch.read_candidates(self._conn, stages, model, places + _LOOKAHEAD_JOBS)
