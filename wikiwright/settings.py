@@ -63,6 +63,10 @@ class Settings(BaseSettings):
     web_port: _Port = 8765
     web_password: str | None = Field(default=None, repr=False)
 
+    wikify_minutes: float = Field(default=60, ge=0)
+    type_confidence: float = Field(default=0.5, ge=0, le=1)
+    type_cooldown_days: float = Field(default=7, ge=0)
+
     conversations_at_once: int = Field(default=8, ge=1)
     lease_seconds: float = Field(default=30, ge=1)
     max_attempts: int = Field(default=5, ge=1)

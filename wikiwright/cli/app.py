@@ -24,7 +24,11 @@ _MODULES = {
     "reading": ("read", "search", "query", "links", "recent", "context"),
     "ask": ("ask",),
     "mcp": ("mcp",),
+    "wikify": ("wikify", "split", "talk"),
+    "exchange": ("export", "import", "adopt"),
     "evaluate": ("eval",),
+    "bench": ("bench",),
+    "adapter": ("adapter",),
 }
 _MODULE_OF = {command: module for module, commands in _MODULES.items() for command in commands}
 

@@ -2,7 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Protocol
+
+
+@dataclass(frozen=True)
+class Adapter:
+    """An mlx-lm LoRA adapter on this machine: `adapter_config.json` and `adapters.safetensors`."""
+
+    checksum: str
+    folder: Path
 
 
 @dataclass(frozen=True)
@@ -30,6 +39,7 @@ class Generate:
     draft: str = ""
     # Zero is greedy. A retry samples, so that it can end differently.
     temperature: float = 0.0
+    adapter: Adapter | None = None
 
 
 @dataclass(frozen=True)
@@ -37,6 +47,7 @@ class Classify:
     chat: Chat
     # Each option is told from the others by its first token.
     options: tuple[str, ...]
+    adapter: Adapter | None = None
 
 
 @dataclass(frozen=True)
