@@ -1,8 +1,6 @@
 """The real mlx-lm, on a small real model and on tiny random ones of other architectures."""
 
-import json
 from contextlib import closing
-from importlib import import_module
 
 import pytest
 
@@ -13,34 +11,10 @@ from wikiwright.inference.tokens import option_tokens, split_prompt
 
 mx = pytest.importorskip("mlx.core")
 
-from mlx.utils import tree_flatten  # noqa: E402
 from mlx_lm import load  # noqa: E402
-from tokenizers import Tokenizer, decoders, models, pre_tokenizers  # noqa: E402
-from transformers import PreTrainedTokenizerFast  # noqa: E402
 
+from tests.engines.mlx_models import ARCHITECTURES, save_model  # noqa: E402
 from wikiwright.inference.mlx_engine import MlxEngine  # noqa: E402
-
-SHAPE = {
-    "hidden_size": 32,
-    "intermediate_size": 32,
-    "num_hidden_layers": 2,
-    "num_attention_heads": 2,
-    "num_key_value_heads": 1,
-    "head_dim": 16,
-    "rms_norm_eps": 1e-6,
-    "vocab_size": 257,
-    "max_position_embeddings": 200,
-    "rope_theta": 10_000.0,
-}
-ARCHITECTURES = {
-    "qwen3": {"tie_word_embeddings": False},
-    # The window is far shorter than any prompt here, so its cache can't be trimmed.
-    "gemma3_text": {"sliding_window": 8, "sliding_window_pattern": 2},
-}
-TEMPLATE = (
-    "{% for m in messages %}{{ m.role }}:{{ m.content }}<end>{% endfor %}assistant:"
-    "{% if enable_thinking is not false %}{{ raise_exception('thinking is on') }}{% endif %}"
-)
 
 
 def chat(question, system="Answer in a word."):
@@ -53,22 +27,7 @@ def vote(engine, question, system="Answer in a word."):
 
 @pytest.fixture(scope="module", params=ARCHITECTURES)
 def tiny(request, tmp_path_factory):
-    """The folder of a model with random weights and one token per byte."""
-    folder = tmp_path_factory.mktemp(request.param)
-    config = SHAPE | ARCHITECTURES[request.param] | {"model_type": request.param}
-    module = import_module(f"mlx_lm.models.{request.param}")
-    mx.random.seed(1)
-    weights = tree_flatten(module.Model(module.ModelArgs.from_dict(config)).parameters())
-    mx.save_safetensors(str(folder / "model.safetensors"), dict(weights))
-    (folder / "config.json").write_text(json.dumps(config))
-    alphabet = sorted(pre_tokenizers.ByteLevel.alphabet())
-    tokenizer = Tokenizer(models.BPE({byte: index for index, byte in enumerate(alphabet)}, []))
-    tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
-    tokenizer.decoder = decoders.ByteLevel()
-    PreTrainedTokenizerFast(
-        tokenizer_object=tokenizer, eos_token="<end>", chat_template=TEMPLATE
-    ).save_pretrained(folder)
-    return str(folder)
+    return save_model(tmp_path_factory.mktemp(request.param), request.param)
 
 
 def test_a_real_model_answers_both_verbs_from_its_own_thread():

@@ -11,7 +11,8 @@ from mlx_lm.generate import BatchGenerator
 from mlx_lm.sample_utils import make_sampler
 
 from wikiwright.errors import BadAnswerError, ModelLoadError
-from wikiwright.inference.engine import Chat, Classified, Classify, Generate, Generated, Usage
+from wikiwright.inference.engine import Classified, Classify, Generate, Generated, Usage
+from wikiwright.inference.mlx_adapters import AdapterSwitch
 from wikiwright.inference.mlx_prefixes import Cache, PrefixSnapshots
 from wikiwright.inference.stopping import cut_at_stop
 from wikiwright.inference.tokens import option_tokens, split_prompt
@@ -36,6 +37,8 @@ class _Sequence:
 
 
 class MlxEngine:
+    serves_adapters = True
+
     def __init__(self, model_name: str, prefix_limit_bytes: int = PREFIX_LIMIT_BYTES) -> None:
         self.name = model_name
         self._model, self._tokenizer, config = load(model_name, return_config=True)
@@ -48,24 +51,28 @@ class MlxEngine:
             # MLX's CPU build hands only float32 products to BLAS.
             self._model.set_dtype(mx.float32)
         self._context = config.get("text_config", config).get("max_position_embeddings")
+        self._adapters = AdapterSwitch(self._model)
         self.prefixes = PrefixSnapshots(self._model, prefix_limit_bytes)
 
     def classify(self, requests: Sequence[Classify]) -> list[Classified]:
         return [self._classify(request) for request in requests]
 
     def generate(self, requests: Sequence[Generate]) -> list[Generated]:
-        return [
-            answer
-            for start in range(0, len(requests), _DECODE_BATCH)
-            for answer in self._generate_batch(requests[start : start + _DECODE_BATCH])
-        ]
+        answers: dict[int, Generated] = {}
+        for adapter in dict.fromkeys(request.adapter for request in requests):
+            places = [place for place, request in enumerate(requests) if request.adapter == adapter]
+            for start in range(0, len(places), _DECODE_BATCH):
+                batch = places[start : start + _DECODE_BATCH]
+                generated = self._generate_batch([requests[place] for place in batch])
+                answers.update(zip(batch, generated, strict=True))
+        return [answers[place] for place in range(len(requests))]
 
     def _classify(self, request: Classify) -> Classified:
         started = time.perf_counter()
         spellings = option_tokens(self._tokenizer, request.options)
         if not all(spellings):
             raise BadAnswerError("Two options begin with the same token. Reword the options.")
-        sequence = self._read(request.chat, room=1)
+        sequence = self._read(request, room=1)
         logits = self._model(mx.array([[sequence.last_token]]), cache=sequence.cache)
         logits = logits[0, -1].astype(mx.float32)
         scores = mx.stack([mx.logsumexp(logits[mx.array(tokens)]) for tokens in spellings])
@@ -80,7 +87,7 @@ class MlxEngine:
         started = time.perf_counter()
         # Prompts are read one by one, as padding them to one length would waste work. Decoding
         # waits on memory and not on arithmetic, so that is the part worth batching.
-        sequences = [self._read(request.chat, request.max_tokens) for request in requests]
+        sequences = [self._read(request, request.max_tokens) for request in requests]
         self._decode(requests, sequences)
         share = (time.perf_counter() - started) / len(requests)
         return [
@@ -108,15 +115,17 @@ class MlxEngine:
                     if stopped and response.finish_reason is None:
                         generator.remove([response.uid])
 
-    def _read(self, chat: Chat, room: int) -> _Sequence:
-        prefix, rest = split_prompt(self._tokenizer, chat)
+    def _read(self, request: Generate | Classify, room: int) -> _Sequence:
+        prefix, rest = split_prompt(self._tokenizer, request.chat)
         length = len(prefix) + len(rest)
         if self._context and length + room > self._context:
             raise BadAnswerError(
                 f"This call needs {length + room} tokens and {self.name} holds {self._context}. "
                 "Use a model with a longer context."
             )
-        cache, reused = self.prefixes.state_after(prefix, rest[:-1])
+        self._adapters.use(request.adapter)
+        checksum = request.adapter.checksum if request.adapter else ""
+        cache, reused = self.prefixes.state_after(checksum, prefix, rest[:-1])
         return _Sequence(cache, rest[-1], length, reused)
 
     def _text(self, request: Generate, sequence: _Sequence) -> tuple[str, bool]:

@@ -9,6 +9,7 @@ import mlx.core as mx
 from mlx_lm.models.cache import make_prompt_cache
 
 Cache = list[Any]  # one entry per layer
+_Key = tuple[str, tuple[int, ...]]  # an adapter's checksum, and tokens
 
 _PREFILL_STEP = 512  # tokens a pass, which bounds the memory that attention takes
 
@@ -23,18 +24,20 @@ class PrefixSnapshots:
     def __init__(self, model: Any, limit_bytes: int) -> None:
         self._model = model
         self._limit_bytes = limit_bytes
-        self._snapshots: OrderedDict[tuple[int, ...], Cache] = OrderedDict()
+        self._snapshots: OrderedDict[_Key, Cache] = OrderedDict()
 
     @property
     def nbytes(self) -> int:
         return sum(_size(snapshot) for snapshot in self._snapshots.values())
 
-    def state_after(self, prefix: Sequence[int], rest: Sequence[int]) -> tuple[Cache, int]:
+    def state_after(
+        self, adapter: str, prefix: Sequence[int], rest: Sequence[int]
+    ) -> tuple[Cache, int]:
         """A cache of the caller's own that has read both parts, and how many tokens were reused."""
-        key = tuple(prefix)
+        key = adapter, tuple(prefix)
         if key in self._snapshots:
             self._snapshots.move_to_end(key)
-            cache, reused = deepcopy(self._snapshots[key]), len(key)
+            cache, reused = deepcopy(self._snapshots[key]), len(prefix)
         else:
             cache, reused = make_prompt_cache(self._model), 0
             self._read(prefix, cache)
@@ -42,7 +45,7 @@ class PrefixSnapshots:
         self._read(rest, cache)
         return cache, reused
 
-    def _keep(self, key: tuple[int, ...], cache: Cache) -> None:
+    def _keep(self, key: _Key, cache: Cache) -> None:
         if _size(cache) > self._limit_bytes:
             return
         self._snapshots[key] = deepcopy(cache)

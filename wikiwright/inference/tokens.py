@@ -10,7 +10,7 @@ from wikiwright.inference.engine import Chat
 
 def split_prompt(tokenizer: Any, chat: Chat) -> tuple[list[int], list[int]]:
     """A prompt's tokens, as the part shared by all its questions and a rest that is never empty."""
-    tokens = _encode(tokenizer, chat)
+    tokens = prompt_tokens(tokenizer, chat)
     fixed = _fixed_tokens(tokenizer, replace(chat, question=""))
     shared = min(_shared_length(fixed, tokens), len(tokens) - 1)
     return tokens[:shared], tokens[shared:]
@@ -35,11 +35,12 @@ def option_tokens(tokenizer: Any, options: Sequence[str]) -> list[list[int]]:
 @lru_cache(maxsize=64)
 def _fixed_tokens(tokenizer: Any, chat: Chat) -> list[int]:
     # Templates differ, so the fixed part is found as what two unlike questions have in common.
-    first, second = (_encode(tokenizer, replace(chat, question=text)) for text in ("a", "1"))
+    first, second = (prompt_tokens(tokenizer, replace(chat, question=text)) for text in ("a", "1"))
     return first[: _shared_length(first, second)]
 
 
-def _encode(tokenizer: Any, chat: Chat) -> list[int]:
+def prompt_tokens(tokenizer: Any, chat: Chat) -> list[int]:
+    """What the model reads before it answers. Training rows start with the same tokens."""
     question = chat.question
     for marker in tokenizer.all_special_tokens:
         # A transcript that spells out a turn marker must not be able to end the turn.
