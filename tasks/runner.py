@@ -15,6 +15,7 @@ from wikiwright.ledger import jobs
 from wikiwright.ledger.database import Connection, Pool
 from wikiwright.ledger.jobs import Lease, Receipt
 from wikiwright.settings import Settings
+from wikiwright.tasks.serving import AdapterShelf
 from wikiwright.tasks.work import Effect, Work
 
 log = logging.getLogger(__name__)
@@ -42,6 +43,7 @@ class Runner:
         self._steps = steps
         self._worker = worker
         self._settings = settings
+        self._shelf = AdapterShelf(pool, engine, settings.home)
         # The heartbeat renews these, and so a slow call keeps its lease for as long as it lives.
         self.leases: dict[object, Lease] = {}
         self.last_active = float("-inf")
@@ -65,7 +67,7 @@ class Runner:
         raise JobFailedError(reason)
 
     def _attempt(self, lease: Lease) -> bool:
-        work = Work(self._pool, lease.job, self._engine)
+        work = Work(self._pool, lease.job, self._engine, self._shelf.in_use)
         try:
             return self._commit(lease, work, self._steps[lease.job.stage](work))
         except Exception as error:

@@ -1,7 +1,7 @@
 """What a step is given: its job, the ledger to read, and a model that remembers its answers."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Concatenate, ParamSpec, TypeAlias, TypeVar, cast
 from weakref import WeakKeyDictionary
@@ -9,12 +9,13 @@ from weakref import WeakKeyDictionary
 from wikiwright.errors import BadAnswerError
 from wikiwright.inference.calibration import YES_NO, calibrate, log_odds, shipped_threshold
 from wikiwright.inference.engine import Chat, Classify, Engine, Generate, Usage
-from wikiwright.inference.prompts import Prompt, load_prompt
+from wikiwright.inference.prompts import load_prompt
 from wikiwright.ledger import answers
 from wikiwright.ledger.database import Connection, Pool
 from wikiwright.ledger.jobs import add_jobs
 from wikiwright.ledger.jobspec import Job, NewJob
 from wikiwright.names import stable_id
+from wikiwright.tasks.serving import Voice
 from wikiwright.vault.policy import Policy
 
 # A step's writes. They run in the transaction that finishes its job, and so land once.
@@ -27,7 +28,7 @@ Value = TypeVar("Value", str, list[float])
 _RETRY_TEMPERATURE = 0.7
 _calibrating = threading.Lock()
 # A threshold never changes, so each ledger is asked for it once.
-_thresholds: WeakKeyDictionary[Pool, dict[tuple[str, str], float]] = WeakKeyDictionary()
+_thresholds: WeakKeyDictionary[Pool, dict[tuple[str, str, str], float]] = WeakKeyDictionary()
 
 
 def nothing(conn: Connection) -> None:
@@ -44,10 +45,17 @@ def spawn(*jobs: NewJob) -> Effect:
 class Work:
     """One job's context. It is also the `Model` that the stages call."""
 
-    def __init__(self, pool: Pool, job: Job, engine: Engine) -> None:
+    def __init__(
+        self,
+        pool: Pool,
+        job: Job,
+        engine: Engine,
+        adapted: Callable[[], Mapping[str, Voice]] = dict,
+    ) -> None:
         self.pool = pool
         self.job = job
         self.engine = engine
+        self._read_adapted = adapted
         self.usage = Usage()
         self.messages: set[str] = set()
         self.claims: set[str] = set()
@@ -66,12 +74,20 @@ class Work:
     def policy(self) -> Policy:
         return self.read(answers.read_policy)
 
+    @cached_property
+    def adapted(self) -> Mapping[str, Voice]:
+        """The prompts that an adapter answers. Read once, so that a job sees one choice."""
+        return self._read_adapted()
+
     def write(self, prompt: str, /, *, draft: str = "", **fields: str) -> str:
-        template = load_prompt(prompt)
+        voice = self._voice(prompt)
+        template = voice.template
 
         def ask(chat: Chat) -> str:
             temperature = _RETRY_TEMPERATURE if self.job.fresh else 0.0
-            request = Generate(chat, template.max_tokens, template.stop, draft, temperature)
+            request = Generate(
+                chat, template.max_tokens, template.stop, draft, temperature, voice.adapter
+            )
             [answer] = self.engine.generate([request])
             self.usage += answer.usage
             text = answer.text.replace("\0", "").strip()
@@ -81,52 +97,63 @@ class Work:
                 raise BadAnswerError(f"The answer ran past {template.max_tokens} tokens.")
             return text.rpartition(";" if ";" in text else " ")[0]
 
-        return self._remembered(template, template.chat(fields), (), ask)
+        return self._remembered(voice, fields, (), ask)
 
     def lean(self, prompt: str, /, **fields: str) -> float:
-        threshold = self._threshold(load_prompt(prompt))
+        threshold = self._threshold(self._voice(prompt))
         return log_odds(self.weigh(prompt, YES_NO, **fields)[0]) - threshold
 
     def weigh(self, prompt: str, options: Sequence[str], /, **fields: str) -> list[float]:
-        template = load_prompt(prompt)
+        voice = self._voice(prompt)
 
         def ask(chat: Chat) -> list[float]:
-            [answer] = self.engine.classify([Classify(chat, tuple(options))])
+            [answer] = self.engine.classify([Classify(chat, tuple(options), voice.adapter)])
             self.usage += answer.usage
             if not all(0 <= probability <= 1 for probability in answer.probabilities):
                 raise BadAnswerError("A probability in the answer is not between 0 and 1.")
             return list(answer.probabilities)
 
-        return self._remembered(template, template.chat(fields), options, ask)
+        return self._remembered(voice, fields, options, ask)
+
+    def _voice(self, prompt: str) -> Voice:
+        return self.adapted.get(prompt) or Voice(load_prompt(prompt))
 
     def _remembered(
-        self, template: Prompt, chat: Chat, options: Sequence[str], ask: Callable[[Chat], Value]
+        self,
+        voice: Voice,
+        fields: Mapping[str, str],
+        options: Sequence[str],
+        ask: Callable[[Chat], Value],
     ) -> Value:
+        model, template = self.engine.name, voice.template
+        chat = template.chat(fields)
         key = stable_id(
-            self.engine.name, template.hash, chat.system, chat.question, *options, length=32
+            model + voice.checksum, template.hash, chat.system, chat.question, *options, length=32
         )
         stored = None if self.job.fresh else self.read(answers.find_answer, key)
         if stored is not None:
             return cast(Value, stored)
         value = ask(chat)
-        answer = answers.Answer(key, self.engine.name, template.name, chat.question, value)
-        self.read(answers.store_answer, answer, self.job.conversation_id)
+        answer = answers.Answer(
+            key, model, voice.checksum, template.name, fields, chat.question, value
+        )
+        self.read(answers.store_answer, answer, self.job)
         return value
 
-    def _threshold(self, template: Prompt) -> float:
-        known, key = _thresholds.setdefault(self.pool, {}), (self.engine.name, template.hash)
+    def _threshold(self, voice: Voice) -> float:
+        known = _thresholds.setdefault(self.pool, {})
+        key = (self.engine.name, voice.checksum, voice.template.hash)
         if key not in known:
             with _calibrating:
-                known[key] = self._fit(template)
+                known[key] = self._fit(voice, key)
         return known[key]
 
-    def _fit(self, template: Prompt) -> float:
-        model = self.engine.name
-        threshold = self.read(answers.find_threshold, model, template.hash)
+    def _fit(self, voice: Voice, key: tuple[str, str, str]) -> float:
+        threshold = self.read(answers.find_threshold, *key)
+        if threshold is None and not voice.adapter:
+            threshold = shipped_threshold(self.engine.name, voice.template)
         if threshold is None:
-            threshold = shipped_threshold(model, template)
-        if threshold is None:
-            threshold, usage = calibrate(self.engine, template)
+            threshold, usage = calibrate(self.engine, voice.template, voice.adapter)
             self.usage += usage
-        self.read(answers.store_threshold, model, template.hash, threshold)
+        self.read(answers.store_threshold, *key, threshold)
         return threshold

@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
-from wikiwright.inference.engine import Classify, Engine, Usage
+from wikiwright.inference.engine import Adapter, Classify, Engine, Usage
 from wikiwright.inference.prompts import FOLDER, Prompt
 
 YES_NO = ("Yes", "No")
@@ -22,9 +22,13 @@ def shipped_threshold(model: str, prompt: Prompt) -> float | None:
     return threshold
 
 
-def calibrate(engine: Engine, prompt: Prompt) -> tuple[float, Usage]:
+def calibrate(
+    engine: Engine, prompt: Prompt, adapter: Adapter | None = None
+) -> tuple[float, Usage]:
     """The threshold, in log-odds, that does best on the prompt's labelled cases."""
-    answers = engine.classify([Classify(prompt.chat(case), YES_NO) for case in prompt.cases])
+    answers = engine.classify(
+        [Classify(prompt.chat(case), YES_NO, adapter) for case in prompt.cases]
+    )
     scores = [log_odds(answer.probabilities[0]) for answer in answers]
     labels = [case["answer"] == "Yes" for case in prompt.cases]
     return fit_threshold(scores, labels, prompt.miss_cost), sum((a.usage for a in answers), Usage())

@@ -1,0 +1,116 @@
+"""A worker's adapters: fetched from the ledger by checksum, tried once, then used by prompt."""
+
+import logging
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+
+from wikiwright.errors import EngineUnavailableError, WikiwrightError
+from wikiwright.home import private_folder
+from wikiwright.inference.calibration import YES_NO
+from wikiwright.inference.engine import Adapter, Chat, Classify, Engine
+from wikiwright.inference.prompts import Prompt
+from wikiwright.ledger import adapters
+from wikiwright.ledger.adapters import AdapterFiles, StoredAdapter, checksum_of
+from wikiwright.ledger.database import Pool
+
+log = logging.getLogger(__name__)
+
+CONFIG_FILE = "adapter_config.json"
+WEIGHTS_FILE = "adapters.safetensors"
+
+
+@dataclass(frozen=True)
+class Voice:
+    """Who answers a prompt, and how it is worded for them."""
+
+    template: Prompt
+    adapter: Adapter | None = None
+    # The segmenter's word for the user.
+    user: str = ""
+
+    @property
+    def checksum(self) -> str:
+        return self.adapter.checksum if self.adapter else ""
+
+
+def cached_folder(home: Path, checksum: str) -> Path:
+    return home / "adapters" / checksum
+
+
+class AdapterShelf:
+    def __init__(self, pool: Pool, engine: Engine, home: Path) -> None:
+        self._pool = pool
+        self._engine = engine
+        self._home = home
+        self._loading = threading.Lock()
+        # By checksum. An adapter that this worker can't serve has no voices.
+        self._voices: dict[str, dict[str, Voice]] = {}
+
+    def in_use(self) -> dict[str, Voice]:
+        """By prompt. The base model answers the rest, and whatever this worker can't serve."""
+        if not getattr(self._engine, "serves_adapters", False):
+            return {}
+        with self._pool.connection() as conn:
+            uses = [use for use in adapters.read_uses(conn) if use.model == self._engine.name]
+        return {
+            use.prompt: voice
+            for use in uses
+            if (voice := self._tried(use.checksum).get(use.prompt))
+        }
+
+    def load(self, stored: StoredAdapter) -> dict[str, Voice]:
+        """Raises if the engine can't answer with this adapter."""
+        adapter = Adapter(stored.checksum, self._fetch(stored))
+        self._engine.classify([Classify(Chat("Answer.", (), "Ready?"), YES_NO, adapter)])
+        return {
+            name: Voice(wording.template(name), adapter, wording.user)
+            for name, wording in stored.prompts.items()
+        }
+
+    def _tried(self, checksum: str) -> dict[str, Voice]:
+        if checksum not in self._voices:
+            with self._loading:
+                if checksum not in self._voices:
+                    self._try(checksum)
+        return self._voices.get(checksum, {})
+
+    def _try(self, checksum: str) -> None:
+        with self._pool.connection() as conn:
+            found = [one for one in adapters.list_adapters(conn) if one.checksum == checksum]
+        for stored in found:
+            try:
+                self._voices[checksum] = self.load(stored)
+                log.info("Serving the adapter %s (%s).", stored.name, checksum[:12])
+            except EngineUnavailableError:
+                raise
+            except WikiwrightError as error:
+                log.warning("The base model answers in place of %s. %s", stored.name, error)
+                self._voices[checksum] = {}
+
+    def _fetch(self, stored: StoredAdapter) -> Path:
+        def is_intact(files: AdapterFiles) -> bool:
+            return checksum_of(stored.base_model, stored.prompts, files) == stored.checksum
+
+        folder = cached_folder(self._home, stored.checksum)
+        config, weights = folder / CONFIG_FILE, folder / WEIGHTS_FILE
+        private_folder(folder.parent)
+        # Workers may share a home.
+        with FileLock(folder.parent / "lock"):
+            if weights.exists() and config.exists():
+                if is_intact(AdapterFiles(config.read_bytes(), weights.read_bytes())):
+                    return folder
+                log.warning("The copy of the adapter %s is damaged; fetching it.", stored.name)
+            with self._pool.connection() as conn:
+                files = adapters.read_files(conn, stored.checksum)
+            if not files or not is_intact(files):
+                raise WikiwrightError(
+                    f"The ledger's files for {stored.name} don't match their checksum. "
+                    "Remove the adapter and add it again."
+                )
+            private_folder(folder)
+            config.write_bytes(files.config)
+            weights.write_bytes(files.weights)
+        return folder
