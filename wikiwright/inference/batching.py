@@ -82,6 +82,7 @@ class BatchingEngine:
     def _serve(self, load: Callable[[], Engine], loaded: Future[str]) -> None:
         try:
             engine = load()
+            self.serves_adapters = bool(getattr(engine, "serves_adapters", False))
             loaded.set_result(engine.name)
         except BaseException as error:
             loaded.set_exception(error)
