@@ -8,7 +8,8 @@ import click
 from wikiwright.cli.options import json_option, resolve_vault, vault_option
 from wikiwright.cli.wording import counted, printable
 from wikiwright.vault.audit import audit
-from wikiwright.vault.repository import require_vault
+from wikiwright.vault.record import FORMAT_PATH
+from wikiwright.vault.repository import is_wiki, require_vault
 
 
 @click.command("check")
@@ -17,7 +18,8 @@ from wikiwright.vault.repository import require_vault
 def check_command(vault: Path | None, as_json: bool) -> None:
     """Audit the vault against its format. Changes nothing, and needs no server."""
     root = resolve_vault(vault)
-    require_vault(root)
+    if (root / FORMAT_PATH).exists() or not is_wiki(root):
+        require_vault(root)
     result = audit(root)
     errors = [finding for finding in result.findings if finding.is_error]
     notes = [finding for finding in result.findings if not finding.is_error]

@@ -1,4 +1,20 @@
+"""`wikiwright export okf`, `import okf` and `adopt`."""
+
+import json
+import sys
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+
 import click
+
+from wikiwright.cli.options import json_option, resolve_vault, vault_option
+from wikiwright.cli.wording import counted, printable
+from wikiwright.errors import WikiwrightError
+from wikiwright.vault.adoption import Plan, adopt, copy_folder, plan_adoption
+
+_MOST_LISTED = 10
 
 
 @click.command("export", hidden=True)
@@ -11,6 +27,71 @@ def import_command() -> None:
     raise click.ClickException("This command is not built yet.")
 
 
-@click.command("adopt", hidden=True)
-def adopt_command() -> None:
-    raise click.ClickException("This command is not built yet.")
+@click.command("adopt")
+@click.argument("folder", required=False, type=click.Path(path_type=Path), metavar="[DIR]")
+@click.option("--all", "gather", is_flag=True, help="Also take the notes outside articles/.")
+@click.option("--leave", multiple=True, metavar="GLOB", help="Notes or folders to leave out.")
+@click.option("--mend-links", is_flag=True, help="Rewrite the links that a move would break.")
+@click.option("--yes", "-y", is_flag=True, help="Move the notes without asking.")
+@click.option("--dry-run", is_flag=True, help="Only show what would move.")
+@vault_option
+@json_option
+def adopt_command(
+    folder: Path | None,
+    gather: bool,
+    leave: tuple[str, ...],
+    mend_links: bool,
+    yes: bool,
+    dry_run: bool,
+    vault: Path | None,
+    as_json: bool,
+) -> None:
+    """Make a vault of an existing folder of Markdown, without changing its pages.
+
+    Notes that are not in articles/ move there. Given both DIR and --vault, it adopts a copy.
+    """
+    origin = folder.expanduser().resolve() if folder else resolve_vault(vault)
+    root = vault.expanduser().resolve() if vault else origin
+    plan = plan_adoption(origin, leave, gather)
+    if not as_json:
+        _preview(plan, mend_links)
+    can_ask = sys.stdin.isatty() and not as_json
+    is_harmless = root != origin or not plan.moves
+    go = not dry_run and (is_harmless or yes or (can_ask and click.confirm("Move them?")))
+    summary = {"vault": str(root), "adopted": go, "moves": plan.moves, "left": plan.left}
+    summary |= {"stranded_links": {} if mend_links else plan.stranded_links}
+    if not go:
+        advice = "Add --yes to move the notes, or --vault NEW to adopt a copy." * (not is_harmless)
+        click.echo(json.dumps(summary) if as_json else f"Nothing was changed. {advice}".strip())
+        raise SystemExit(0 if dry_run else 1)
+    try:
+        if root != origin:
+            copy_folder(origin, root)
+        adopted = adopt(root, plan, mend_links)
+    except OSError as error:
+        raise WikiwrightError(f"Can't adopt {origin}: {error}. Nothing is lost.") from None
+    resolve_vault(root)
+    if as_json:
+        click.echo(json.dumps(summary | asdict(adopted)))
+        return
+    _list("Left alone until you mend them", adopted.left_alone, len(adopted.left_alone))
+    click.echo(f"{root} is a vault of {counted(adopted.articles, 'article')}, {adopted.new:,} new.")
+
+
+def _preview(plan: Plan, mend_links: bool) -> None:
+    _list(f"{counted(len(plan.moves), 'note')} to move", plan.moves, _MOST_LISTED)
+    for reason, number in Counter(plan.left.values()).items():
+        example = next(path for path, why in plan.left.items() if why == reason)
+        click.echo(printable(f"Leaving {counted(number, 'note')}, such as {example}: {reason}."))
+    stranded = {path: ", ".join(links) for path, links in plan.stranded_links.items()}
+    heading = "Links to mend" if mend_links else "Links that break, unless you add --mend-links"
+    _list(heading, stranded, _MOST_LISTED)
+
+
+def _list(heading: str, remarks: Mapping[str, str], most: int) -> None:
+    if remarks:
+        click.echo(f"{heading}:")
+    for path, remark in list(remarks.items())[:most]:
+        click.echo(printable(f"  {path}: {remark}"))
+    if len(remarks) > most:
+        click.echo(f"  and {len(remarks) - most:,} more; --json lists all")

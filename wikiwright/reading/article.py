@@ -8,9 +8,12 @@ from wikiwright.errors import WikiwrightError
 from wikiwright.ledger.page_index import Fact, Link, Source
 from wikiwright.names import fold
 from wikiwright.vault.errors import BrokenPageError
+from wikiwright.vault.info_block import INFO_FENCE, is_all_fields, parse_info
 from wikiwright.vault.markup import DEFINITION, MARKER, WIKILINK, clean, plain
+from wikiwright.vault.own_page import is_titled, take_title_as_text
 from wikiwright.vault.page import (
     HISTORY,
+    MASKED,
     REFERENCES,
     SEE_ALSO,
     STUB,
@@ -20,7 +23,7 @@ from wikiwright.vault.page import (
     unmask,
 )
 
-_CITED = re.compile(r"`conv:([\w-]+)` *(?:\((\d{4}-\d\d-\d\d)?[^)]*\))?[\s—]*(.*)")
+CITED = re.compile(r"`?conv:([\w-]+)`? *(?:\((\d{4}-\d\d-\d\d)?[^)]*\))?[\s—]*(.*)")
 _BLOCK_BREAK = re.compile(r"\n\s*\n|(?:^|\n)\s*(?:[-*+>]|\d+[.)]|#+) +|\n(?=\|)")
 _CITED_RUN = re.compile(rf"(?P<text>.*?)(?P<markers>(?:{MARKER.pattern})+|\Z)", re.DOTALL)
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+(?=[A-Z\[*])|(?<=[。！？])")
@@ -64,7 +67,7 @@ class Article:
         places = [("", section.body) for section in self.sections]
         places += [(field, value) for field, values in self.infobox.items() for value in values]
         return {
-            Link(self.stem, link[1].strip().removeprefix("articles/").replace(" ", "_"), field)
+            Link(self.stem, _link_stem(link[1]), field)
             for field, text in places
             for link in WIKILINK.finditer(text)
         }
@@ -88,26 +91,29 @@ def parse_article(stem: str, text: str) -> Article:
     except BrokenPageError as error:
         problem = str(error)
         page = Page(sections=[Section("", "", re.sub(r"[\x00-\x05]", "", text))])
+    if not is_titled(page, stem):
+        take_title_as_text(page)
     sources, notes = {}, {}
     for section in page.sections:
         for label, note in DEFINITION.findall(section.body):
-            if cited := _CITED.match(unmask(note).strip()):
+            if cited := CITED.match(unmask(note).strip()):
                 sources[label] = Source(cited[1], cited[2] or "", clean(_unlinked(cited[3])))
             else:
                 notes[label] = unmask(note).strip()
     is_stub = any(STUB in section.body for section in page.sections)
     page.sections[0].body = f"{page.preamble}\n\n{page.sections[0].body}"
     for section in page.sections:
-        section.body = DEFINITION.sub("", section.body).replace(STUB, "").strip("\n")
+        body = MASKED.sub(lambda code: "" if _is_infobox(code[0], page) else code[0], section.body)
+        section.body = DEFINITION.sub("", body).replace(STUB, "").strip("\n")
         section.heading = unmask(section.heading)
     return Article(
         stem=stem,
         title=clean(page.title or stem.replace("_", " ")),
-        aliases=[clean(alias) for alias in _values(page.properties.values.get("aliases"))],
+        aliases=[clean(alias) for alias in page.properties.aliases],
         infobox={
             field: _values(value)
-            for field, value in page.properties.values.items()
-            if field != "aliases" and _values(value)
+            for field, value in _fields(page).items()
+            if field not in ("aliases", "alias") and _values(value)
         },
         sections=[s for s in page.sections if s.body.strip() or s.heading != REFERENCES],
         sources=sources,
@@ -115,6 +121,25 @@ def parse_article(stem: str, text: str) -> Article:
         is_stub=is_stub,
         problem=problem,
     )
+
+
+def _fields(page: Page) -> dict[str, object]:
+    values, taken = page.properties.values, set(map(fold, page.properties.values))
+    return values | {k: v for k, v in page.properties.info.items() if fold(k) not in taken}
+
+
+def _is_infobox(code: str, page: Page) -> bool:
+    """Whether a block holds nothing but the fields that are shown as the infobox."""
+    if not page.properties.info or not INFO_FENCE.match(block := unmask(code)):
+        return False
+    return parse_info(block) == page.properties.info and is_all_fields(block)
+
+
+def _link_stem(target: str) -> str:
+    """A note that was moved into `articles/` may still be linked by its old folder."""
+    target = target.strip().removesuffix(".md")
+    name = target if target.startswith(("sources/", "Talk/", "Meta/")) else target.split("/")[-1]
+    return name.replace(" ", "_")
 
 
 def _values(value: object) -> list[str]:

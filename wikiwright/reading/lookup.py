@@ -91,7 +91,7 @@ def query(wiki: Wiki, conditions: Sequence[str], limit: int = 50, offset: int = 
 def links(wiki: Wiki, name: str) -> Links:
     stem = wiki.resolve(name)
     outward = [(wiki.find(link.target), link.field) for link in wiki.index.links_from(stem)]
-    inward = [(link.stem, link.field) for link in wiki.index.links_to(stem)]
+    inward = [(link.stem, link.field) for link in wiki.index.links_to(stem.replace(" ", "_"))]
     pages = wiki.index.listings([stem, *(other for other, _ in (*outward, *inward) if other)])
 
     def neighbours(ends: Sequence[tuple[str | None, str]]) -> list[Neighbour]:

@@ -12,6 +12,7 @@ from wikiwright.vault.index import Index
 from wikiwright.vault.links import without_targets
 from wikiwright.vault.locate import Found, Sought, locate
 from wikiwright.vault.markup import WIKILINK, clean
+from wikiwright.vault.own_page import is_as_written, read_own_page, yield_to_titles
 from wikiwright.vault.page import CLOSING_KEYS, HISTORY, SEE_ALSO, STUB, Page, parse_page
 from wikiwright.vault.record import OWNER, Record
 from wikiwright.vault.sentences import Sentence, fields_of, sentences_of
@@ -59,8 +60,12 @@ def absorb(record: Record, text: str, index: Index) -> Frame:
     """Updates the record with what the owner did since the committer last wrote the page."""
     sentences = sentences_of(record)
     frame = frame_of(record, text, sentences)
+    if is_as_written(record):
+        read_own_page(record, frame.page)
     _absorb_properties(record, frame.page, sentences, index)
     _absorb_aliases(record, frame.page)
+    if record.owner.made_page and not record.view.digest:
+        yield_to_titles(record, index)
     _absorb_sentences(record, frame, sentences, index)
     _absorb_headings(record, frame.page)
     _absorb_see_also(record, frame.page, index)

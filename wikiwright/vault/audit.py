@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import get_args
 
 from wikiwright.errors import WikiwrightError
+from wikiwright.names import fold
 from wikiwright.vault.edits import Kind
 from wikiwright.vault.errors import BrokenPageError, RefusedError
 from wikiwright.vault.gate import check_page
@@ -71,7 +72,7 @@ def _link_targets(vault: Path) -> set[str]:
     for top in (path for path in vault.iterdir() if not path.name.startswith(".")):
         for path in top.rglob("*") if top.is_dir() else [top]:
             for name in (path.name, path.relative_to(vault).as_posix()):
-                targets |= {name, name.removesuffix(".md")}
+                targets |= {stem_key(name), stem_key(name.removesuffix(".md"))}
     return targets
 
 
@@ -86,12 +87,16 @@ def _faults(
         return
     body = "\n".join([page.preamble, *(section.body for section in page.sections)])
     # The owner's own page is theirs to shape until a claim lands on it.
-    is_ours = bool(record and (record.claims or record.view.properties)) or "`conv:" in unmask(body)
-    yield from ((fault, is_ours) for fault in _structure_faults(page, path.stem))
-    yield from ((fault, True) for fault in _footnote_faults(vault, body))
+    is_ours = bool(record and (record.claims or record.view.properties))
+    made = record if record and record.owner.made_page else None
+    if is_ours:
+        yield from ((fault, True) for fault in _structure_faults(page, path.stem, made))
+    # What came with the owner's page, such as a citation from another tool, is only noted.
+    managed = None if is_ours and not made else set(made.view.footnotes if made else ())
+    yield from _footnote_faults(vault, body, managed)
     for link in WIKILINK.finditer("".join([*page.properties.sources.values(), body])):
-        if link[1] not in targets:
-            is_owners = record is not None and link[1] in record.view.wanted
+        if stem_key(link[1].strip()) not in targets:
+            is_owners = made or (record is not None and link[1] in record.view.wanted)
             yield f"the link [[{link[1]}]] leads nowhere", is_ours and not is_owners
     if record is None:
         yield "has no record yet; the next run takes it in", False
@@ -101,45 +106,51 @@ def _faults(
         yield from ((fault, True) for fault in _record_faults(record, decode(content)))
 
 
-def _structure_faults(page: Page, stem: str) -> Iterator[str]:
+def _structure_faults(page: Page, stem: str, made: Record | None) -> Iterator[str]:
     values = page.properties.values
-    if not values.get("type"):
+    theirs = made.owner.properties if made else ()
+    if not values.get("type") and "type" not in theirs:
         yield "the front matter has no `type`"
-    if values.get("kind") not in get_args(Kind):
+    if values.get("kind") not in get_args(Kind) and "kind" not in theirs:
         yield f"`kind` is not one of {', '.join(get_args(Kind))}"
     if list(values) != sorted(values, key=property_order):
         yield "the properties are not in the order type, kind, the rest sorted, aliases"
-    if page.title is None or stem_of(page.title) != stem_of(clean(stem)):
+    spelling = fold if made else stem_of
+    if page.title is None or spelling(page.title) != spelling(clean(stem)):
         yield "the title and the file name disagree"
     ranks = [CLOSING_KEYS.index(s.key) if s.key in CLOSING_KEYS else -1 for s in page.sections]
     if ranks != sorted(ranks):
         yield "History, See also and References don't close the page, in that order"
 
 
-def _footnote_faults(vault: Path, body: str) -> Iterator[str]:
+def _footnote_faults(
+    vault: Path, body: str, managed: set[str] | None
+) -> Iterator[tuple[str, bool]]:
+    """`managed` holds the committer's labels on a page that the owner made."""
     definitions = DEFINITION.findall(body)
     defined = Counter(label for label, _ in definitions)
     used = list(dict.fromkeys(MARKER.findall(DEFINITION.sub(r"\2\n", body))))
     for label in used:
         if defined[label] != 1:
-            yield f"the marker [^{label}] has {defined[label]} definitions"
+            is_error = managed is None or label in managed
+            yield f"the marker [^{label}] has {defined[label]} definitions", is_error
     cited = {
         label: match[1]
         for label, text in definitions
-        if (match := CONVERSATION.match(unmask(text)))
+        if (managed is None or label in managed) and (match := CONVERSATION.match(unmask(text)))
     }
     for label, conversation in cited.items():
         if label not in used:
-            yield f"the footnote [^{label}] is never used"
+            yield f"the footnote [^{label}] is never used", True
         if not (vault / source_path(conversation)).exists():
-            yield f"{source_path(conversation)} is missing"
+            yield f"{source_path(conversation)} is missing", True
     if len(set(cited.values())) < len(cited):
-        yield "a conversation has more than one footnote"
+        yield "a conversation has more than one footnote", True
     owners = {*used, *defined} - cited.keys()
     numbers = [n for n in map(str, range(1, len(used) + len(defined) + 1)) if n not in owners]
     in_order = [label for label in used if label in cited]
     if in_order != numbers[: len(in_order)]:
-        yield "the footnotes are not numbered from 1 by first use"
+        yield "the footnotes are not numbered from 1 by first use", True
 
 
 def _record_faults(record: Record, text: str) -> Iterator[str]:

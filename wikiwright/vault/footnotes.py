@@ -41,10 +41,17 @@ def lift_footnotes(page: Page, record: Record) -> dict[str, str]:
     known = {entry.claim.source.id for entry in record.claims.values()}
     labels = dict(record.view.footnotes)
     remarks: dict[str, str] = {}
+    defined = {label for s in page.sections for label, _ in DEFINITION.findall(s.body)}
+
+    def came_with_the_page(label: str, conversation: str) -> bool:
+        """An adopted page may already cite a conversation that is now read again."""
+        ours = {known for known, id in record.view.footnotes.items() if id == conversation}
+        was_relabelled = ours and not ours & defined
+        return record.owner.made_page and label not in ours and not was_relabelled
 
     def lift(match: re.Match[str]) -> str:
         cited = CONVERSATION.match(unmask(match[2]))
-        if not cited or cited[1] not in known:
+        if not cited or cited[1] not in known or came_with_the_page(match[1], cited[1]):
             labels.pop(match[1], None)
             return match[0]
         labels[match[1]] = cited[1]

@@ -21,7 +21,7 @@ from wikiwright.vault.stems import stem_key
 REPORT_PATH = "Talk/Pages_left_alone.md"
 # Hidden files, and names that git or Postgres can't carry.
 _NOT_A_PAGE = re.compile(r"^\.|^$|[\x00-\x1f\ud800-\udfff]")
-_BREAKS_LINKS = re.compile(r"[#^|\[\]]")
+BREAKS_LINKS = re.compile(r"[#^|\[\]]")
 
 # The id that the ledger has for a name, if any.
 EntityNamed = Callable[[str], str | None]
@@ -101,7 +101,8 @@ def take_in(change: Change, found: Differences, entity_named: EntityNamed) -> di
             renamed = _renamed_from(gone, content)
             if renamed:
                 gone.remove(renamed)
-            parse_page(decode(content))
+                parse_page(decode(content))
+            # A new page gets a record even if it is broken, so that patches wait for it.
             to_read[stem] = _adopt(change, stem, renamed, entity_named)
         except BrokenPageError as error:
             left_alone[stem] = str(error)
@@ -136,7 +137,7 @@ def report(left_alone: dict[str, str]) -> bytes | None:
 
 
 def _reference(stem: str) -> str:
-    return escape_line_start(escape(stem)) if _BREAKS_LINKS.search(stem) else wikilink(stem)
+    return escape_line_start(escape(stem)) if BREAKS_LINKS.search(stem) else wikilink(stem)
 
 
 def _renamed_from(gone: list[Record], content: bytes) -> Record | None:
@@ -153,7 +154,7 @@ def _renamed_from(gone: list[Record], content: bytes) -> Record | None:
 
 
 def _adopt(change: Change, stem: str, renamed: Record | None, entity_named: EntityNamed) -> str:
-    if _BREAKS_LINKS.search(stem):
+    if BREAKS_LINKS.search(stem):
         raise BrokenPageError(
             "no link can lead to a file name with `#`, `^`, `|` or square brackets"
         )

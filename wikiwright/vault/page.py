@@ -10,16 +10,18 @@ from dataclasses import dataclass, field
 from mistune import BlockParser, BlockState
 
 from wikiwright.vault.errors import BrokenPageError
+from wikiwright.vault.info_block import INFO_FENCE, parse_info
 from wikiwright.vault.markup import escape_heading, plain
 from wikiwright.vault.properties import Properties, split_front_matter
 
 HISTORY, SEE_ALSO, REFERENCES = CLOSING = ("History", "See also", "References")
 CLOSING_KEYS = tuple(heading.casefold() for heading in CLOSING)
 STUB = "{{stub}}"
+BYTE_ORDER_MARK = "\ufeff"
 
 # These stand for code, sentences and citations while a page is being worked on.
 _RESERVED = re.compile(r"[\x00-\x05]")
-_MASKED = re.compile(r"\x00([0-9a-f]*)\x01")
+MASKED = re.compile(r"\x00([0-9a-f]*)\x01")
 _CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
 _NESTED_CODE = re.compile(
     r"\\."
@@ -55,6 +57,8 @@ class Page:
     title: str | None = None
     sections: list[Section] = field(default_factory=lambda: [Section(line="", heading="")])
     newline: str = "\n"
+    # The title's source line.
+    title_line: str = ""
 
     def section(self, heading: str) -> Section | None:
         return next((s for s in self.sections if s.key == heading.casefold()), None)
@@ -73,8 +77,9 @@ class Page:
 
 
 def decode(content: bytes) -> str:
+    """Keeps a byte order mark, so that a page which is left as written keeps its bytes."""
     try:
-        return content.decode("utf-8-sig")
+        return content.decode()
     except UnicodeDecodeError:
         raise BrokenPageError("it is not UTF-8 text") from None
 
@@ -83,7 +88,7 @@ def parse_page(text: str) -> Page:
     if _RESERVED.search(text):
         raise BrokenPageError("it holds control characters")
     newline = "\r\n" if "\r\n" in text else "\n"
-    properties, body = split_front_matter(text.replace("\r\n", "\n"))
+    properties, body = split_front_matter(uniform(text))
     page = Page(properties, newline=newline)
     outline = _Outliner.scan(body + _LAST_HEADING)
     if _CONFLICT.search(body) and not _only_in_code(body, outline):
@@ -97,8 +102,11 @@ def parse_page(text: str) -> Page:
         source, cursor = body[block.start : block.end], block.end
         if not block.level:
             section.body += _hidden(source)
+            if not properties.info and INFO_FENCE.match(source):
+                properties.info = parse_info(source)
         elif block.level == 1 and page.title is None and len(page.sections) == 1:
             page.title, page.preamble, section.body = plain(block.text), section.body, ""
+            page.title_line = mask(source)
         elif block.level == 2 and plain(block.text):
             page.sections.append(Section(source, plain(block.text)))
         else:
@@ -109,6 +117,22 @@ def parse_page(text: str) -> Page:
     return page
 
 
+def uniform(text: str) -> str:
+    return text.removeprefix(BYTE_ORDER_MARK).replace("\r\n", "\n")
+
+
+def mask_body(body: str) -> str:
+    """A whole body with all of its code hidden, and nothing else changed."""
+    if _RESERVED.search(body):
+        raise BrokenPageError("it holds control characters")
+    pieces, cursor = [], 0
+    for block in _Outliner.scan(body):
+        if not block.level:
+            pieces += [mask(body[cursor : block.start]), _hidden(body[block.start : block.end])]
+            cursor = block.end
+    return "".join([*pieces, mask(body[cursor:])])
+
+
 def mask(text: str) -> str:
     """Hides code spans, and the fences inside lists and quotes."""
     if "`" not in text and "~~~" not in text:
@@ -117,7 +141,7 @@ def mask(text: str) -> str:
 
 
 def unmask(text: str) -> str:
-    return _MASKED.sub(lambda m: bytes.fromhex(m[1]).decode(), text)
+    return MASKED.sub(lambda m: bytes.fromhex(m[1]).decode(), text)
 
 
 def _hidden(code: str) -> str:

@@ -8,8 +8,9 @@ from typing import Any
 import yaml
 
 from wikiwright.vault.errors import BrokenPageError
+from wikiwright.vault.info_block import split_list
 
-_FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
+FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
 _BARE = re.compile(r"[^\W_](?:[\w ().+/'-]*[\w).+])?")
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _RANK = {"type": 0, "kind": 1, "aliases": 3}
@@ -20,6 +21,8 @@ class Properties:
     values: dict[str, Any] = field(default_factory=dict)
     sources: dict[str, str] = field(default_factory=dict)
     opening_comments: str = ""
+    # The fields of a fenced `info` block. The front matter wins over them.
+    info: dict[str, list[str]] = field(default_factory=dict)
 
     def set(self, name: str, value: str | bool | list[str]) -> None:
         if name in self.values and self.values[name] == value:
@@ -37,9 +40,13 @@ class Properties:
 
     @property
     def aliases(self) -> list[str]:
-        listed = self.values.get("aliases")
-        items = listed if isinstance(listed, list) else [listed]
-        return [str(item) for item in items if item is not None and str(item).strip()]
+        items = []
+        # Obsidian once took `alias` too, and a line of names with commas.
+        for listed in (self.values.get("aliases"), self.values.get("alias")):
+            listed = split_list(listed) if isinstance(listed, str) else listed
+            items += listed if isinstance(listed, list) else [listed]
+        names = [str(item) for item in items if item is not None and str(item).strip()]
+        return list(dict.fromkeys([*names, *self.info.get("aliases", ())]))
 
     def dump(self) -> str:
         ordered = "".join(self.sources[name] for name in sorted(self.sources, key=property_order))
@@ -52,15 +59,15 @@ def property_order(name: str) -> tuple[int, str]:
 
 def split_front_matter(text: str) -> tuple[Properties, str]:
     """A page's properties and its body."""
-    match = _FRONT_MATTER.match(text)
+    match = FRONT_MATTER.match(text)
     if match:
-        return _parse(match[1]), text[match.end() :]
+        return parse_properties(match[1]), text[match.end() :]
     if re.match(r"---[ \t]*\n", text):
         raise BrokenPageError("its front matter has no closing `---`")
     return Properties(), text
 
 
-def _parse(source: str) -> Properties:
+def parse_properties(source: str) -> Properties:
     try:
         root = yaml.compose(source, _LOADER)
         values = yaml.load(source, _LOADER)

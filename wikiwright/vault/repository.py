@@ -13,6 +13,7 @@ from filelock import FileLock
 
 from wikiwright.errors import WikiwrightError
 from wikiwright.vault.errors import VaultBusyError
+from wikiwright.vault.folders import is_plain_name
 from wikiwright.vault.record import FORMAT_PATH, FORMAT_VERSION
 
 _NAME, _EMAIL = "wikiwright", "wikiwright@localhost"
@@ -21,6 +22,7 @@ _FOLDERS = ("articles", "sources", "Meta", "Talk")
 _HARMLESS = {".git", ".obsidian", ".DS_Store", ".wikiwright"}
 _SCRATCH_REF = "refs/wikiwright/scratch"
 _LOCK_GRACE_SECONDS = 2.0
+_ADOPT = "To make one of the Markdown pages in it, use `wikiwright adopt`."
 
 
 class Repository:
@@ -143,9 +145,8 @@ def require_vault(path: Path) -> None:
     try:
         version = json.loads((path / FORMAT_PATH).read_bytes())["version"]
     except (FileNotFoundError, NotADirectoryError):
-        raise WikiwrightError(
-            f"{path} is not a wikiwright vault. Name one with --vault, or make one with `run`."
-        ) from None
+        remedy = _ADOPT if _holds_notes(path) else "Name one with --vault, or make one with `run`."
+        raise WikiwrightError(f"{path} is not a wikiwright vault. {remedy}") from None
     except (ValueError, KeyError, TypeError):
         raise WikiwrightError(
             f"{path / FORMAT_PATH} is damaged. Bring it back with `git restore`."
@@ -157,19 +158,21 @@ def require_vault(path: Path) -> None:
         )
 
 
-def prepare_vault(path: Path) -> None:
-    """Makes a vault in a new or empty folder, or checks the one that is there."""
+def is_wiki(path: Path) -> bool:
+    """Whether a folder keeps its pages as a vault does, so that adopting it moves nothing."""
+    return any((path / "articles").glob("*.md"))
+
+
+def prepare_vault(path: Path, adopting: bool = False) -> None:
+    """Makes a vault of a new or empty folder or of a wiki, or checks the one that is there."""
     try:
         if not (path / FORMAT_PATH).exists():
-            _claim_folder(path)
+            _claim_folder(path, adopting or is_wiki(path))
         require_vault(path)
         for folder in _FOLDERS:
             (path / folder).mkdir(exist_ok=True)
         repository = Repository(path)
-        if repository.git_dir.is_file():
-            raise WikiwrightError(
-                f"{path} is a git submodule or linked worktree. Use a clone of its own."
-            )
+        _require_own_clone(path)
         repository.work_dir.mkdir(parents=True, exist_ok=True)
         with FileLock(repository.work_dir / "prepare.lock"):
             if not (repository.git_dir / "objects").exists():
@@ -182,12 +185,25 @@ def prepare_vault(path: Path) -> None:
         ) from None
 
 
-def _claim_folder(path: Path) -> None:
-    if path.exists() and (not path.is_dir() or {p.name for p in path.iterdir()} - _HARMLESS):
+def _holds_notes(path: Path) -> bool:
+    return any(path.glob("*.md")) or any(path.glob("*/*.md"))
+
+
+def _require_own_clone(path: Path) -> None:
+    if (path / ".git").is_file():
+        raise WikiwrightError(
+            f"{path} is a git submodule or linked worktree. Use a clone of its own."
+        )
+
+
+def _claim_folder(path: Path, adopting: bool) -> None:
+    is_free = adopting or not path.exists()
+    if not is_free and (not path.is_dir() or {p.name for p in path.iterdir()} - _HARMLESS):
         raise WikiwrightError(
             f"{path} holds something other than a wikiwright vault. "
-            "Name a new or empty folder with --vault."
+            f"Name a new or empty folder with --vault.{f' {_ADOPT}' * _holds_notes(path)}"
         )
+    _require_own_clone(path)
     marker = path / FORMAT_PATH
     marker.parent.mkdir(parents=True, exist_ok=True)
     unfinished = marker.with_suffix(".new")
@@ -207,7 +223,12 @@ def _first_commit(repository: Repository) -> None:
         *(root / ".wikiwright").rglob("*.json"),
         *(page for folder in _FOLDERS for page in (root / folder).glob("*.md")),
     ]
-    contents = {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
+    contents = {
+        name: path.read_bytes()
+        for path in paths
+        if path.is_file() and not path.is_symlink()
+        if is_plain_name(name := path.relative_to(root).as_posix())
+    }
     while True:
         try:
             repository.wait_for_owner()

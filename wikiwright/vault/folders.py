@@ -1,0 +1,35 @@
+"""Lists a folder without ever leaving it."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+
+def visible_files(top: Path) -> list[tuple[str, str | None]]:
+    """Each path from the top, with the reason why it can't be read, if there is one."""
+    return sorted(_walk(top), key=lambda found: found[0])
+
+
+def _walk(top: Path) -> Iterator[tuple[str, str | None]]:
+    folders = [""]
+    while folders:
+        folder = folders.pop()
+        try:
+            entries = [e for e in os.scandir(top / folder) if not e.name.startswith(".")]
+        except OSError as error:
+            yield folder or ".", f"it can't be read: {error.strerror}"
+            continue
+        for entry in entries:
+            path = folder + entry.name
+            if not is_plain_name(entry.name):
+                yield ascii(path), "its name holds control characters, or is not UTF-8"
+            elif entry.is_symlink():
+                yield path, "it is a symbolic link, which could lead outside the folder"
+            elif entry.is_dir():
+                folders.append(f"{path}/")
+            else:
+                yield path, None if entry.is_file() else "it is not an ordinary file"
+
+
+def is_plain_name(name: str) -> bool:
+    return not any(c < " " or "\ud800" <= c <= "\udfff" for c in name)

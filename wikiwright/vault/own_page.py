@@ -1,0 +1,65 @@
+"""What a page that the owner wrote says about itself, until the first claim lands on it."""
+
+import re
+from typing import get_args
+
+from wikiwright.names import fold
+from wikiwright.vault.edits import Kind
+from wikiwright.vault.index import Index
+from wikiwright.vault.markup import clean, escape_heading
+from wikiwright.vault.operations import add_alias
+from wikiwright.vault.page import MASKED, Page
+from wikiwright.vault.record import Record
+
+_TOP_HEADING = re.compile(r"^# ", re.MULTILINE)
+# Tags, images, comments and hatnotes often stand above a title. Prose does not.
+_TRIMMINGS = re.compile(r"^(?:#\S|!\[|%%|<!--|\{\{|\*[^\n]*\*$|>)[^\n]*", re.MULTILINE)
+
+
+def is_as_written(record: Record) -> bool:
+    """Whether the page is the owner's alone, so that nothing may normalize it."""
+    return record.owner.made_page and not record.claims and not record.view.properties
+
+
+def read_own_page(record: Record, page: Page) -> None:
+    """Notes the page's names and type. What it does to `page` shows once a claim lands."""
+    properties = page.properties
+    if page.title and is_titled(page, record.title):
+        add_alias(record, page.title)
+        if fold(page.title) == fold(record.title) and escape_heading(page.title) == page.title:
+            record.title = clean(page.title)
+            record.aliases = [alias for alias in record.aliases if alias != record.title]
+    if not is_titled(page, record.title) or "[" in page.title_line:
+        # The title that is written in its place must not cost a heading, a link or a footnote.
+        take_title_as_text(page)
+    for title in (properties.values.get("title"), *properties.info.get("title", ())):
+        if isinstance(title, str):
+            add_alias(record, title)
+    for name in ("type", "kind"):
+        value = properties.info.get(name, [""])[0]
+        value = value.casefold() if name == "kind" else value
+        if value and name not in properties.values and (name == "type" or value in get_args(Kind)):
+            properties.set(name, value)
+
+
+def yield_to_titles(record: Record, index: Index) -> None:
+    """An alias that came with a page must not take another page's title from it."""
+    record.owner.aliases = [
+        alias
+        for alias in record.owner.aliases
+        if (card := index.named(alias)) is None or fold(card.names[0]) != fold(alias)
+    ]
+
+
+def take_title_as_text(page: Page) -> None:
+    lead = page.sections[0]
+    lead.body = "\n\n".join(filter(None, [page.preamble.strip("\n"), page.title_line, lead.body]))
+    page.title, page.title_line, page.preamble = None, "", ""
+
+
+def is_titled(page: Page, name: str) -> bool:
+    """Whether the first `#` heading is a title. Many notes have none, and use `#` for sections."""
+    if page.title is None or fold(page.title) == fold(name):
+        return True
+    prose = _TRIMMINGS.sub("", MASKED.sub("", page.preamble)).strip()
+    return not prose and not any(_TOP_HEADING.search(section.body) for section in page.sections)
