@@ -195,7 +195,7 @@ def _mirror_names(conn: Connection, records: Sequence[Record]) -> None:
         owner = record.owner
         dropped += names(record, owner.dropped_aliases)
         chosen += names(record, [*owner.aliases, *([record.title] if owner.chose_title else [])])
-        known += names(record, record.names)
+        known += names(record, record.aliases)
     given = "jsonb_to_recordset(%s) AS given (key text, entity_id text, name text)"
     # A name that the owner gave to another thing is made anew, so that routers notice it.
     for rows, comparison in ((dropped, "="), (chosen, "<>")):
@@ -205,10 +205,11 @@ def _mirror_names(conn: Connection, records: Sequence[Record]) -> None:
                 f" WHERE n.key = given.key AND n.entity_id {comparison} given.entity_id",
                 (_rows(rows),),
             )
-    new = conn.execute(
-        f"SELECT * FROM {given} WHERE NOT EXISTS (SELECT FROM entity_names WHERE key = given.key)",
-        (_rows([*chosen, *known]),),
-    ).fetchall()
+    # Of two things that share a name, the first here gets it.
+    wanted = [*chosen, *(row for r in records for row in names(r, [r.title])), *known]
+    query = "SELECT key FROM entity_names WHERE key = ANY(%s)"
+    taken = {key for (key,) in conn.execute(query, ([row["key"] for row in wanted],))}
+    new = [(r["key"], r["entity_id"], r["name"]) for r in wanted if r["key"] not in taken]
     if new:
         lock_names(conn)
         conn.cursor().executemany(
