@@ -10,7 +10,6 @@ from wikiwright.names import fold
 from wikiwright.vault.errors import BrokenPageError
 from wikiwright.vault.info_block import INFO_FENCE, is_all_fields, parse_info
 from wikiwright.vault.markup import DEFINITION, MARKER, WIKILINK, clean, plain
-from wikiwright.vault.own_page import is_titled, take_title_as_text
 from wikiwright.vault.page import (
     HISTORY,
     MASKED,
@@ -91,8 +90,8 @@ def parse_article(stem: str, text: str) -> Article:
     except BrokenPageError as error:
         problem = str(error)
         page = Page(sections=[Section("", "", re.sub(r"[\x00-\x05]", "", text))])
-    if not is_titled(page, stem):
-        take_title_as_text(page)
+    if not page.is_titled(stem):
+        page.take_title_as_text()
     sources, notes = {}, {}
     for section in page.sections:
         for label, note in DEFINITION.findall(section.body):

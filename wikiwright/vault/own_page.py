@@ -1,6 +1,5 @@
 """What a page that the owner wrote says about itself, until the first claim lands on it."""
 
-import re
 from typing import get_args
 
 from wikiwright.names import fold
@@ -8,12 +7,8 @@ from wikiwright.vault.edits import Kind
 from wikiwright.vault.index import Index
 from wikiwright.vault.markup import clean, escape_heading
 from wikiwright.vault.operations import add_alias
-from wikiwright.vault.page import MASKED, Page
+from wikiwright.vault.page import Page
 from wikiwright.vault.record import Record
-
-_TOP_HEADING = re.compile(r"^# ", re.MULTILINE)
-# Tags, images, comments and hatnotes often stand above a title. Prose does not.
-_TRIMMINGS = re.compile(r"^(?:#\S|!\[|%%|<!--|\{\{|\*[^\n]*\*$|>)[^\n]*", re.MULTILINE)
 
 
 def is_as_written(record: Record) -> bool:
@@ -24,14 +19,14 @@ def is_as_written(record: Record) -> bool:
 def read_own_page(record: Record, page: Page) -> None:
     """Notes the page's names and type. What it does to `page` shows once a claim lands."""
     properties = page.properties
-    if page.title and is_titled(page, record.title):
+    if page.title and page.is_titled(record.title):
         add_alias(record, page.title)
         if fold(page.title) == fold(record.title) and escape_heading(page.title) == page.title:
             record.title = clean(page.title)
             record.aliases = [alias for alias in record.aliases if alias != record.title]
-    if not is_titled(page, record.title) or "[" in page.title_line:
+    if not page.is_titled(record.title) or "[" in page.title_line:
         # The title that is written in its place must not cost a heading, a link or a footnote.
-        take_title_as_text(page)
+        page.take_title_as_text()
     for title in (properties.values.get("title"), *properties.info.get("title", ())):
         if isinstance(title, str):
             add_alias(record, title)
@@ -49,17 +44,3 @@ def yield_to_titles(record: Record, index: Index) -> None:
         for alias in record.owner.aliases
         if (card := index.named(alias)) is None or fold(card.names[0]) != fold(alias)
     ]
-
-
-def take_title_as_text(page: Page) -> None:
-    lead = page.sections[0]
-    lead.body = "\n\n".join(filter(None, [page.preamble.strip("\n"), page.title_line, lead.body]))
-    page.title, page.title_line, page.preamble = None, "", ""
-
-
-def is_titled(page: Page, name: str) -> bool:
-    """Whether the first `#` heading is a title. Many notes have none, and use `#` for sections."""
-    if page.title is None or fold(page.title) == fold(name):
-        return True
-    prose = _TRIMMINGS.sub("", MASKED.sub("", page.preamble)).strip()
-    return not prose and not any(_TOP_HEADING.search(section.body) for section in page.sections)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from mistune import BlockParser, BlockState
 
+from wikiwright.names import fold
 from wikiwright.vault.errors import BrokenPageError
 from wikiwright.vault.info_block import INFO_FENCE, parse_info
 from wikiwright.vault.markup import escape_heading, plain
@@ -28,6 +29,9 @@ _NESTED_CODE = re.compile(
     r"|(?P<fence>(?m:^)[ \t>]+(?P<bars>`{3,}|~{3,})[^`\n]*\n(?s:.*?)(?m:^)[ \t>]+(?P=bars))"
     r"|(?P<span>(?<!`)(?P<ticks>`+)(?!`)[^\n]+?(?<!`)(?P=ticks)(?!`))"
 )
+_TOP_HEADING = re.compile(r"^# ", re.MULTILINE)
+# Tags, images, comments and hatnotes often stand above a title. Prose does not.
+_TRIMMINGS = re.compile(r"^(?:#\S|!\[|%%|<!--|\{\{|\*[^\n]*\*$|>)[^\n]*", re.MULTILINE)
 _LAST_HEADING = "\n\n# end\n"
 
 
@@ -67,6 +71,18 @@ class Page:
     def content(self) -> list[Section]:
         """The lead and the sections that follow it, without the closing ones."""
         return [section for section in self.sections if section.key not in CLOSING_KEYS]
+
+    def is_titled(self, name: str) -> bool:
+        """Whether the first `#` heading is a title. Many notes use `#` for their sections."""
+        if self.title is None or fold(self.title) == fold(name):
+            return True
+        prose = _TRIMMINGS.sub("", MASKED.sub("", self.preamble)).strip()
+        return not prose and not any(_TOP_HEADING.search(s.body) for s in self.sections)
+
+    def take_title_as_text(self) -> None:
+        blocks = [self.preamble.strip("\n"), self.title_line, self.sections[0].body]
+        self.sections[0].body = "\n\n".join(filter(None, blocks))
+        self.title, self.title_line, self.preamble = None, "", ""
 
     def dump(self) -> str:
         blocks = [self.preamble, f"# {escape_heading(self.title or '')}"]
