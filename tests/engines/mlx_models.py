@@ -4,6 +4,7 @@ import json
 from importlib import import_module
 
 import mlx.core as mx
+import mlx.nn as nn
 from mlx.utils import tree_flatten
 from mlx_lm import load
 from mlx_lm.tuner.utils import linear_to_lora_layers
@@ -21,13 +22,48 @@ SHAPE = {
     "head_dim": 16,
     "rms_norm_eps": 1e-6,
     "vocab_size": 257,
-    "max_position_embeddings": 200,
+    "max_position_embeddings": 400,
     "rope_theta": 10_000.0,
 }
+# The window is far shorter than any prompt here.
+GEMMA = {"model_type": "gemma3_text", "sliding_window": 8, "sliding_window_pattern": 2}
+QWEN = {"model_type": "qwen3", "tie_word_embeddings": False}
+FOUR_BIT = {"quantization": {"group_size": 32, "bits": 4}}
 ARCHITECTURES = {
-    "qwen3": {"tie_word_embeddings": False},
-    # The window is far shorter than any prompt here, so its cache can't be trimmed.
-    "gemma3_text": {"sliding_window": 8, "sliding_window_pattern": 2},
+    "qwen3": QWEN,
+    "qwen3-4bit": QWEN | FOUR_BIT | {"tie_word_embeddings": True},
+    "gemma3": GEMMA,
+    "gemma3-4bit": GEMMA | FOUR_BIT,
+    "gemma3-multimodal": {"model_type": "gemma3", "text_config": SHAPE | GEMMA},
+    "qwen2": {"model_type": "qwen2"},
+    "qwen3-experts-4bit": QWEN
+    | FOUR_BIT
+    | {
+        "model_type": "qwen3_moe",
+        "num_experts": 4,
+        "num_experts_per_tok": 2,
+        "decoder_sparse_step": 1,
+        "mlp_only_layers": [],
+        "moe_intermediate_size": 32,
+        "norm_topk_prob": True,
+    },
+    "llama-sliding": {
+        "model_type": "llama",
+        "layer_types": ["sliding_attention", "full_attention"],
+        "sliding_window": 8,
+    },
+    # Its first layer is recurrent, so it can't run as a tree.
+    "lfm2": {
+        "model_type": "lfm2",
+        "layer_types": ["conv", "full_attention"],
+        "norm_eps": 1e-6,
+        "conv_bias": False,
+        "conv_L_cache": 3,
+        "block_dim": 32,
+        "block_multiple_of": 32,
+        "block_ffn_dim_multiplier": 1.0,
+        "block_auto_adjust_ff_dim": False,
+    },
 }
 TEMPLATE = (
     "{% for m in messages %}{{ m.role }}:{{ m.content }}<end>{% endfor %}assistant:"
@@ -37,10 +73,15 @@ TEMPLATE = (
 
 def save_model(folder, architecture):
     """The folder of a model with random weights and one token per byte."""
-    config = SHAPE | ARCHITECTURES[architecture] | {"model_type": architecture}
-    module = import_module(f"mlx_lm.models.{architecture}")
+    config = SHAPE | ARCHITECTURES[architecture]
+    module = import_module(f"mlx_lm.models.{config['model_type']}")
     mx.random.seed(1)
-    weights = tree_flatten(module.Model(module.ModelArgs.from_dict(config)).parameters())
+    model = module.Model(module.ModelArgs.from_dict(config))
+    # As initialized, a model hardly heeds its context, and would hide a wrong mask or position.
+    model.apply(lambda weight: weight * 4 if weight.shape[0] <= 32 and weight.ndim > 1 else weight)
+    if "quantization" in config:
+        nn.quantize(model, **config["quantization"])
+    weights = tree_flatten(model.parameters())
     mx.save_safetensors(str(folder / "model.safetensors"), dict(weights))
     (folder / "config.json").write_text(json.dumps(config))
     alphabet = sorted(pre_tokenizers.ByteLevel.alphabet())

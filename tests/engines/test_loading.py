@@ -3,6 +3,7 @@ import pytest
 from wikiwright.errors import ModelLoadError
 from wikiwright.inference import loading
 from wikiwright.inference.loading import DEFAULT_MODELS, choose_engine, load_engine
+from wikiwright.inference.mlx_sizing import GIB, memory_plan
 
 
 def too_large(name):
@@ -19,6 +20,17 @@ def test_the_default_follows_the_platform(monkeypatch, system, machine, engine):
 
     assert choose_engine(None, None, None) == (engine, DEFAULT_MODELS[engine])
     assert choose_engine(None, "served", "http://localhost/v1") == ("http", "served")
+
+
+@pytest.mark.parametrize(
+    ("memory", "model", "cache"),
+    [(8, "1.7B", 1), (16, "-4B", 2), (36, "-4B", 4), (48, "30B-A3B", 4), (192, "30B-A3B", 4)],
+)
+def test_a_macs_memory_chooses_its_model_and_cache(memory, model, cache):
+    plan = memory_plan(memory * GIB)
+
+    assert model in plan.model
+    assert plan.prefix_bytes == cache * GIB
 
 
 def test_a_factory_is_given_the_model_name():

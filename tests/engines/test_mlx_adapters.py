@@ -13,7 +13,7 @@ from wikiwright.inference.tokens import option_tokens, prompt_tokens
 
 mx = pytest.importorskip("mlx.core")
 
-from mlx_lm import generate, load  # noqa: E402
+from mlx_lm import load, stream_generate  # noqa: E402
 
 from tests.engines.mlx_models import save_adapter, save_model  # noqa: E402
 from wikiwright.inference.mlx_engine import MlxEngine  # noqa: E402
@@ -73,7 +73,8 @@ def test_one_list_may_mix_adapters(base, adapters):
 
     for adapter, answer in zip(mixed, answers, strict=True):
         model, tokenizer = freshly_loaded(base, adapter)
-        plain = generate(model, tokenizer, prompt_tokens(tokenizer, CHAT), max_tokens=12)
+        steps = stream_generate(model, tokenizer, prompt_tokens(tokenizer, CHAT), max_tokens=12)
+        plain = tokenizer.decode([step.token for step in steps], skip_special_tokens=True)
         assert answer.text == plain.strip()
     assert len({answer.text for answer in answers}) == 3
 

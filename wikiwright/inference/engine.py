@@ -40,6 +40,8 @@ class Generate:
     # Zero is greedy. A retry samples, so that it can end differently.
     temperature: float = 0.0
     adapter: Adapter | None = None
+    # The only answers allowed, where an engine can enforce that. The caller still checks.
+    choices: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,10 @@ from importlib import import_module
 from wikiwright.errors import ModelLoadError
 from wikiwright.inference.batching import BatchingEngine
 from wikiwright.inference.engine import Engine
+from wikiwright.inference.mlx_sizing import memory_plan
 
 DEFAULT_MODELS = {
-    "mlx": "mlx-community/Qwen3-4B-Instruct-2507-4bit",
+    "mlx": memory_plan().model,
     "transformers": "HuggingFaceTB/SmolLM2-1.7B-Instruct",
 }
 _IN_PROCESS = {

@@ -66,7 +66,7 @@ def _check(adapter: Adapter) -> None:
     config = json.loads((adapter.folder / "adapter_config.json").read_bytes())
     if config.get("fine_tune_type", "lora") not in ("lora", "dora"):
         raise ValueError("it is a full fine-tune, which would overwrite the base model")
-    weights = mx.load(str(adapter.folder / "adapters.safetensors"))
+    weights: Any = mx.load(str(adapter.folder / "adapters.safetensors"))
     if not weights:
         raise ValueError("it holds no weights")
     if not all(mx.isfinite(weight).all() for weight in weights.values()):

@@ -1,47 +1,35 @@
 """The mlx-lm engine. Create and use it on one thread."""
 
 import time
-from collections.abc import Sequence
-from contextlib import closing
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import TypeVar
 
 import mlx.core as mx
 from mlx_lm import load
-from mlx_lm.generate import BatchGenerator
-from mlx_lm.sample_utils import make_sampler
+from mlx_lm.utils import maybe_set_recommended_wired_limit
 
 from wikiwright.errors import BadAnswerError, ModelLoadError
 from wikiwright.inference.engine import Classified, Classify, Generate, Generated, Usage
 from wikiwright.inference.mlx_adapters import AdapterSwitch
-from wikiwright.inference.mlx_prefixes import Cache, PrefixSnapshots
-from wikiwright.inference.stopping import cut_at_stop
+from wikiwright.inference.mlx_answers import Answer, Reading
+from wikiwright.inference.mlx_runner import TreeRunner
+from wikiwright.inference.mlx_sizing import memory_plan
+from wikiwright.inference.mlx_snapshots import SnapshotRunner
+from wikiwright.inference.mlx_tree import TreeModel, runs_as_tree
 from wikiwright.inference.tokens import option_tokens, split_prompt
 
-PREFIX_LIMIT_BYTES = 2**30
-_DECODE_BATCH = 8  # each answer being decoded holds its own copy of the prefix
-
-
-@dataclass
-class _Sequence:
-    """A prompt read up to its last token, and what the model has answered so far."""
-
-    cache: Cache
-    last_token: int
-    prompt_tokens: int
-    cached_tokens: int
-    output: list[int] = field(default_factory=list)
-    ended: bool = False
-
-    def usage(self, seconds: float) -> Usage:
-        return Usage(1, self.prompt_tokens, self.cached_tokens, len(self.output), seconds)
+Request = TypeVar("Request", Generate, Classify)
+Result = TypeVar("Result", Generated, Classified)
 
 
 class MlxEngine:
     serves_adapters = True
 
-    def __init__(self, model_name: str, prefix_limit_bytes: int = PREFIX_LIMIT_BYTES) -> None:
+    def __init__(self, model_name: str, prefix_limit_bytes: int | None = None) -> None:
         self.name = model_name
-        self._model, self._tokenizer, config = load(model_name, return_config=True)
+        model, self._tokenizer, config = load(model_name, return_config=True)
         if not self._tokenizer.has_chat_template:
             raise ModelLoadError(
                 f"The model {model_name} has no chat template. "
@@ -49,85 +37,113 @@ class MlxEngine:
             )
         if mx.default_device() == mx.cpu:
             # MLX's CPU build hands only float32 products to BLAS.
-            self._model.set_dtype(mx.float32)
+            model.set_dtype(mx.float32)
+            mx.eval(model.parameters())
         self._context = config.get("text_config", config).get("max_position_embeddings")
-        self._adapters = AdapterSwitch(self._model)
-        self.prefixes = PrefixSnapshots(self._model, prefix_limit_bytes)
+        self._plan = memory_plan()
+        # MLX keeps freed buffers for reuse, by default until memory runs short, and batches
+        # come in too many shapes for that to level off.
+        mx.set_cache_limit(self._plan.spare_buffer_bytes)
+        maybe_set_recommended_wired_limit()  # or macOS may page the weights out between calls
+        limit = self._plan.prefix_bytes if prefix_limit_bytes is None else prefix_limit_bytes
+        self._runner = (
+            TreeRunner(TreeModel(model), limit)
+            if runs_as_tree(model)
+            else SnapshotRunner(model, limit)
+        )
+        self._adapters = AdapterSwitch(model)
+
+    @property
+    def prefix_bytes(self) -> int:
+        """The memory that cached prompts hold now."""
+        return self._runner.prefixes.nbytes
 
     def classify(self, requests: Sequence[Classify]) -> list[Classified]:
-        return [self._classify(request) for request in requests]
+        return self._in_batches(requests, self._classify)
 
     def generate(self, requests: Sequence[Generate]) -> list[Generated]:
-        answers: dict[int, Generated] = {}
-        for adapter in dict.fromkeys(request.adapter for request in requests):
-            places = [place for place, request in enumerate(requests) if request.adapter == adapter]
-            for start in range(0, len(places), _DECODE_BATCH):
-                batch = places[start : start + _DECODE_BATCH]
-                generated = self._generate_batch([requests[place] for place in batch])
-                answers.update(zip(batch, generated, strict=True))
-        return [answers[place] for place in range(len(requests))]
+        return self._in_batches(requests, self._generate)
 
-    def _classify(self, request: Classify) -> Classified:
+    def _in_batches(
+        self,
+        requests: Sequence[Request],
+        run: Callable[[str, list[Request], list[Reading]], list[Result]],
+    ) -> list[Result]:
         started = time.perf_counter()
-        spellings = option_tokens(self._tokenizer, request.options)
-        if not all(spellings):
-            raise BadAnswerError("Two options begin with the same token. Reword the options.")
-        sequence = self._read(request, room=1)
-        logits = self._model(mx.array([[sequence.last_token]]), cache=sequence.cache)
-        logits = logits[0, -1].astype(mx.float32)
-        scores = mx.stack([mx.logsumexp(logits[mx.array(tokens)]) for tokens in spellings])
-        probabilities = mx.softmax(scores)
-        if mx.isnan(probabilities).any():
-            raise BadAnswerError(f"{self.name} gave no usable probabilities. Try another model.")
-        return Classified(
-            tuple(map(float, probabilities)), sequence.usage(time.perf_counter() - started)
-        )
+        prompts = [self._prompt(request) for request in requests]
+        results: dict[int, Result] = {}
+        for batch in self._batches(requests, prompts):
+            adapter = requests[batch[0]].adapter
+            self._adapters.use(adapter)
+            checksum = adapter.checksum if adapter else ""
+            answered = run(checksum, [requests[i] for i in batch], [prompts[i] for i in batch])
+            finished = time.perf_counter()
+            share, started = (finished - started) / len(batch), finished
+            for index, result in zip(batch, answered, strict=True):
+                prompt, written = prompts[index], result.usage.output_tokens
+                usage = Usage(1, len(prompt.tokens), prompt.cached, written, share)
+                results[index] = replace(result, usage=usage)
+        return [results[index] for index in range(len(requests))]
 
-    def _generate_batch(self, requests: Sequence[Generate]) -> list[Generated]:
-        started = time.perf_counter()
-        # Prompts are read one by one, as padding them to one length would waste work. Decoding
-        # waits on memory and not on arithmetic, so that is the part worth batching.
-        sequences = [self._read(request, request.max_tokens) for request in requests]
-        self._decode(requests, sequences)
-        share = (time.perf_counter() - started) / len(requests)
-        return [
-            Generated(self._text(request, sequence)[0], not sequence.ended, sequence.usage(share))
-            for request, sequence in zip(requests, sequences, strict=True)
-        ]
+    def _batches(self, requests: Sequence[Request], prompts: list[Reading]) -> Iterator[list[int]]:
+        """Places in `requests` that share an adapter and a fixed part, and fit in memory."""
+        groups = defaultdict(list)
+        for index, (request, prompt) in enumerate(zip(requests, prompts, strict=True)):
+            groups[request.adapter, tuple(prompt.tokens[: prompt.fixed])].append(index)
+        for group in groups.values():
+            batch: list[int] = []
+            tokens = 0
+            # In this order, prompts that begin alike are neighbours.
+            for index in sorted(group, key=lambda index: prompts[index].tokens):
+                size = len(prompts[index].tokens) - prompts[index].fixed + _room(requests[index])
+                full = len(batch) == self._runner.batch_size
+                if batch and (full or tokens + size > self._plan.batch_tokens):
+                    yield batch
+                    batch, tokens = [], 0
+                batch.append(index)
+                tokens += size
+            yield batch
 
-    def _decode(self, requests: Sequence[Generate], sequences: list[_Sequence]) -> None:
-        end_tokens = [[token] for token in self._tokenizer.eos_token_ids]
-        with closing(BatchGenerator(self._model, stop_tokens=end_tokens)) as generator:
-            uids = generator.insert(
-                [[sequence.last_token] for sequence in sequences],
-                max_tokens=[request.max_tokens for request in requests],
-                caches=[sequence.cache for sequence in sequences],
-                samplers=[make_sampler(request.temperature) for request in requests],
-            )
-            running = dict(zip(uids, zip(requests, sequences, strict=True), strict=True))
-            while responses := generator.next_generated():
-                for response in responses:
-                    request, sequence = running[response.uid]
-                    sequence.output.append(response.token)
-                    # Stop strings are sought in the text, as they needn't align with tokens.
-                    stopped = bool(request.stop) and self._text(request, sequence)[1]
-                    sequence.ended = stopped or response.finish_reason == "stop"
-                    if stopped and response.finish_reason is None:
-                        generator.remove([response.uid])
-
-    def _read(self, request: Generate | Classify, room: int) -> _Sequence:
-        prefix, rest = split_prompt(self._tokenizer, request.chat)
-        length = len(prefix) + len(rest)
-        if self._context and length + room > self._context:
+    def _prompt(self, request: Generate | Classify) -> Reading:
+        fixed, rest = split_prompt(self._tokenizer, request.chat)
+        needed = len(fixed) + len(rest) + _room(request)
+        if self._context and needed > self._context:
             raise BadAnswerError(
-                f"This call needs {length + room} tokens and {self.name} holds {self._context}. "
+                f"This call needs {needed} tokens and {self.name} holds {self._context}. "
                 "Use a model with a longer context."
             )
-        self._adapters.use(request.adapter)
-        checksum = request.adapter.checksum if request.adapter else ""
-        cache, reused = self.prefixes.state_after(checksum, prefix, rest[:-1])
-        return _Sequence(cache, rest[-1], length, reused)
+        return Reading(fixed + rest, len(fixed))
 
-    def _text(self, request: Generate, sequence: _Sequence) -> tuple[str, bool]:
-        tokens = [token for token in sequence.output if token not in self._tokenizer.eos_token_ids]
-        return cut_at_stop(self._tokenizer.decode(tokens, skip_special_tokens=True), request.stop)
+    def _classify(
+        self, adapter: str, requests: list[Classify], prompts: list[Reading]
+    ) -> list[Classified]:
+        spellings = [option_tokens(self._tokenizer, request.options) for request in requests]
+        if not all(tokens for options in spellings for tokens in options):
+            raise BadAnswerError("Two options begin with the same token. Reword the options.")
+        among = sorted({token for options in spellings for tokens in options for token in tokens})
+        logits = self._runner.score(adapter, prompts, among)
+        if not mx.isfinite(logits).all():
+            raise BadAnswerError(f"{self.name} gave no usable probabilities. Try another model.")
+        results = []
+        for row, options in zip(logits, spellings, strict=True):
+            columns = [mx.array([among.index(token) for token in tokens]) for tokens in options]
+            scores = mx.stack([mx.logsumexp(row[each]) for each in columns])
+            results.append(Classified(tuple(map(float, mx.softmax(scores))), Usage()))
+        return results
+
+    def _generate(
+        self, adapter: str, requests: list[Generate], prompts: list[Reading]
+    ) -> list[Generated]:
+        answers = [
+            Answer(request, prompt, self._tokenizer)
+            for request, prompt in zip(requests, prompts, strict=True)
+        ]
+        self._runner.write(adapter, answers)
+        return [
+            Generated(answer.text, not answer.ended, Usage(output_tokens=len(answer.tokens)))
+            for answer in answers
+        ]
+
+
+def _room(request: Generate | Classify) -> int:
+    return request.max_tokens if isinstance(request, Generate) else 1

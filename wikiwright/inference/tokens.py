@@ -12,7 +12,7 @@ def split_prompt(tokenizer: Any, chat: Chat) -> tuple[list[int], list[int]]:
     """A prompt's tokens, as the part shared by all its questions and a rest that is never empty."""
     tokens = prompt_tokens(tokenizer, chat)
     fixed = _fixed_tokens(tokenizer, replace(chat, question=""))
-    shared = min(_shared_length(fixed, tokens), len(tokens) - 1)
+    shared = min(shared_length(fixed, tokens), len(tokens) - 1)
     return tokens[:shared], tokens[shared:]
 
 
@@ -36,7 +36,7 @@ def option_tokens(tokenizer: Any, options: Sequence[str]) -> list[list[int]]:
 def _fixed_tokens(tokenizer: Any, chat: Chat) -> list[int]:
     # Templates differ, so the fixed part is found as what two unlike questions have in common.
     first, second = (prompt_tokens(tokenizer, replace(chat, question=text)) for text in ("a", "1"))
-    return first[: _shared_length(first, second)]
+    return first[: shared_length(first, second)]
 
 
 def prompt_tokens(tokenizer: Any, chat: Chat) -> list[int]:
@@ -54,6 +54,6 @@ def prompt_tokens(tokenizer: Any, chat: Chat) -> list[int]:
     return list(tokenizer.encode(text, add_special_tokens=False))
 
 
-def _shared_length(first: Sequence[int], second: Sequence[int]) -> int:
+def shared_length(first: Sequence[int], second: Sequence[int]) -> int:
     pairs = enumerate(zip(first, second, strict=False))
     return next((index for index, (a, b) in pairs if a != b), min(len(first), len(second)))

@@ -1,0 +1,198 @@
+"""Replays a run's recorded model calls on MLX in three ways, and compares their times.
+
+    uv run python benchmarks/mlx_replay.py calls.jsonl
+
+- tuned: the MLX engine, given the batches that the run had. Its cache starts empty.
+- plain: mlx-lm's generation loop, one call at a time. It is ended at a stop string, which
+  `mlx_lm.generate` alone would run past.
+- server: `mlx_lm.server` with its default prompt cache and batching, on a loopback port. A batch's
+  calls are sent together.
+
+All three load the same weights, and loading isn't timed. Adapters in the record are left out.
+"""
+
+import argparse
+import json
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+import mlx.core as mx
+from mlx_lm import convert, load, stream_generate
+
+from wikiwright.inference.engine import Chat, Classify, Generate, Usage
+from wikiwright.inference.mlx_engine import MlxEngine
+from wikiwright.inference.stopping import cut_at_stop
+from wikiwright.inference.tokens import option_tokens, prompt_tokens
+
+Request = Generate | Classify
+# A text, or each option's probability.
+Outcome = str | tuple[float, ...]
+
+WARM_UP = Generate(Chat("Be brief.", (), "Hello?"), 2)
+
+
+def read_batches(path: Path) -> list[list[Request]]:
+    batches: dict[int, list[Request]] = {}
+    for line in filter(bytes.strip, path.read_bytes().splitlines()):
+        call = json.loads(line)
+        asked, chat = call["request"], call["request"]["chat"]
+        chat = Chat(chat["system"], tuple(map(tuple, chat["examples"])), chat["question"])
+        request = (
+            Classify(chat, tuple(asked["options"]))
+            if call["verb"] == "classify"
+            # Greedy throughout, so that the three write the same tokens.
+            else Generate(chat, asked["max_tokens"], tuple(asked["stop"]), asked["draft"])
+        )
+        batches.setdefault(call["batch"], []).append(request)
+    return list(batches.values())
+
+
+class Tuned:
+    def __init__(self, model: str) -> None:
+        self.engine = MlxEngine(model)
+        self.engine.generate([WARM_UP])
+        self.usage = Usage()
+
+    def __call__(self, batch: list) -> list[Outcome]:
+        writing = isinstance(batch[0], Generate)
+        answers = self.engine.generate(batch) if writing else self.engine.classify(batch)
+        self.usage = sum((answer.usage for answer in answers), self.usage)
+        return [answer.text if writing else answer.probabilities for answer in answers]
+
+
+class Plain:
+    def __init__(self, model: str) -> None:
+        self.model, self.tokenizer = load(model)
+        self([WARM_UP])
+
+    def __call__(self, batch: list[Request]) -> list[Outcome]:
+        outcomes = [self._answer(request) for request in batch]
+        mx.synchronize()
+        return outcomes
+
+    def _answer(self, request: Request) -> Outcome:
+        prompt = prompt_tokens(self.tokenizer, request.chat)
+        if isinstance(request, Classify):
+            [step] = stream_generate(self.model, self.tokenizer, prompt, max_tokens=1)
+            spellings = option_tokens(self.tokenizer, request.options)
+            scores = [mx.logsumexp(step.logprobs[mx.array(tokens)]) for tokens in spellings]
+            return tuple(mx.softmax(mx.stack(scores).astype(mx.float32)).tolist())
+        text = ""
+        for step in stream_generate(self.model, self.tokenizer, prompt, request.max_tokens):
+            text += step.text
+            if cut_at_stop(text, request.stop)[1]:
+                break
+        return cut_at_stop(text, request.stop)[0]
+
+
+@contextmanager
+def server(model: str, log: Path) -> Iterator[Callable[[list[Request]], list[Outcome]]]:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    address = ["--host", "127.0.0.1", "--port", str(port)]
+    command = [sys.executable, "-m", "mlx_lm", "server", "--model", model, *address]
+    client = httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=600, trust_env=False)
+
+    def ask(request: Request) -> Outcome:
+        body = {
+            "messages": request.chat.messages(),
+            "chat_template_kwargs": {"enable_thinking": False},
+        } | (
+            {"max_tokens": request.max_tokens, "stop": list(request.stop)}
+            if isinstance(request, Generate)
+            else {"max_tokens": 1, "logprobs": True, "top_logprobs": 10}
+        )
+        reply = client.post("/v1/chat/completions", json=body).raise_for_status().json()
+        return (reply["choices"][0]["message"]["content"] or "").strip()
+
+    with (
+        log.open("w") as output,
+        subprocess.Popen(command, stdout=output, stderr=output) as process,
+        client,
+        ThreadPoolExecutor(32) as pool,
+    ):
+        try:
+            while True:
+                try:
+                    ask(WARM_UP)
+                    break
+                except httpx.ConnectError:
+                    if process.poll() is not None:
+                        sys.exit(f"mlx_lm.server stopped:\n{log.read_text()}")
+                    time.sleep(0.2)
+            yield lambda batch: list(pool.map(ask, batch))
+        finally:
+            process.kill()
+
+
+def replay(name: str, answer: Callable, batches: list[list[Request]]) -> tuple[float, list]:
+    started = time.perf_counter()
+    outcomes = [outcome for batch in batches for outcome in answer(batch)]
+    seconds = time.perf_counter() - started
+    print(f"{name:7}{seconds:8.1f} s", flush=True)
+    return seconds, outcomes
+
+
+def agreement(tuned: list[Outcome], other: list[Outcome]) -> str:
+    pairs = list(zip(tuned, other, strict=True))
+    texts = [ours == theirs for ours, theirs in pairs if isinstance(ours, str)]
+    gaps = [
+        abs(one - two)
+        for ours, theirs in pairs
+        if isinstance(theirs, tuple)
+        for one, two in zip(ours, theirs, strict=True)
+    ]
+    report = f"{sum(texts)} of {len(texts)} texts are equal"
+    return f"{report}, probabilities within {max(gaps):.0e}" if gaps else report
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("calls", type=Path, help="calls recorded by `wikiwright bench`")
+    parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
+    parser.add_argument("--batches", type=int, help="replay only the first this many")
+    parser.add_argument("--against", nargs="*", choices=["plain", "server"], help="default: both")
+    options = parser.parse_args()
+    rivals = ["plain", "server"] if options.against is None else options.against
+    batches = read_batches(options.calls)[: options.batches]
+    if not batches:
+        parser.error(f"{options.calls} holds no calls")
+
+    with tempfile.TemporaryDirectory() as folder:
+        model = options.model
+        if mx.default_device() == mx.cpu:
+            # The engine widens its weights on a CPU, and the others must have that gain too.
+            model = f"{folder}/model"
+            convert(options.model, model, dtype="float32")
+        tuned = Tuned(model)
+        seconds, outcomes = replay("tuned", tuned, batches)
+        used = tuned.usage
+        print(
+            f"  {used.calls} calls in {len(batches)} batches: {used.prompt_tokens} prompt tokens, "
+            f"{used.cached_tokens} of them cached, and {used.output_tokens} output tokens"
+        )
+        del tuned
+
+        def compare(name: str, answer: Callable) -> None:
+            theirs, answers = replay(name, answer, batches)
+            print(f"  {theirs / seconds:.2f} times the tuned time; {agreement(outcomes, answers)}")
+
+        if "plain" in rivals:
+            compare("plain", Plain(model))
+        if "server" in rivals:
+            with server(model, Path(folder, "server.log")) as answer:
+                compare("server", answer)
+
+
+if __name__ == "__main__":
+    main()
