@@ -1,9 +1,13 @@
 """Which job goes to which worker. No input or output."""
 
-from collections import deque
+from collections import OrderedDict
 from collections.abc import Sequence
 
 from wikiwright.ledger.dispatch import Candidate, Taker
+
+_SUBJECTS_REMEMBERED = 10_000
+
+_Plan = list[tuple[Candidate, str]]
 
 
 def room(taker: Taker) -> int:
@@ -16,18 +20,23 @@ class Scheduler:
 
     Calls of one stage share a prompt prefix and batch well. Going round the stages in order
     moves a few conversations through the pipeline as a wave, and starves no stage.
+    Questions about one chunk share text, so they go to the worker that last had that chunk,
+    unless another would be left with nothing to do.
     """
 
     def __init__(self, stages: Sequence[str], conversations_at_once: int) -> None:
         self._stages = list(stages)
         self._conversations_at_once = conversations_at_once
         self._stage_of: dict[str, int] = {}
+        self._holder_of: OrderedDict[str, str] = OrderedDict()
 
-    def plan(
-        self, takers: Sequence[Taker], candidates: Sequence[Candidate]
-    ) -> list[tuple[Candidate, str]]:
+    def plan(self, takers: Sequence[Taker], candidates: Sequence[Candidate]) -> _Plan:
         """`takers` are interchangeable, and `candidates` come most urgent first."""
-        plan: list[tuple[Candidate, str]] = []
+        plan: _Plan = []
+        if imports := [job for job in candidates if not job.is_upkeep]:
+            candidates = imports
+        else:
+            takers = [taker for taker in takers if not any(taker.conversations)]
         admitted = self._admit(takers, candidates)
         free = [taker for taker in takers if not taker.has_suspect]
         for suspect in [job for job in admitted if job.suspect][: len(free)]:
@@ -37,24 +46,51 @@ class Scheduler:
             if emptiest.load == 0:
                 plan.append((suspect, emptiest.name))
 
-        queues: dict[str, deque[Candidate]] = {}
+        queues: dict[str, list[Candidate]] = {}
         for job in admitted:
             if not job.suspect:
-                queues.setdefault(job.stage, deque()).append(job)
-        places = [
-            ((taker.load + place) / taker.slots, taker.name)
-            for taker in free
-            for place in range(room(taker))
-        ]
-        for _, worker in sorted(places):
-            if not any(queues.values()):
-                break
-            stage = self._stage_of.get(worker, 0)
-            while not queues.get(self._stages[stage]):
-                stage = (stage + 1) % len(self._stages)
-            self._stage_of[worker] = stage
-            plan.append((queues[self._stages[stage]].popleft(), worker))
+                queues.setdefault(job.stage, []).append(job)
+        present = {taker.name for taker in free}
+        for places in _places_by_need(free):
+            unfilled = self._fill(places, queues, plan, respect=present)
+            self._fill(unfilled, queues, plan, respect=set())
         return plan
+
+    def _fill(
+        self, places: list[str], queues: dict[str, list[Candidate]], plan: _Plan, respect: set[str]
+    ) -> list[str]:
+        """Takes no chunk away from a worker in `respect`. Returns the places left empty."""
+        unfilled: list[str] = []
+        for worker in places:
+            if queues and worker not in unfilled and (job := self._take(worker, queues, respect)):
+                plan.append((job, worker))
+                self._remember(job, worker)
+            elif queues:
+                unfilled.append(worker)
+        return unfilled
+
+    def _take(
+        self, worker: str, queues: dict[str, list[Candidate]], respect: set[str]
+    ) -> Candidate | None:
+        current = self._stage_of.get(worker, 0)
+        for number in (*range(current, len(self._stages)), *range(current)):
+            queue = queues.get(self._stages[number], [])
+            for index, job in enumerate(queue):
+                holder = self._holder_of.get(job.subject or "")
+                if holder == worker or holder not in respect:
+                    self._stage_of[worker] = number
+                    del queue[index]
+                    if not queue:
+                        del queues[job.stage]
+                    return job
+        return None
+
+    def _remember(self, job: Candidate, worker: str) -> None:
+        if job.subject:
+            self._holder_of[job.subject] = worker
+            self._holder_of.move_to_end(job.subject)
+            if len(self._holder_of) > _SUBJECTS_REMEMBERED:
+                self._holder_of.popitem(last=False)
 
     def _admit(self, takers: Sequence[Taker], candidates: Sequence[Candidate]) -> list[Candidate]:
         """The jobs of a few conversations: enough to keep every slot busy."""
@@ -67,3 +103,17 @@ class Scheduler:
         return [
             job for job in candidates if job.conversation_id in window or not job.conversation_id
         ]
+
+
+def _places_by_need(takers: Sequence[Taker]) -> list[list[str]]:
+    """A worker's name for each of its free places: idle models, free threads, second rounds."""
+    places = sorted(
+        ((taker.load + place) / taker.slots, taker.name)
+        for taker in takers
+        for place in range(room(taker))
+    )
+    return [
+        [worker for fullness, worker in places if fullness == 0],
+        [worker for fullness, worker in places if 0 < fullness < 1],
+        [worker for fullness, worker in places if fullness >= 1],
+    ]

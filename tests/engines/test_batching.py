@@ -1,12 +1,25 @@
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from wikiwright.errors import BadAnswerError, EngineUnavailableError
+from wikiwright.inference import batching as batching_module
 from wikiwright.inference.batching import BatchingEngine
-from wikiwright.inference.engine import Chat, Classified, Classify, Generate, Generated, Usage
+from wikiwright.inference.engine import (
+    Adapter,
+    Chat,
+    Classified,
+    Classify,
+    Generate,
+    Generated,
+    Usage,
+)
 
 PATIENT = 60  # seconds: a batch leaves only when it is full
 
@@ -104,3 +117,36 @@ def test_a_closed_engine_refuses_work():
 
     with pytest.raises(EngineUnavailableError):
         engine.generate([ask("a")])
+
+
+def test_adapters_and_very_unequal_lengths_are_not_mixed():
+    engine, model = batching()
+    tuned = replace(ask("tuned"), adapter=Adapter("abc", Path("abc")))
+    long, longer = "x" * 900, "y" * 2000
+
+    engine.generate([ask("a"), tuned, ask(long), ask("b" * 150), ask(longer), tuned])
+
+    assert model.batches == [["a", "b" * 150], ["tuned", "tuned"], [long, longer]]
+
+
+def test_the_worker_batches_only_while_its_own_timings_say_that_it_pays(monkeypatch):
+    engine, model = batching(max_batch=4, wait_seconds=0)
+    machine = SimpleNamespace(now=0.0, batched_call_seconds=None)
+    clock = SimpleNamespace(perf_counter=lambda: machine.now, monotonic=time.monotonic)
+    monkeypatch.setattr(batching_module, "time", clock)
+
+    def timed(requests):
+        machine.now += len(requests) * machine.batched_call_seconds if len(requests) > 1 else 1
+        return Echo.generate(model, requests)
+
+    def share_batched(batched_call_seconds):
+        machine.batched_call_seconds = batched_call_seconds
+        for _ in range(2):
+            model.batches.clear()
+            for _ in range(20):
+                engine.generate([ask("a")] * 20)
+        return sum(len(batch) for batch in model.batches if len(batch) > 1) / 400
+
+    model.generate = timed
+    assert share_batched(1.8) < 0.1
+    assert share_batched(0.4) > 0.9

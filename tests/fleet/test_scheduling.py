@@ -57,3 +57,52 @@ def test_a_suspect_runs_alone_while_other_workers_go_on():
     assert [worker for _, worker in draining] == ["other", "other"]
     assert [job for job, worker in drained if worker == "mac"] == [suspect]
     assert running == []
+
+
+def about(chunk, count=1, stage="early"):
+    return [Candidate(number, stage, "chat", False, chunk) for number in range(count)]
+
+
+def homes(plan):
+    return sorted((job.subject, worker) for job, worker in plan)
+
+
+def scheduler_with_holders(**chunk_of):
+    scheduler = Scheduler(STAGES, 8)
+    for worker, chunk in chunk_of.items():
+        scheduler.plan([taker(worker)], about(chunk))
+    return scheduler
+
+
+def test_a_chunks_questions_return_to_the_worker_that_had_it():
+    scheduler = scheduler_with_holders(a="one", b="two")
+    idle = [taker("a", slots=4), taker("b", slots=4)]
+
+    alone = scheduler.plan(idle, about("two", stage="middle"))
+    both = scheduler.plan(idle, [*about("two", 3), *about("one", 2, "late")])
+
+    assert homes(alone) == [("two", "b")]
+    assert homes(both) == [("one", "a")] * 2 + [("two", "b")] * 3
+
+
+def test_no_worker_idles_for_the_sake_of_a_chunk():
+    scheduler = scheduler_with_holders(a="one")
+    busy = taker("a", slots=4, holding=["chat"])
+    assert homes(scheduler.plan([busy, taker("b")], about("one"))) == [("one", "b")]
+
+
+def test_a_chunk_moves_when_its_worker_is_full_or_gone():
+    other = taker("b", slots=4, holding=["chat"])
+    for takers in ([taker("a", holding=["chat"]), other], [other]):
+        plan = scheduler_with_holders(a="one").plan(takers, about("one"))
+        assert homes(plan) == [("one", "b")]
+
+
+def test_upkeep_waits_for_imports_that_are_queued_or_running():
+    upkeep = Candidate(99, "early", None, False, is_upkeep=True)
+    importing = taker("importing", slots=4, holding=["chat"])
+    scheduler = Scheduler(STAGES, 8)
+
+    assert stages_of(scheduler.plan([taker(slots=4)], [*candidates("late"), upkeep])) == ["late"]
+    assert scheduler.plan([importing], [upkeep]) == []
+    assert scheduler.plan([importing, taker(holding=[None])], [upkeep]) == [(upkeep, "mac")]

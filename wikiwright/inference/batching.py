@@ -5,14 +5,22 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from wikiwright.errors import EngineUnavailableError
+from wikiwright.inference.batch_gauge import BatchGauge
 from wikiwright.inference.engine import Classified, Classify, Engine, Generate, Generated
 
 MAX_BATCH = 16
 # Long enough for the tasks of one fan-out to arrive, and small beside any model call.
 COMPANION_WAIT_SECONDS = 0.005
+# A batch ends with its slowest request, so a short one doesn't join one many times as long.
+# Questions up to `_SHORT_CHARACTERS` count as equally long.
+_LENGTH_RATIO = 4
+_SHORT_CHARACTERS = 200
+_CHARACTERS_PER_TOKEN = 4
+_GROUPS_GAUGED = 256
 
 
 @dataclass(eq=False)
@@ -24,14 +32,23 @@ class _Ticket:
     @property
     def group(self) -> object:
         chat = self.request.chat
-        return type(self.request), chat.system, chat.examples
+        return type(self.request), chat.system, chat.examples, self.request.adapter
+
+    @property
+    def length(self) -> int:
+        return len(self.request.chat.question)
+
+    def is_as_long_as(self, other: "_Ticket") -> bool:
+        shorter, longer = sorted((self.length, other.length))
+        return longer <= _LENGTH_RATIO * max(shorter, _SHORT_CHARACTERS)
 
 
 class BatchingEngine:
     """A thread-safe engine. The constructor returns once `load` has, or raises what it raised.
 
-    Requests that share a verb and a fixed prefix reach the model as one list. The oldest request
-    always leads the next batch, so a rare prompt can't starve behind a common one.
+    Requests of like length that share a verb, a fixed prefix and an adapter reach the model as one
+    list, unless that has proved slower. The oldest request always leads the next batch, so a rare
+    prompt can't starve behind a common one.
     """
 
     def __init__(
@@ -45,6 +62,7 @@ class BatchingEngine:
         self._waiting: list[_Ticket] = []
         self._changed = threading.Condition()
         self._closed = False
+        self._gauge = lru_cache(_GROUPS_GAUGED)(lambda group: BatchGauge())
         loaded: Future[str] = Future()
         # MLX ties its arrays to the thread that made them, so this thread also does the loading.
         self._thread = threading.Thread(
@@ -88,7 +106,12 @@ class BatchingEngine:
             loaded.set_exception(error)
             return
         while batch := self._next_batch():
-            _answer(engine, batch)
+            started = time.perf_counter()
+            if answers := _answer(engine, batch):
+                tokens = sum(ticket.length for ticket in batch) / _CHARACTERS_PER_TOKEN
+                tokens += sum(max(answer.usage.output_tokens, 1) for answer in answers)
+                seconds = time.perf_counter() - started
+                self._gauge(batch[0].group).record(len(batch), tokens, seconds)
 
     def _next_batch(self) -> list[_Ticket]:
         with self._changed:
@@ -96,21 +119,25 @@ class BatchingEngine:
             if not self._waiting:
                 return []
             leader = self._waiting[0]
+            size = self._max_batch if self._gauge(leader.group).should_batch() else 1
             self._changed.wait_for(
-                lambda: self._closed or len(self._companions(leader)) == self._max_batch,
+                lambda: self._closed or len(self._companions(leader)) >= size,
                 timeout=leader.arrived + self._wait_seconds - time.monotonic(),
             )
-            batch = self._companions(leader)
+            batch = self._companions(leader)[:size]
             self._waiting = [ticket for ticket in self._waiting if ticket not in batch]
             return batch
 
     def _companions(self, leader: _Ticket) -> list[_Ticket]:
         group = leader.group
-        return [ticket for ticket in self._waiting if ticket.group == group][: self._max_batch]
+        return [t for t in self._waiting if t.group == group and t.is_as_long_as(leader)]
 
 
-def _answer(engine: Engine, batch: list[_Ticket]) -> None:
-    """Settles every ticket, whatever the engine does: a caller must never wait for ever."""
+def _answer(engine: Engine, batch: list[_Ticket]) -> list[Generated | Classified]:
+    """Settles every ticket, whatever the engine does: a caller must never wait for ever.
+
+    Returns the answers, or none if the batch raised.
+    """
     requests: list[Any] = [ticket.request for ticket in batch]
     try:
         verb = engine.generate if isinstance(requests[0], Generate) else engine.classify
@@ -123,6 +150,7 @@ def _answer(engine: Engine, batch: list[_Ticket]) -> None:
             # Only running them apart tells which request was at fault.
             for ticket in batch:
                 _answer(engine, [ticket])
-        return
+        return []
     for ticket, answer in pairs:
         ticket.answer.set_result(answer)
+    return [answer for _, answer in pairs]

@@ -37,6 +37,10 @@ class Candidate(NamedTuple):
     stage: str
     conversation_id: str | None
     suspect: bool
+    # The chunk, or else the claim, that it asks about.
+    subject: str | None = None
+    # Upkeep has import 0, and waits for the imports.
+    is_upkeep: bool = False
 
 
 def become_dispatcher(conn: Connection) -> bool:
@@ -86,7 +90,9 @@ def read_candidates(
     """The newest import first, and its oldest conversation first."""
     rows = conn.execute(
         f"""
-        SELECT id, stage, conversation_id, losses >= {SUSPECT_LOSSES} FROM jobs j
+        SELECT id, stage, conversation_id, losses >= {SUSPECT_LOSSES},
+               coalesce(payload->>'chunk', payload->>'claim'), import_id IS NOT DISTINCT FROM 0
+        FROM jobs j
         WHERE state = 'pending' AND worker IS NULL AND stage = ANY(%s)
           AND (wanted_model IS NULL OR wanted_model = %s)
           AND (not_before IS NULL OR not_before <= now()) AND {UNBLOCKED}
