@@ -5,8 +5,7 @@ from typing import get_args
 from wikiwright.names import fold
 from wikiwright.vault.edits import Kind
 from wikiwright.vault.index import Index
-from wikiwright.vault.markup import clean, escape_heading
-from wikiwright.vault.operations import add_alias
+from wikiwright.vault.markup import clean, escape_heading, inert
 from wikiwright.vault.page import Page
 from wikiwright.vault.record import Record
 
@@ -20,7 +19,7 @@ def read_own_page(record: Record, page: Page) -> None:
     """Notes the page's names and type. What it does to `page` shows once a claim lands."""
     properties = page.properties
     if page.title and page.is_titled(record.title):
-        add_alias(record, page.title)
+        _answer_to(record, page.title)
         if fold(page.title) == fold(record.title) and escape_heading(page.title) == page.title:
             record.title = clean(page.title)
             record.aliases = [alias for alias in record.aliases if alias != record.title]
@@ -29,7 +28,7 @@ def read_own_page(record: Record, page: Page) -> None:
         page.take_title_as_text()
     for title in (properties.values.get("title"), *properties.info.get("title", ())):
         if isinstance(title, str):
-            add_alias(record, title)
+            _answer_to(record, title)
     for name in ("type", "kind"):
         value = properties.info.get(name, [""])[0]
         value = value.casefold() if name == "kind" else value
@@ -44,3 +43,10 @@ def yield_to_titles(record: Record, index: Index) -> None:
         for alias in record.owner.aliases
         if (card := index.named(alias)) is None or fold(card.names[0]) != fold(alias)
     ]
+
+
+def _answer_to(record: Record, title: str) -> None:
+    name = inert(title)
+    spoken_for = [*record.names, *record.owner.dropped_aliases]
+    if name and name.casefold() not in map(str.casefold, spoken_for):
+        record.aliases.append(name)

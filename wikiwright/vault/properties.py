@@ -40,7 +40,7 @@ class Properties:
 
     @property
     def aliases(self) -> list[str]:
-        items = []
+        items: list[object] = []
         # Obsidian once took `alias` too, and a line of names with commas.
         for listed in (self.values.get("aliases"), self.values.get("alias")):
             listed = split_list(listed) if isinstance(listed, str) else listed
