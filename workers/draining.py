@@ -14,14 +14,19 @@ from wikiwright.ledger.dispatch import dispatcher_is_running
 from wikiwright.servers.session import Servers
 from wikiwright.workers.compatibility import prompts_hash
 from wikiwright.workers.neighbours import bury_dead_workers, machine_name
-from wikiwright.workers.supervisor import COMMITTER, DISPATCHER, MODEL_WORKER, Supervisor
+from wikiwright.workers.supervisor import COMMITTER, DISPATCHER, MODEL_WORKER, Role, Supervisor
 
 _TICK_SECONDS = 0.2
 _TICKS_PER_REPORT = 5
 _OUTAGE_SECONDS = 300
 
 
-def drain(servers: Servers, since: datetime, report: Callable[[progress.Progress], None]) -> None:
+def drain(
+    servers: Servers,
+    since: datetime,
+    report: Callable[[progress.Progress], None],
+    worker: Role = MODEL_WORKER,
+) -> None:
     """A running hub keeps its roles: this run's dispatcher and committer only stand by."""
     settings = servers.settings.model_copy(update={"stages": []})
     with servers.pool.connection() as conn:
@@ -44,7 +49,7 @@ def drain(servers: Servers, since: datetime, report: Callable[[progress.Progress
                     )
                 if tick % _TICKS_PER_REPORT == 0:
                     if left.jobs:
-                        _staff(supervisor, conn, machine_name(settings.home))
+                        _staff(supervisor, worker, conn, machine_name(settings.home))
                     now = progress.read_progress(conn, since)
                     if now.jobs_finished > finished:
                         finished = now.jobs_finished
@@ -58,12 +63,12 @@ def drain(servers: Servers, since: datetime, report: Callable[[progress.Progress
     )
 
 
-def _staff(supervisor: Supervisor, conn: Connection, machine: str) -> None:
+def _staff(supervisor: Supervisor, worker: Role, conn: Connection, machine: str) -> None:
     if DISPATCHER not in supervisor:
         supervisor.start(DISPATCHER)
     if not bury_dead_workers(conn, machine):
-        if MODEL_WORKER not in supervisor:
-            supervisor.start(MODEL_WORKER)
+        if worker not in supervisor:
+            supervisor.start(worker)
     elif missing := progress.missing_models(conn):
         raise WikiwrightError(
             f"The remaining jobs were retried for the model {missing[0]}, which no worker has. "

@@ -6,11 +6,13 @@ import secrets
 import socket
 import threading
 import time
+from collections.abc import Callable
 
 import psycopg
 from celery.app.trace import setup_worker_optimizations
 
 from wikiwright.errors import WikiwrightError
+from wikiwright.inference.batching import BatchingEngine
 from wikiwright.inference.loading import load_engine
 from wikiwright.ledger import fleet, jobs
 from wikiwright.ledger.database import (
@@ -36,7 +38,15 @@ _AWAKE_AFTER_WORK_SECONDS = 60
 _REFUSALS = ("password authentication failed", "certificate verify failed")
 
 
-def run_model_worker(settings: Settings, stop: threading.Event) -> None:
+def load_configured_engine(settings: Settings) -> BatchingEngine:
+    return load_engine(settings.engine, settings.model, settings.engine_url, settings.engine_key)
+
+
+def run_model_worker(
+    settings: Settings,
+    stop: threading.Event,
+    load: Callable[[Settings], BatchingEngine] = load_configured_engine,
+) -> None:
     """Returns without waiting for calls under way, whose jobs it hands back. Exit afterwards."""
     assert settings.database_url and settings.redis_url
     if unknown := sorted(set(settings.stages) - set(STEPS)):
@@ -46,7 +56,7 @@ def run_model_worker(settings: Settings, stop: threading.Event) -> None:
     with conn:
         lease_seconds = check_compatible(conn).lease_seconds
         bury_dead_workers(conn, machine_name(settings.home))
-    engine = load_engine(settings.engine, settings.model, settings.engine_url, settings.engine_key)
+    engine = load(settings)
     member = fleet.Member(
         name=f"{socket.gethostname().partition('.')[0]}-{secrets.token_hex(3)}",
         host=machine_name(settings.home),

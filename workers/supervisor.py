@@ -102,7 +102,8 @@ class Supervisor:
         if process.returncode == GAVE_UP and self._gives_up != "never":
             raise WikiwrightError(reason)
         if child.crashes >= _CRASHES_IN_A_ROW and self._gives_up == "when_futile":
-            hint = " If memory ran out, choose a smaller model." if role == MODEL_WORKER else ""
+            holds_model = role.name == MODEL_WORKER.name
+            hint = " If memory ran out, choose a smaller model." if holds_model else ""
             raise WikiwrightError(f"{reason} It keeps doing so.{hint} No work is lost.")
         log.warning("%s Restarting it.", reason)
         child.restart_at = time.monotonic() + min(0.5 * (child.crashes - 1), _LONGEST_DELAY_SECONDS)

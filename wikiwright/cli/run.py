@@ -63,7 +63,7 @@ def run_command(
                 )
                 if not as_json:
                     print_report(report)
-            with _progress_display(started) as show:
+            with progress_display(started) as show:
                 drain(servers, began, show)
             with servers.pool.connection() as conn:
                 summary = read_summary(conn, began)
@@ -83,7 +83,7 @@ def run_command(
 
 
 @contextmanager
-def _progress_display(started: float) -> Iterator[Callable[[Progress], None]]:
+def progress_display(started: float) -> Iterator[Callable[[Progress], None]]:
     """A live line on a terminal; elsewhere, a new line now and then."""
     console = Console(stderr=True)
     printed_at = float("-inf")

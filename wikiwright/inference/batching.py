@@ -57,7 +57,9 @@ class BatchingEngine:
         max_batch: int = MAX_BATCH,
         wait_seconds: float = COMPANION_WAIT_SECONDS,
     ) -> None:
-        self._max_batch = max_batch
+        self.max_batch = max_batch
+        # Told of each answered batch and its seconds, on the engine's thread.
+        self.observer: Callable[[Sequence[Generate | Classify], float], None] | None = None
         self._wait_seconds = wait_seconds
         self._waiting: list[_Ticket] = []
         self._changed = threading.Condition()
@@ -106,12 +108,7 @@ class BatchingEngine:
             loaded.set_exception(error)
             return
         while batch := self._next_batch():
-            started = time.perf_counter()
-            if answers := _answer(engine, batch):
-                tokens = sum(ticket.length for ticket in batch) / _CHARACTERS_PER_TOKEN
-                tokens += sum(max(answer.usage.output_tokens, 1) for answer in answers)
-                seconds = time.perf_counter() - started
-                self._gauge(batch[0].group).record(len(batch), tokens, seconds)
+            self._answer(engine, batch)
 
     def _next_batch(self) -> list[_Ticket]:
         with self._changed:
@@ -119,7 +116,7 @@ class BatchingEngine:
             if not self._waiting:
                 return []
             leader = self._waiting[0]
-            size = self._max_batch if self._gauge(leader.group).should_batch() else 1
+            size = self.max_batch if self._gauge(leader.group).should_batch() else 1
             self._changed.wait_for(
                 lambda: self._closed or len(self._companions(leader)) >= size,
                 timeout=leader.arrived + self._wait_seconds - time.monotonic(),
@@ -132,25 +129,32 @@ class BatchingEngine:
         group = leader.group
         return [t for t in self._waiting if t.group == group and t.is_as_long_as(leader)]
 
+    def _answer(self, engine: Engine, batch: list[_Ticket]) -> None:
+        """Settles every ticket, whatever the engine does: a caller must never wait for ever."""
+        requests: list[Any] = [ticket.request for ticket in batch]
+        started = time.perf_counter()
+        try:
+            verb = engine.generate if isinstance(requests[0], Generate) else engine.classify
+            answers: Sequence[Generated | Classified] = verb(requests)
+            pairs = list(zip(batch, answers, strict=True))
+            self._measure(batch, answers, time.perf_counter() - started)
+        except BaseException as error:
+            if len(batch) == 1 or isinstance(error, EngineUnavailableError):
+                for ticket in batch:
+                    ticket.answer.set_exception(error)
+            else:
+                # Only running them apart tells which request was at fault.
+                for ticket in batch:
+                    self._answer(engine, [ticket])
+            return
+        for ticket, answer in pairs:
+            ticket.answer.set_result(answer)
 
-def _answer(engine: Engine, batch: list[_Ticket]) -> list[Generated | Classified]:
-    """Settles every ticket, whatever the engine does: a caller must never wait for ever.
-
-    Returns the answers, or none if the batch raised.
-    """
-    requests: list[Any] = [ticket.request for ticket in batch]
-    try:
-        verb = engine.generate if isinstance(requests[0], Generate) else engine.classify
-        pairs = list(zip(batch, verb(requests), strict=True))
-    except BaseException as error:
-        if len(batch) == 1 or isinstance(error, EngineUnavailableError):
-            for ticket in batch:
-                ticket.answer.set_exception(error)
-        else:
-            # Only running them apart tells which request was at fault.
-            for ticket in batch:
-                _answer(engine, [ticket])
-        return []
-    for ticket, answer in pairs:
-        ticket.answer.set_result(answer)
-    return [answer for _, answer in pairs]
+    def _measure(
+        self, batch: list[_Ticket], answers: Sequence[Generated | Classified], seconds: float
+    ) -> None:
+        tokens = sum(ticket.length for ticket in batch) / _CHARACTERS_PER_TOKEN
+        tokens += sum(max(answer.usage.output_tokens, 1) for answer in answers)
+        self._gauge(batch[0].group).record(len(batch), tokens, seconds)
+        if self.observer:
+            self.observer([ticket.request for ticket in batch], seconds)

@@ -1,0 +1,1 @@
+"""Times the real pipeline in a throwaway vault and ledger."""

@@ -1,0 +1,96 @@
+"""One timed run of the whole pipeline, from an empty folder to the last commit."""
+
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from wikiwright.evaluation.bench.call_log import Batch, CallLog
+from wikiwright.inference.engine import Usage
+from wikiwright.inference.loading import DEFAULT_MODELS, choose_engine
+from wikiwright.ledger import bench
+from wikiwright.ledger.database import Pool
+from wikiwright.ledger.progress import Progress, ledger_time, read_summary
+from wikiwright.servers import open_servers
+from wikiwright.settings import Settings
+from wikiwright.tasks.steps import STEPS
+from wikiwright.vault.repository import prepare_vault
+from wikiwright.workers.draining import drain
+from wikiwright.workers.intake import ImportReport
+from wikiwright.workers.supervisor import MODEL_WORKER, Role
+
+_WORKERS = "wikiwright.evaluation.bench.worker"
+# Whatever could lead to the user's own servers, or hold up the run.
+_ISOLATED = {
+    **dict.fromkeys(("database_url", "redis_url", "postgres_port", "redis_port", "join", "listen")),
+    "mains_only": False,
+}
+_BYTES_PER_TOKEN = 4
+
+
+@dataclass(frozen=True)
+class Trial:
+    vault: Path
+    calls_path: Path
+    imported: ImportReport
+    # Unix times.
+    began: float
+    ended: float
+    batches: list[Batch]
+    stages: dict[str, Usage]
+    articles: int
+    failed: int
+    transcript_tokens: int
+    # False if the engine has no tokenizer to ask, and the count is from the text's size.
+    tokens_are_exact: bool
+
+
+def run_trial(
+    settings: Settings,
+    folder: Path,
+    load_chats: Callable[[Pool], ImportReport],
+    show: Callable[[Progress], None],
+    *,
+    plain: bool = False,
+) -> Trial:
+    """Leaves `vault/` and `home/` in the folder, and touches nothing of the user's."""
+    began = time.time()
+    prepare_vault(vault := folder / "vault")
+    settings = settings.model_copy(update={**_ISOLATED, "home": folder / "home", "vault": vault})
+    target = f"{_WORKERS}:{'run_plain_worker' if plain else 'run_tuned_worker'}"
+    with open_servers(settings) as servers:
+        with servers.pool.connection() as conn:
+            since = ledger_time(conn)
+            if plain:
+                bench.discard_answers(conn)
+        imported = load_chats(servers.pool)
+        drain(servers, since, show, Role(MODEL_WORKER.name, target, disposable=True))
+        ended = time.time()
+        with servers.pool.connection() as conn:
+            summary, usage = read_summary(conn, since), bench.usage_by_stage(conn)
+            tokens, exact = _count_tokens(settings, bench.message_texts(conn))
+    log = CallLog(settings.home)
+    return Trial(
+        vault=vault,
+        calls_path=log.calls_path,
+        imported=imported,
+        began=began,
+        ended=ended,
+        batches=log.batches(),
+        stages={stage: usage[stage] for stage in STEPS if stage in usage},
+        articles=summary.articles_made,
+        failed=summary.failed,
+        transcript_tokens=tokens,
+        tokens_are_exact=exact,
+    )
+
+
+def _count_tokens(settings: Settings, texts: Iterable[str]) -> tuple[int, bool]:
+    kind, model = choose_engine(settings.engine, settings.model, settings.engine_url)
+    if kind not in DEFAULT_MODELS:
+        return sum(len(text.encode()) for text in texts) // _BYTES_PER_TOKEN, False
+    from transformers import AutoTokenizer
+
+    tokenizer = AutoTokenizer.from_pretrained(model)
+    encoded = (tokenizer.encode(text, add_special_tokens=False, verbose=False) for text in texts)
+    return sum(map(len, encoded)), True

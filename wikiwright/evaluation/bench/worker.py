@@ -1,0 +1,48 @@
+"""The model worker, with its calls logged: as it ships, or as the plain baseline."""
+
+import threading
+
+from wikiwright.evaluation.bench.call_log import CallLog
+from wikiwright.inference.batching import BatchingEngine
+from wikiwright.inference.calibration import calibrate, shipped_threshold
+from wikiwright.inference.loading import choose_engine
+from wikiwright.inference.prompts import load_prompt, prompt_names
+from wikiwright.ledger.answers import store_threshold
+from wikiwright.ledger.database import connect
+from wikiwright.settings import Settings
+from wikiwright.workers.model_worker import load_configured_engine, run_model_worker
+
+_PLAIN_ENGINES = {
+    "transformers": "wikiwright.evaluation.bench.plain_transformers:PlainTransformers",
+    "mlx": "wikiwright.evaluation.bench.plain_mlx:PlainMlx",
+}
+
+
+def run_tuned_worker(settings: Settings, stop: threading.Event) -> None:
+    run_model_worker(settings, stop, _load_tuned)
+
+
+def run_plain_worker(settings: Settings, stop: threading.Event) -> None:
+    run_model_worker(settings, stop, _load_plain)
+
+
+def _load_tuned(settings: Settings) -> BatchingEngine:
+    return _made_ready(load_configured_engine(settings), settings)
+
+
+def _load_plain(settings: Settings) -> BatchingEngine:
+    kind, model = choose_engine(settings.engine, settings.model, settings.engine_url)
+    plain = {"engine": _PLAIN_ENGINES.get(kind, kind), "model": model}
+    engine = load_configured_engine(settings.model_copy(update=plain))
+    engine.max_batch = 1
+    return _made_ready(engine, settings)
+
+
+def _made_ready(engine: BatchingEngine, settings: Settings) -> BatchingEngine:
+    """A model's thresholds are fitted once in a wiki's life, so here that counts as start-up."""
+    with connect(str(settings.database_url)) as conn:
+        for prompt in map(load_prompt, prompt_names()):
+            if prompt.cases and shipped_threshold(engine.name, prompt) is None:
+                store_threshold(conn, engine.name, "", prompt.hash, calibrate(engine, prompt)[0])
+    engine.observer = CallLog(settings.home).add
+    return engine
