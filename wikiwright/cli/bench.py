@@ -162,7 +162,7 @@ def _print_figures(title: str, figures: Figures) -> None:
         f"{about}{figures.transcript_tokens:,} tokens",
         "Tokens": f"{figures.uncached_per_transcript_token:.2f} read uncached and "
         f"{figures.output_per_transcript_token:.2f} written for each token of the chats",
-        "Result": f"{counted(figures.articles, 'article')}, {counted(figures.failed, 'job')} failed",
+        "Result": f"{counted(figures.articles, 'article')}; {figures.failed:,} jobs failed",
     }
     click.echo(f"\n{title}\n")
     Console().print(table)
