@@ -40,5 +40,5 @@ ALTER TABLE answers
     ADD job_key text,
     ADD from_teacher boolean NOT NULL DEFAULT false;
 
--- A segmenter adapter names a chunk as it finds it. The label waits here until the chunk is cut.
+-- A segmenter adapter names a chunk as it finds it. The chunk takes the label from here.
 ALTER TABLE boundaries ADD label text;

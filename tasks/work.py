@@ -42,6 +42,13 @@ def spawn(*jobs: NewJob) -> Effect:
     return effect
 
 
+def answer_key(model: str, voice: Voice, fields: Mapping[str, str], options: Sequence[str]) -> str:
+    chat = voice.template.chat(fields)
+    return stable_id(
+        model + voice.checksum, voice.template.hash, chat.system, chat.question, *options, length=32
+    )
+
+
 class Work:
     """One job's context. It is also the `Model` that the stages call."""
 
@@ -126,10 +133,7 @@ class Work:
         ask: Callable[[Chat], Value],
     ) -> Value:
         model, template = self.engine.name, voice.template
-        chat = template.chat(fields)
-        key = stable_id(
-            model + voice.checksum, template.hash, chat.system, chat.question, *options, length=32
-        )
+        chat, key = template.chat(fields), answer_key(model, voice, fields, options)
         stored = None if self.job.fresh else self.read(answers.find_answer, key)
         if stored is not None:
             return cast(Value, stored)

@@ -2,37 +2,83 @@
 
 from itertools import pairwise
 
+from wikiwright.inference.wordings import SEGMENTER
 from wikiwright.ledger import chunks
+from wikiwright.ledger.adapters import read_uses
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.jobs import add_jobs
 from wikiwright.ledger.jobspec import NewJob
 from wikiwright.names import stable_id
 from wikiwright.stages import segment as segmenting
+from wikiwright.stages import segmenter
 from wikiwright.tasks.steps.context import ChunkText
 from wikiwright.tasks.work import Effect, Work, nothing, spawn
 
 
 def read(work: Work) -> Effect:
     job = work.job
-    messages = _messages(work)
-    own = [message for message in messages if message.role == "user"]
-    group = f"segment:{job.key}"
-    jobs = []
-    for before, after in pairwise(own):
-        earlier = [m.text for m in messages if before.position <= m.position < after.position]
-        if segmenting.may_change_topic(" ".join(earlier), after.text):
-            payload = {"first": before.position, "end": after.position + 1}
-            jobs.append(NewJob("segment", after.id, job.conversation_id, payload, group=group))
+    messages, group = _messages(work), f"segment:{job.key}"
+    # Any worker may get the next jobs, so this asks the ledger and not this worker's engine.
+    if any(use.prompt == SEGMENTER for use in work.read(read_uses)):
+        jobs = [
+            NewJob(
+                "segment",
+                f"{window[0].id}:{window[-1].id}",
+                job.conversation_id,
+                {"first": window[0].position, "end": window[-1].position + 1, "of": job.payload},
+                group=group,
+            )
+            for window in segmenter.windows(messages)
+        ]
+    else:
+        jobs = _pair_jobs(work, messages, group)
     jobs.append(NewJob("chunk", job.key, job.conversation_id, job.payload, waits_for=group))
     return spawn(*jobs)
 
 
 def segment(work: Work) -> Effect:
+    if "of" in work.job.payload:
+        return _segment_window(work)
     before, *_, after = _messages(work)
     work.messages |= {before.id, after.id}
     if not segmenting.changes_topic(work, before.text, after.text, work.policy.chunking_rules):
         return nothing
     return lambda conn: chunks.add_boundary(conn, str(work.job.conversation_id), after.position)
+
+
+def _pair_jobs(work: Work, messages: list[chunks.StoredMessage], group: str | None) -> list[NewJob]:
+    """A job for each two of the user's messages that may differ in topic."""
+    own = [message for message in messages if message.role == "user"]
+    jobs = []
+    for before, after in pairwise(own):
+        earlier = [m.text for m in messages if before.position <= m.position < after.position]
+        if segmenting.may_change_topic(" ".join(earlier), after.text):
+            payload = {"first": before.position, "end": after.position + 1}
+            jobs.append(NewJob("segment", after.id, work.job.conversation_id, payload, group=group))
+    return jobs
+
+
+def _segment_window(work: Work) -> Effect:
+    """One call to a segmenter adapter. A worker without it asks pair by pair."""
+    conversation, payload = str(work.job.conversation_id), work.job.payload
+    first, whole = payload["first"], payload["of"]
+    if SEGMENTER not in work.adapted:
+        # From the start, since a pair may open in an earlier window.
+        messages = work.read(chunks.read_messages, conversation, whole["first"], payload["end"])
+        pairs = _pair_jobs(work, messages, work.job.group)
+        return spawn(*(job for job in pairs if job.payload["end"] - 1 > first))
+    messages = _messages(work)
+    work.messages |= {message.id for message in messages}
+    labels = segmenter.find_topics(work, messages, work.adapted[SEGMENTER].user)
+    if first != whole["first"]:
+        # The window before has judged this message.
+        labels.pop(first, None)
+
+    def effect(conn: Connection) -> None:
+        for position, written in labels.items():
+            chunks.add_boundary(conn, conversation, position, written)
+
+    return effect
 
 
 def chunk(work: Work) -> Effect:
@@ -53,7 +99,8 @@ def chunk(work: Work) -> Effect:
         if not windows:
             continue
         about, group = {"chunk": piece.id}, f"ignore:{piece.id}"
-        jobs.append(NewJob("label", piece.id, conversation, about))
+        if not boundaries.get(piece.first):
+            jobs.append(NewJob("label", piece.id, conversation, about))
         for topic in map(stable_id, work.policy.ignored_topics):
             for window in range(len(windows)):
                 key, asked = f"{piece.id}:{topic}:{window}", {"topic": topic, "window": window}
@@ -62,6 +109,8 @@ def chunk(work: Work) -> Effect:
 
     def effect(conn: Connection) -> None:
         chunks.add_chunks(conn, made)
+        if any(boundaries.values()):
+            chunks.take_boundary_labels(conn, conversation)
         add_jobs(conn, jobs)
 
     return effect

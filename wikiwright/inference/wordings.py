@@ -25,6 +25,10 @@ class Wording(BaseModel):
     # The segmenter's word for the user.
     user: str = "human"
 
+    def spelled_out(self, name: str) -> "Wording":
+        template = self.template(name)
+        return self.model_copy(update={"system": template.system, "question": template.question})
+
     def template(self, name: str) -> Prompt:
         """Raises if the stage that asks this prompt could not fill it."""
         usual = _usual(name)

@@ -48,17 +48,32 @@ def read_source(conn: Connection, conversation_id: str) -> Source:
     return Source(id=conversation_id, origin=origin, title=title, date=date)
 
 
-def add_boundary(conn: Connection, conversation_id: str, position: int) -> None:
+def add_boundary(
+    conn: Connection, conversation_id: str, position: int, label: str | None = None
+) -> None:
     conn.execute(
-        "INSERT INTO boundaries VALUES (%s, %s) ON CONFLICT DO NOTHING", (conversation_id, position)
+        "INSERT INTO boundaries VALUES (%s, %s, %s) ON CONFLICT DO NOTHING",
+        (conversation_id, position, label),
     )
 
 
-def read_boundaries(conn: Connection, conversation_id: str) -> set[int]:
+def read_boundaries(conn: Connection, conversation_id: str) -> dict[int, str | None]:
+    """Each position, with the label of the chunk that it opens if a segmenter gave one."""
     rows = conn.execute(
-        "SELECT position FROM boundaries WHERE conversation_id = %s", (conversation_id,)
+        "SELECT position, label FROM boundaries WHERE conversation_id = %s", (conversation_id,)
     )
-    return {position for (position,) in rows}
+    return dict(rows.fetchall())
+
+
+def take_boundary_labels(conn: Connection, conversation_id: str) -> None:
+    conn.execute(
+        """
+        UPDATE chunks c SET label = b.label FROM boundaries b
+        WHERE c.conversation_id = %s AND c.label IS NULL
+          AND (b.conversation_id, b.position) = (c.conversation_id, c.first_position)
+        """,
+        (conversation_id,),
+    )
 
 
 def add_chunks(conn: Connection, chunks: Iterable[Chunk]) -> None:

@@ -7,7 +7,7 @@ def boundaries(conn: Connection, titles: list[str]) -> list[tuple[str, int]]:
     return conn.execute(
         """
         SELECT title, position FROM boundaries JOIN conversations c ON c.id = conversation_id
-        WHERE title = ANY(%s)
+        WHERE title = ANY(%s) AND position > 0
         """,
         (titles,),
     ).fetchall()

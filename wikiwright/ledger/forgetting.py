@@ -166,6 +166,7 @@ def _drop_labels(conn: Connection, pattern: str, forgotten: Forgotten) -> None:
         return [id for id, text in rows if forgotten.is_named_in(text)]
 
     conn.execute("UPDATE chunks SET label = NULL WHERE id = ANY(%s)", (naming("chunks", "label"),))
+    conn.execute("UPDATE boundaries SET label = NULL WHERE label ~* %s", (pattern,))
     mentions = naming("chunk_entities", "surface")
     conn.execute("DELETE FROM chunk_entities WHERE id = ANY(%s)", (mentions,))
     # What a merge left behind of the thing.

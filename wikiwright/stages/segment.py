@@ -52,10 +52,13 @@ def cut(first: int, end: int, boundaries: Collection[int], longest: int) -> list
 
 def label(model: Model, texts: Sequence[str]) -> str:
     glimpse = prose(max(texts, key=lambda text: len(prose(text))))[: 2 * _GLIMPSE]
-    answer = model.write("label", text=glimpse).strip(' ".')
-    if not answer:
+    return as_label(model.write("label", text=glimpse))
+
+
+def as_label(answer: str) -> str:
+    if not (said := answer.replace("\0", "").strip(' ".').split()):
         raise BadAnswerError("The model gave no label.")
-    return " ".join(answer.split()[:_LABEL_WORDS])
+    return " ".join(said[:_LABEL_WORDS])
 
 
 def windows(texts: Sequence[str]) -> list[str]:

@@ -1,0 +1,13 @@
+# Where a topic changes, what a chunk is about, and whether it is on the ignore list.
+stage: Segment
+prompts:
+  segment: {}
+  label: {}
+  ignore: {}
+lora:
+  layers: 8
+  rank: 8
+  scale: 20
+  learning_rate: 0.0002
+  batch_size: 4
+  epochs: 2

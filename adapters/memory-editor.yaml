@@ -1,0 +1,17 @@
+# Keeping an article in order: what is outdated, its infobox, and wikify's rewrites.
+stage: Compare, Infobox and Wikify
+prompts:
+  outdated: {}
+  type: {}
+  field: {}
+  owned: {}
+  tighten: {}
+  lead: {}
+  focus: {}
+lora:
+  layers: 8
+  rank: 8
+  scale: 20
+  learning_rate: 0.0002
+  batch_size: 4
+  epochs: 2

@@ -1,0 +1,1 @@
+"""Making adapters from the ledger, and measuring them against their base model."""
