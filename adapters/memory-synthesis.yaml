@@ -4,7 +4,7 @@ prompts:
   screen: {}
   claim: {system: Restate as third-person facts.}
   support: {}
-  explain: {system: Is this a plain fact?}
+  explain: {system: "Is this a plain fact?"}
 lora:
   layers: 8
   rank: 8

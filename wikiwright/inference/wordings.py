@@ -1,7 +1,6 @@
 """The prompts that an adapter was trained on. They stand in for the ones in `prompts/`."""
 
-from collections.abc import Iterable
-from string import Formatter
+import re
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -11,6 +10,8 @@ from wikiwright.inference.prompts import Prompt, load_prompt, prompt_names
 # Cuts and labels a run of messages in one call. Only an adapter can answer it.
 SEGMENTER = "chunks"
 _SEGMENTER_TEMPLATE = Prompt(name=SEGMENTER, system="", question="{messages}", max_tokens=1024)
+_FIELD = re.compile(r"\{(\w+)\}")
+_FIELD_DOUBLED = re.compile(r"\{\{(\w+)\}\}")
 
 
 class Wording(BaseModel):
@@ -26,29 +27,28 @@ class Wording(BaseModel):
     user: str = "human"
 
     def spelled_out(self, name: str) -> "Wording":
-        template = self.template(name)
-        return self.model_copy(update={"system": template.system, "question": template.question})
+        """With nothing left to the usual prompt, whose words may change. Raises as `template`."""
+        usual = _usual(name)
+        own = self.model_dump(exclude_none=True)
+        whole = Wording(**{"system": usual.system, "question": usual.question} | own)
+        whole.template(name)
+        return whole
 
     def template(self, name: str) -> Prompt:
         """Raises if the stage that asks this prompt could not fill it."""
         usual = _usual(name)
+        asked = set(_FIELD.findall(usual.question))
         own = self.model_dump(exclude={"user"}, exclude_none=True)
-        template = Prompt(**usual.model_dump() | own)
-        asked = _fields(name, usual.question)
-        if _fields(name, template.question) != asked:
-            raise WikiwrightError(
-                f"The question of `{name}` must hold {_braced(asked)} and no other field. "
-                "Write a literal brace twice."
-            )
-        if unknown := _fields(name, template.system) - _fields(name, usual.system):
-            raise WikiwrightError(
-                f"The system text of `{name}` holds an unknown field, {_braced(unknown)}. "
-                "Write a literal brace twice."
-            )
-        if not all(example.keys() >= asked | {"answer"} for example in template.examples):
+        if self.system is not None:
+            own["system"] = _escaped(self.system, set(_FIELD.findall(usual.system)))
+        if self.question is not None:
+            if missing := asked - set(_FIELD.findall(self.question)):
+                raise WikiwrightError(f"The question of `{name}` must hold {{{min(missing)}}}.")
+            own["question"] = _escaped(self.question, asked)
+        if not all(example.keys() >= asked | {"answer"} for example in self.examples):
             keys = ", ".join([*sorted(asked), "answer"])
             raise WikiwrightError(f"Each example of `{name}` needs the keys {keys}.")
-        return template
+        return Prompt(**usual.model_dump() | own)
 
 
 def _usual(name: str) -> Prompt:
@@ -60,18 +60,7 @@ def _usual(name: str) -> Prompt:
     return load_prompt(name)
 
 
-def _fields(name: str, text: str) -> set[str]:
-    try:
-        return {
-            field + (f"!{conversion}" if conversion else "") + (f":{spec}" if spec else "")
-            for _, field, spec, conversion in Formatter().parse(text)
-            if field is not None
-        }
-    except ValueError as error:
-        raise WikiwrightError(
-            f"The wording of `{name}` is malformed: {error}. Write a literal brace twice."
-        ) from error
-
-
-def _braced(fields: Iterable[str]) -> str:
-    return ", ".join(f"{{{field}}}" for field in sorted(fields))
+def _escaped(text: str, fields: set[str]) -> str:
+    """Every brace but those of these fields is plain text, as in a prompt that shows JSON."""
+    doubled = text.replace("{", "{{").replace("}", "}}")
+    return _FIELD_DOUBLED.sub(lambda m: f"{{{m[1]}}}" if m[1] in fields else m[0], doubled)

@@ -5,8 +5,8 @@ import math
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
-from contextlib import redirect_stdout
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -64,7 +64,7 @@ def train_adapter(base_model: str, dataset: Dataset, lora: Lora, steps: int | No
     numpy.random.seed(0)  # the trainer shuffles with it
     model.freeze()
     linear_to_lora_layers(model, layers, parameters)
-    with tempfile.TemporaryDirectory() as folder, redirect_stdout(sys.stderr):
+    with tempfile.TemporaryDirectory() as folder, redirect_stdout(sys.stderr), _uncompiled_on_cpu():
         path = Path(folder) / WEIGHTS_FILE
         arguments = TrainingArgs(
             batch_size=lora.batch_size,
@@ -106,6 +106,17 @@ def _load(base_model: str) -> tuple[Any, Any]:
         # MLX's CPU build hands only float32 products to BLAS.
         model.set_dtype(mx.float32)
     return model, tokenizer
+
+
+@contextmanager
+def _uncompiled_on_cpu() -> Iterator[None]:
+    """There, MLX compiles a step by running a C++ compiler on each of its many kernels."""
+    if mx.default_device() == mx.cpu:
+        mx.disable_compile()
+    try:
+        yield
+    finally:
+        mx.enable_compile()
 
 
 def _fitting(tokenizer: Any, examples: Sequence[Example]) -> list[tuple[list[int], int]]:
