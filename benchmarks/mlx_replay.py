@@ -137,7 +137,7 @@ def replay(name: str, answer: Callable, batches: list[list[Request]]) -> tuple[f
     started = time.perf_counter()
     outcomes = [outcome for batch in batches for outcome in answer(batch)]
     seconds = time.perf_counter() - started
-    print(f"{name:7}{seconds:8.1f} s", flush=True)
+    print(f"{name:7}{seconds:8.1f} s")
     return seconds, outcomes
 
 
@@ -163,6 +163,7 @@ def main() -> None:
     parser.add_argument("--batches", type=int, help="replay only the first this many")
     parser.add_argument("--against", nargs="*", choices=["plain", "server"], help="default: both")
     options = parser.parse_args()
+    sys.stdout.reconfigure(line_buffering=True)
     rivals = ["plain", "server"] if options.against is None else options.against
     batches = read_batches(options.calls)[: options.batches]
     if not batches:

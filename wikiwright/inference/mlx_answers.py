@@ -54,9 +54,10 @@ class Answer:
             while len(allowed := self.allowed([*self.tokens, *forced])) == 1:
                 forced += allowed
             return forced
-        question = self.prompt.tokens[self.prompt.fixed :]
+        # An answer echoes its question, and a list or a second sentence echoes the answer so far.
+        echoed = self.prompt.tokens[self.prompt.fixed :] + self.tokens
         room = self.request.max_tokens - len(self.tokens) - 1
-        return guess(self.tokens, self._draft, question)[:room]
+        return guess(self.tokens, self._draft, echoed)[:room]
 
     def allowed(self, written: Sequence[int]) -> list[int]:
         """The tokens that lead from `written` toward a choice. Empty when there is no rule."""

@@ -6,6 +6,7 @@ answers with a mask in which a token sees only its ancestors, and with one posit
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import mlx.core as mx
@@ -21,7 +22,7 @@ ROOT = -1
 _ARCHITECTURES = {"llama", "qwen2", "qwen3", "qwen3_moe", "gemma3", "gemma3_text"}
 # A pass attends to every token that any of its own can see. On a CPU that waste outweighs the
 # gain from larger products sooner.
-_TOKENS_PER_PASS = 96 if mx.default_device() == mx.cpu else 512
+_TOKENS_PER_PASS = 128 if mx.default_device() == mx.cpu else 512
 # Copying out the tokens that a pass can see pays once it saves this many attention scores.
 _WORTH_GATHERING = 2048
 
@@ -105,8 +106,9 @@ class TokenTree:
         ]
         wanted, order = np.unique(rows, return_inverse=True)
         found = []
-        while self._read < len(self):
-            start, end = self._read, min(self._read + _TOKENS_PER_PASS, len(self))
+        # Every pass reads all the weights, so a few tokens left over don't get one of their own.
+        passes = max(1, round((len(self) - first) / _TOKENS_PER_PASS))
+        for start, end in pairwise(np.linspace(first, len(self), passes + 1, dtype=int).tolist()):
             plan = self._plan(start, end)
             cache = [_LayerCache(layer, plan) for layer in self._layers]
             states = self._model.states(self._tokens[start:end], cache)
@@ -114,8 +116,8 @@ class TokenTree:
             if len(here):
                 found.append(states[mx.array(here)])
             # MLX is lazy: a pass with no wanted state skips most of the last layer.
-            mx.eval(found, [(layer.keys, layer.values) for layer in self._layers])
-            self._read = end
+            mx.async_eval(found, [(layer.keys, layer.values) for layer in self._layers])
+        self._read = len(self)
         return mx.concatenate(found)[mx.array(order)]
 
     def _add(self, parent: int, token: int) -> int:
