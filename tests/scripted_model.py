@@ -43,6 +43,12 @@ def _still_true(question):
     return not ("owns" in old and "sold" in new)
 
 
+def _joined(text):
+    first, *others = (sentence.split() for sentence in text.removesuffix(".").split(". "))
+    shared = next(n for n, word in enumerate(first) if any(o[n] != word for o in others))
+    return " and ".join(" ".join(words) for words in [first, *(o[shared:] for o in others)]) + "."
+
+
 _RULES = {
     "segment": lambda q: "Unrelated" not in _lines(q)[1],
     "label": lambda q: "A chat about some things",
@@ -61,6 +67,10 @@ _RULES = {
     "outdated": _still_true,
     "owned": lambda q: "sold" not in q,
     "field": _field,
+    "tighten": _joined,
+    "lead": lambda q: " is the user's " in q,
+    "focus": lambda q: max(_NAME.findall(q) or ["none"], key=len),
+    "relation": lambda q: "battery" if "runs on" in q else "none",
 }
 
 

@@ -8,6 +8,10 @@ _DETERMINER = re.compile(r"^(?:the user['’]s|the|an?|my|our|their)\s+(?=\S)")
 _POSSESSIVE = re.compile(r"['’]s$")
 # Separators that people type or leave out freely. Those between digits carry meaning: 1.5, 15.
 _SEPARATOR = re.compile(r"(?<!\d)[\s_.'’/\-‐‑–]+|[\s_.'’/\-‐‑–]+(?!\d)")
+_IRREGULAR = {"person": "people"} | {
+    word: word
+    for word in ("software", "hardware", "furniture", "clothing", "equipment", "music", "series")
+}
 
 
 def fold(name: str) -> str:
@@ -15,6 +19,15 @@ def fold(name: str) -> str:
     text = unicodedata.normalize("NFKC", name).casefold().replace("_", " ").strip()
     text = _POSSESSIVE.sub("", _DETERMINER.sub("", text))
     return re.sub(r"[\s‐‑–]+", "-", _SEPARATOR.sub("", text)) or text
+
+
+def plural(type_name: str) -> str:
+    head, space, last = type_name.rpartition(" ")
+    if last in _IRREGULAR:
+        return head + space + _IRREGULAR[last]
+    if re.search(r"[^aeiou]y$", last):
+        return f"{type_name[:-1]}ies"
+    return type_name + ("es" if re.search(r"(?:[sxz]|[cs]h)$", last) else "s")
 
 
 def stable_id(*parts: object, length: int = 16) -> str:

@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from wikiwright.errors import WikiwrightError
 from wikiwright.ledger import edits as queue
-from wikiwright.ledger import entities, mirror, requests
+from wikiwright.ledger import entities, mirror, requests, splits
 from wikiwright.ledger.database import Connection, LedgerUnreachableError, connect
 from wikiwright.settings import Settings
 from wikiwright.vault.edits import Edit
@@ -22,6 +22,7 @@ from wikiwright.vault.record import RECORDS_FOLDER, Record, read_records, read_s
 from wikiwright.vault.repository import prepare_vault, require_vault
 from wikiwright.vault.writer import Outcome, Writer, writer_lock
 from wikiwright.workers.committer_curation import Curator, Reindex, Summary, parse_request
+from wikiwright.workers.committer_upkeep import Upkeep, Wikifier
 
 logger = logging.getLogger(__name__)
 
@@ -141,6 +142,8 @@ class Committer:
                     records = [record for record in self.rebuild() if record.has_page]
                     claims = sum(len(record.claims) for record in records)
                     summary: Summary = {"articles": len(records), "claims": claims}
+                elif isinstance(request, Upkeep):
+                    summary = Wikifier(self.writer, self.conn, self.note).carry_out(request)
                 else:
                     summary = Curator(self.writer, self.conn, self.note).carry_out(request)
                 requests.finish_request(self.conn, id, "done", summary)
@@ -174,7 +177,9 @@ class Committer:
         if head == self._mirrored and not outcome.landed and not outcome.refused:
             return
         with self.conn.transaction():
-            mirror.mirror_records(self.conn, [r for r in outcome.changed.values() if r])
+            records = [record for record in outcome.changed.values() if record]
+            mirror.mirror_records(self.conn, records)
+            splits.mirror_splits(self.conn, records)
             queue.mark_landed(self.conn, outcome.landed, outcome.creators)
             queue.mark_refused(self.conn, outcome.refused)
             mirror.set_mirrored_commit(self.conn, head)
@@ -209,6 +214,7 @@ class Committer:
                 some = records[start : start + EDITS_PER_COMMIT]
                 mirror.mirror_records(self.conn, some)
                 mirror.restore_claims(self.conn, some)
+            splits.mirror_splits(self.conn, records)
             queue.requeue_lost(self.conn, [record.entity for record in records])
             mirror.set_mirrored_commit(self.conn, writer.head)
         self._mirrored = writer.head

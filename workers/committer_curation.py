@@ -17,6 +17,7 @@ from wikiwright.vault.forgotten import Forgotten, conversation_hash, name_hash
 from wikiwright.vault.index import Index
 from wikiwright.vault.record import Review, read_record, read_records
 from wikiwright.vault.writer import Outcome, Writer
+from wikiwright.workers.committer_upkeep import Upkeep
 
 Summary = dict[str, Any]
 
@@ -69,7 +70,7 @@ class ReviewRequest(Frozen):
 
 
 Curation = ForgetConversation | ForgetThing | Merge | Unmerge | Redo | ReviewRequest
-Request = Curation | Reindex
+Request = Curation | Upkeep | Reindex
 _REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="command")])
 
 

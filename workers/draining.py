@@ -26,6 +26,7 @@ def drain(
     since: datetime,
     report: Callable[[progress.Progress], None],
     worker: Role = MODEL_WORKER,
+    until: Callable[[Connection], bool] = lambda conn: False,
 ) -> None:
     """A running hub keeps its roles: this run's dispatcher and committer only stand by."""
     settings = servers.settings.model_copy(update={"stages": []})
@@ -41,7 +42,7 @@ def drain(
             with suppress(psycopg.OperationalError), servers.pool.connection(timeout=1) as conn:
                 reached_at = time.monotonic()
                 left = progress.read_outstanding(conn)
-                if not (left.jobs or left.commits):
+                if not (left.jobs or left.commits) or until(conn):
                     return
                 if left.jobs and left.paused:
                     raise WikiwrightError(

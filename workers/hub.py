@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
+import psycopg
 from filelock import FileLock, Timeout
 
 from wikiwright.errors import WikiwrightError
@@ -22,6 +23,7 @@ from wikiwright.servers.state import new_secret
 from wikiwright.settings import Settings
 from wikiwright.workers.compatibility import prompts_hash
 from wikiwright.workers.supervisor import COMMITTER, DISPATCHER, Role, Supervisor
+from wikiwright.workers.wikifying import Schedule
 
 log = logging.getLogger(__name__)
 
@@ -73,12 +75,16 @@ def _serve(
         if settings.watch:
             supervisor.start(WATCHER)
         announce(invitation)
+        schedule = Schedule(settings)
         while True:
             time.sleep(_TICK_SECONDS)
             try:
                 servers.revive()
                 supervisor.tend()
-            except (WikiwrightError, OSError) as error:
+                if schedule.is_due:
+                    with servers.pool.connection(timeout=1) as conn:
+                        schedule.tick(conn)
+            except (WikiwrightError, OSError, psycopg.OperationalError) as error:
                 log.warning("%s Trying again.", error)
                 time.sleep(5)
 

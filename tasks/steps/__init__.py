@@ -2,7 +2,16 @@
 
 from collections.abc import Callable
 
-from wikiwright.tasks.steps import chunking, claiming, filing, patching, placing, routing, screening
+from wikiwright.tasks.steps import (
+    chunking,
+    claiming,
+    filing,
+    patching,
+    placing,
+    routing,
+    screening,
+    wikifying,
+)
 from wikiwright.tasks.work import Effect, Work
 
 STEPS: dict[str, Callable[[Work], Effect]] = {
@@ -28,4 +37,5 @@ STEPS: dict[str, Callable[[Work], Effect]] = {
     "patch": patching.patch,
     "compare": patching.compare,
     "infobox": patching.infobox,
+    **wikifying.STEPS,
 }

@@ -1,6 +1,6 @@
 """Steps that hand edits to the committer: new sentences, verdicts on pairs, infobox values."""
 
-from wikiwright.ledger import claims, entities, sections
+from wikiwright.ledger import claims, entities, sections, splits
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.edits import add_edit
 from wikiwright.ledger.jobs import add_jobs
@@ -48,7 +48,9 @@ def patch(work: Work) -> Effect:
         )
         add_edit(conn, edit, work.job.id, claim.source.id)
         jobs = []
-        for other in rivals(claim, claims.entity_claims(conn, entity_id, "placed")):
+        family = [entity_id, *splits.relatives(conn, entity_id)]
+        placed = [c for member in family for c in claims.entity_claims(conn, member, "placed")]
+        for other in rivals(claim, placed):
             first, second = sorted((claim.id, other.id))
             pair = {"claim": first, "other": second}
             jobs.append(NewJob("compare", f"{first}:{second}", claim.source.id, pair, entity_id))

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from wikiwright.ledger import claims, entities, sections
+from wikiwright.ledger import claims, entities, sections, splits
 from wikiwright.ledger.chunks import read_messages
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.jobs import add_jobs
@@ -89,7 +89,14 @@ def heading(work: Work) -> Effect:
 
     def effect(conn: Connection) -> None:
         chosen = sections.ensure_section(conn, entity_id, title)
-        add_jobs(conn, [_patch_job(claim, entity_id, chosen.id)])
+        child = splits.heir_of(conn, chosen.id)
+        if child is None:
+            add_jobs(conn, [_patch_job(claim, entity_id, chosen.id)])
+            return
+        # The section has become an article, whose own sections now get the vote.
+        splits.hand_down(conn, claim.id, child)
+        choices = [s for s in sections.entity_sections(conn, child) if s.heading != LEAD]
+        add_jobs(conn, _voting_jobs(claim, child, choices, key=f"{claim.id}:{child}"))
 
     return effect
 
@@ -118,13 +125,15 @@ def _opening(new: Sequence[Claim], older: Sequence[Claim]) -> list[Claim]:
     return [claim for claim in new if claim.message == first.message][:LEAD_SENTENCES]
 
 
-def _voting_jobs(claim: Claim, entity_id: str, choices: Sequence[sections.Section]) -> list[NewJob]:
+def _voting_jobs(
+    claim: Claim, entity_id: str, choices: Sequence[sections.Section], key: str = ""
+) -> list[NewJob]:
     about, group, source = {"claim": claim.id}, f"vote:{claim.id}", claim.source.id
     votes = [
         NewJob("section", f"{claim.id}:{choice.id}", source, about, entity_id, choice.id, group)
         for choice in choices
     ]
-    return [*votes, NewJob("heading", claim.id, source, about, entity_id, waits_for=group)]
+    return [*votes, NewJob("heading", key or claim.id, source, about, entity_id, waits_for=group)]
 
 
 def _patch_job(claim: Claim, entity_id: str, section_id: str) -> NewJob:

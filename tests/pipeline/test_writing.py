@@ -146,3 +146,16 @@ def test_a_real_small_model_writes_a_cited_article(wiki):
     assert summary["model"]["cached_tokens"] > 0
     [page] = [wiki.page(stem) for stem in wiki.stems() if "K200" in stem]
     assert "$80" in page and "[^1]: `conv:" in page
+
+
+def test_wikify_runs_on_the_same_broker_and_committer(wiki):
+    wiki.run(BOUGHT, LEAK)
+    model = {"engine": "tests.pipeline.models:ScriptedModel"}
+
+    first = wiki.rig.report("wikify", **model)
+    second = wiki.rig.report("wikify", **model)
+
+    assert first["done"]["series"] == 1
+    assert "*Part of a series on [[Appliances]].*" in wiki.page("Brannock_K200")
+    assert (second["changed"], second["model"]["calls"]) == ([], 0)
+    assert wiki.rig.report("talk") == []

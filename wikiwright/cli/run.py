@@ -109,8 +109,9 @@ def _describe(progress: Progress) -> str:
     if not progress.workers:
         return "Loading the model (its first use downloads it)"
     doing = f" ({', '.join(progress.stages_running)})" if progress.stages_running else ""
+    left = f"{counted(progress.conversations_open, 'conversation')} to go; "
     return (
-        f"{counted(progress.conversations_open, 'conversation')} to go; "
+        f"{left if progress.conversations_open else ''}"
         f"{counted(progress.jobs_finished, 'job')} done, {progress.jobs_open:,} open{doing}; "
         f"{counted(progress.articles, 'article')}"
     )

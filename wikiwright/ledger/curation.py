@@ -80,6 +80,7 @@ def drop_work_on(conn: Connection, conversations: Collection[str], claims: Colle
                 SELECT FROM jsonb_array_elements(body -> 'operations') AS op
                 WHERE ARRAY[op #>> '{claim,id}', op ->> 'claim', op ->> 'kept', op ->> 'by']
                       && %(claims)s::text[]
+                   OR op -> 'claims' ?| %(claims)s::text[]
             )
         )
         """,

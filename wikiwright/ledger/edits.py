@@ -55,7 +55,7 @@ def mark_landed(conn: Connection, ids: Collection[str], creators: Collection[str
         """
         UPDATE edits
         SET state = 'landed', reason = NULL, landed_at = now(), created_article = id = ANY(%s)
-        WHERE id = ANY(%s) AND state = 'pending'
+        WHERE id = ANY(%s) AND state IN ('proposed', 'pending')
         """,
         (list(creators), list(ids)),
     )

@@ -184,9 +184,10 @@ def _drop_labels(conn: Connection, pattern: str, forgotten: Forgotten) -> None:
 
 def _drop_answers_that_held(conn: Connection, claims: list[Claim], messages: list[str]) -> None:
     """Answers are a cache, so dropping too many costs only time."""
+    conn.execute("UPDATE untidy SET outline = NULL WHERE outline IS NOT NULL")
     conn.execute(
         """
-        DELETE FROM answers WHERE conversation_id IN (
+        DELETE FROM answers WHERE conversation_id IS NULL OR conversation_id IN (
             SELECT conversation_id FROM jobs
             WHERE claim_ids && %(claims)s::text[] OR message_ids && %(messages)s::text[]
         ) OR EXISTS (
@@ -212,5 +213,6 @@ def _drop_copies_of(conn: Connection, names: Collection[str]) -> None:
             given,
         )
         conn.execute(
-            "DELETE FROM edits WHERE state = 'landed' AND body::text ~* %(pattern)s", given
+            "DELETE FROM edits WHERE state IN ('proposed', 'landed') AND body::text ~* %(pattern)s",
+            given,
         )

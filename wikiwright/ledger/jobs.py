@@ -48,6 +48,7 @@ def add_jobs(conn: Connection, jobs: Iterable[NewJob]) -> int:
             "section_id": job.section_id,
             "group_key": job.group,
             "waits_for": job.waits_for,
+            "import_id": 0 if job.is_background else None,
         }
         for job in jobs
     )
@@ -58,7 +59,7 @@ def add_jobs(conn: Connection, jobs: Iterable[NewJob]) -> int:
             INSERT INTO jobs (stage, key, conversation_id, payload, entity_id, section_id,
                               group_key, waits_for, import_id, spoken_at)
             SELECT n.stage, n.key, n.conversation_id, n.payload, n.entity_id, n.section_id,
-                   n.group_key, n.waits_for, c.import_id, c.started_at
+                   n.group_key, n.waits_for, coalesce(c.import_id, n.import_id), c.started_at
             FROM jsonb_populate_recordset(NULL::jobs, %s) n
             LEFT JOIN LATERAL (
                 SELECT import_id, started_at FROM conversations WHERE id = n.conversation_id LIMIT 1

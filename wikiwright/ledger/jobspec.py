@@ -18,6 +18,8 @@ class NewJob:
     # Fan-in: a job waits until no job of the group it names is waiting, pending or running.
     group: str | None = None
     waits_for: str | None = None
+    # A job without a conversation goes ahead of every import, or with this behind them all.
+    is_background: bool = False
 
 
 @dataclass(frozen=True)

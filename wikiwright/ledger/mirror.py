@@ -7,12 +7,14 @@ from psycopg.types.json import Jsonb
 
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.entities import lock_names
+from wikiwright.ledger.upkeep import mark_all_untidy, mark_untidy
 from wikiwright.names import fold
 from wikiwright.vault.record import Decisions, Record
 from wikiwright.vault.sentences import sentences_of
 
 # Nothing longer is a name, and Postgres would refuse to index it.
 _LONGEST_NAME = 300
+_GUIDE_WIKIFY = ("Infobox_Schemas", "Upkeep")
 
 
 def mirrored_commit(conn: Connection) -> str | None:
@@ -30,6 +32,11 @@ def set_mirrored_commit(conn: Connection, sha: str) -> None:
 
 def mirror_meta_pages(conn: Connection, pages: Mapping[str, str]) -> None:
     with conn.transaction():
+        mirrored: dict[str, str] = dict(
+            conn.execute("SELECT name, text FROM meta_pages").fetchall()
+        )
+        if any(mirrored.get(name, "") != pages.get(name, "") for name in _GUIDE_WIKIFY):
+            mark_all_untidy(conn)
         # A deleted page stays as an empty one: its version must never start over.
         conn.execute(
             "UPDATE meta_pages SET text = '', version = version + 1"
@@ -67,6 +74,7 @@ def mirror_records(conn: Connection, records: Sequence[Record]) -> None:
         _mirror_entities(conn, records)
         _mirror_names(conn, [record for record in records if not record.merged_into])
         _mirror_sections(conn, records)
+        mark_untidy(conn, [record.entity for record in records])
 
 
 def clear_other_pages(conn: Connection, entities_with_pages: Collection[str]) -> None:
@@ -140,7 +148,7 @@ def _rows(rows: Iterable[Mapping[str, Any]]) -> Jsonb:
 
 
 def _mirror_entities(conn: Connection, records: Sequence[Record]) -> None:
-    # The pipeline may be ahead of the vault on a name or a type. Only the owner overrules it.
+    # The pipeline may be ahead of the vault on a name or type. The owner and wikify overrule it.
     conn.execute(
         """
         WITH given AS (
@@ -173,8 +181,8 @@ def _mirror_entities(conn: Connection, records: Sequence[Record]) -> None:
                     "type": record.type,
                     "kind": record.kind,
                     "owners_name": record.owner.chose_title,
-                    "owners_type": "type" in record.owner.properties,
-                    "owners_kind": "kind" in record.owner.properties,
+                    "owners_type": record.retyped or "type" in record.owner.properties,
+                    "owners_kind": record.retyped or "kind" in record.owner.properties,
                 }
                 for record in records
             ),

@@ -13,6 +13,7 @@ from wikiwright.vault.markup import DEFINITION, MARKER, WIKILINK, clean, plain
 from wikiwright.vault.page import (
     HISTORY,
     MASKED,
+    MEMBERS,
     REFERENCES,
     SEE_ALSO,
     STUB,
@@ -73,7 +74,7 @@ class Article:
 
     def facts(self) -> Iterator[Fact]:
         for section in self.sections:
-            if section.key == SEE_ALSO.casefold():
+            if section.key in (SEE_ALSO.casefold(), MEMBERS.casefold()):
                 continue
             kind = "history" if section.key == HISTORY.casefold() else "current"
             for sentence, labels in _sentences(_HATNOTE.sub("", section.body)):

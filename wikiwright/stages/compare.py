@@ -66,7 +66,7 @@ def rivals(claim: Claim, others: Sequence[Claim]) -> list[Claim]:
         and other.role == claim.role
         and (_may_repeat(*_in_order(claim, other)) or _may_conflict(*_in_order(claim, other)))
     ]
-    return sorted(close, key=lambda other: (-_overlap(claim, other), other.id))[:_MOST_RIVALS]
+    return sorted(close, key=lambda other: (-overlap(claim, other), other.id))[:_MOST_RIVALS]
 
 
 def judge(model: Model, first: Claim, second: Claim) -> Repeat | Supersede | None:
@@ -93,7 +93,7 @@ def _said(claim: Claim) -> set[str]:
     return content(undated(claim.text)) - content(claim.subject)
 
 
-def _overlap(first: Claim, second: Claim) -> float:
+def overlap(first: Claim, second: Claim) -> float:
     one, other = _said(first), _said(second)
     return len(one & other) / max(min(len(one), len(other)), 1)
 
@@ -126,7 +126,7 @@ def _may_repeat(old: Claim, new: Claim) -> bool:
     # One sentence will carry both citations, so neither claim may say much more than the other.
     one, other = undated(old.text), undated(new.text)
     same_time = _AS_OF.findall(old.text) == _AS_OF.findall(new.text)
-    return same_time and _overlap(old, new) == 1 and keeps_to(one, other) and keeps_to(other, one)
+    return same_time and overlap(old, new) == 1 and keeps_to(one, other) and keeps_to(other, one)
 
 
 def _may_conflict(old: Claim, new: Claim) -> bool:
@@ -142,6 +142,6 @@ def _may_conflict(old: Claim, new: Claim) -> bool:
         return left <= content(old.text) and not _left_behind(old) & left
     if _PAST_EVENT.search(old.text):
         # What happened stays true, unless it is told again differently.
-        return _overlap(old, new) >= 0.6
+        return overlap(old, new) >= 0.6
     changes = bool(_CHANGE.search(new.text)) or negated(old.text) != negated(new.text)
-    return changes or bool(_CHANGE.search(old.text)) or _overlap(old, new) >= 0.6
+    return changes or bool(_CHANGE.search(old.text)) or overlap(old, new) >= 0.6

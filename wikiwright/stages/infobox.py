@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from wikiwright.names import plural
 from wikiwright.stages.compare import undated
 from wikiwright.stages.extract import is_proper
 from wikiwright.stages.model import Model
@@ -24,23 +25,35 @@ _NOT_YET = re.compile(r"\b(?:plans?|planning|wants?|will|might|considering|think
 def choose_type(model: Model, name: str, text: str, types: Mapping[str, ArticleType]) -> str | None:
     """None unless the model names a type on offer."""
     fields = {"types": ", ".join(types), "text": text, "name": name}
-    answer = model.write("type", **fields).lower().strip(' ."')
-    # "A video game" is a game: the phrase's last words are its head.
-    offers = {
-        offered: (offered, *about.synonyms)
-        for offered, about in types.items()
-        if about.kind != "person" or _could_be_person(name)
-    }
-    named = [o for o, words in offers.items() if any(f" {answer}".endswith(f" {w}") for w in words)]
-    if not named:
+    possible = {o: about for o, about in types.items() if could_be(name, o, text, types)}
+    offers = {offered: (offered, *about.synonyms) for offered, about in possible.items()}
+    if not (chosen := type_called(model.write("type", **fields), possible)):
         return None
-    chosen = max(named, key=len)
     users_words = [o for o, words in offers.items() if any(find_name(w, text) for w in words)]
     if not users_words or chosen in users_words:
         return chosen
     own, *others = model.weigh("type", [chosen, *users_words], **fields)
     weight, rival = max(zip(others, users_words, strict=True))
     return rival if weight * _NAMED_TYPE_ODDS > own else chosen
+
+
+def type_called(answer: str, types: Mapping[str, ArticleType]) -> str | None:
+    # "A video game" is a game: the phrase's last words are its head.
+    phrase = " " + answer.lower().strip(' ."')
+    named = [
+        offered
+        for offered, about in types.items()
+        if any(phrase.endswith(f" {word}") for word in (offered, *about.synonyms))
+    ]
+    return max(named, key=len, default=None)
+
+
+def could_be(name: str, offered: str, text: str, types: Mapping[str, ArticleType]) -> bool:
+    """A name in front of a plural, as in "Fiat vehicles", is a maker or a standard."""
+    words = {offered, *types[offered].synonyms}
+    if any(find_name(f"{name} {many}", text) for many in set(map(plural, words)) - words):
+        return False
+    return types[offered].kind != "person" or _could_be_person(name)
 
 
 def signalled_fields(claim: Claim, article_type: ArticleType) -> list[str]:

@@ -5,20 +5,19 @@ from dataclasses import dataclass, field
 from typing import get_args
 
 from wikiwright.names import fold, stable_id
-from wikiwright.vault import slots
+from wikiwright.vault import navigation, slots
 from wikiwright.vault.edits import LEAD, Kind
 from wikiwright.vault.footnotes import lift_footnotes
 from wikiwright.vault.index import Index
 from wikiwright.vault.links import without_targets
 from wikiwright.vault.locate import Found, Sought, locate
-from wikiwright.vault.markup import WIKILINK, clean
-from wikiwright.vault.own_page import is_as_written, read_own_page, yield_to_titles
-from wikiwright.vault.page import CLOSING_KEYS, HISTORY, SEE_ALSO, STUB, Page, parse_page
+from wikiwright.vault.markup import clean
+from wikiwright.vault.own_page import read_own_page, yield_to_titles
+from wikiwright.vault.page import CLOSING_KEYS, HISTORY, MEMBERS, SEE_ALSO, STUB, Page, parse_page
 from wikiwright.vault.record import OWNER, Record
 from wikiwright.vault.sentences import Sentence, fields_of, sentences_of
 
 _STUB_LINE = re.compile(rf"^{re.escape(STUB)}$", re.MULTILINE)
-_LISTED = re.compile(r"^- (\[\[[^\n\]]*\]\])$", re.MULTILINE)
 
 
 @dataclass
@@ -30,6 +29,8 @@ class Frame:
     # What the owner wrote after a footnote's definition, by conversation.
     remarks: dict[str, str] = field(default_factory=dict)
     had_stub: bool = False
+    # The articles that its series banner and Main-article lines led to.
+    hatnotes: set[str] = field(default_factory=set)
 
     @property
     def owners_text(self) -> str:
@@ -40,6 +41,7 @@ class Frame:
 def frame_of(record: Record, text: str, sentences: list[Sentence]) -> Frame:
     page = parse_page(text)
     frame = Frame(page, remarks=lift_footnotes(page, record))
+    frame.hatnotes = navigation.lift(page, record.view)
     sought = {}
     for sentence in sentences:
         conversations = frozenset(sentence.conversations)
@@ -60,7 +62,7 @@ def absorb(record: Record, text: str, index: Index) -> Frame:
     """Updates the record with what the owner did since the committer last wrote the page."""
     sentences = sentences_of(record)
     frame = frame_of(record, text, sentences)
-    if is_as_written(record):
+    if record.is_owners_alone:
         read_own_page(record, frame.page)
     _absorb_properties(record, frame.page, sentences, index)
     _absorb_aliases(record, frame.page)
@@ -68,7 +70,7 @@ def absorb(record: Record, text: str, index: Index) -> Frame:
         yield_to_titles(record, index)
     _absorb_sentences(record, frame, sentences, index)
     _absorb_headings(record, frame.page)
-    _absorb_see_also(record, frame.page, index)
+    _absorb_navigation(record, frame, index)
     record.owner.removed_stub |= record.view.stub and not frame.had_stub
     return frame
 
@@ -182,13 +184,10 @@ def _absorb_aliases(record: Record, page: Page) -> None:
     owner.dropped_aliases = [alias for alias in dropped if fold(alias) not in kept_keys]
 
 
-def _absorb_see_also(record: Record, page: Page, index: Index) -> None:
-    missing = dict(record.view.see_also)
-    by_stem = {stem: entity for entity, stem in missing.items()}
-    if section := page.section(SEE_ALSO):
-        for item in _LISTED.finditer(section.body):
-            if link := WIKILINK.fullmatch(item[1]):
-                card = index.target(link[1])
-                if missing.pop(by_stem.get(link[1]) or (card.entity if card else ""), None):
-                    section.body = slots.remove(section.body, item[0])
-    record.owner.unlisted = sorted({*record.owner.unlisted, *missing})
+def _absorb_navigation(record: Record, frame: Frame, index: Index) -> None:
+    page, view = frame.page, record.view
+    struck = navigation.lift_list(page.section(SEE_ALSO), view.see_also, index)
+    struck |= navigation.lift_list(page.section(MEMBERS), view.members, index)
+    written = {view.series, *(link.entity for link in view.main_articles)}
+    struck |= set(filter(None, written)) - frame.hatnotes
+    record.owner.unlisted = sorted({*record.owner.unlisted, *struck})

@@ -1,9 +1,9 @@
 """A change to the vault, worked out in memory. Nothing is written until it is whole."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from wikiwright.vault.absorb import Frame, absorb
@@ -27,6 +27,7 @@ from wikiwright.vault.record import (
 from wikiwright.vault.sentences import sentences_of
 from wikiwright.vault.sources import quoted_claims, source_page, source_path
 from wikiwright.vault.stems import stem_of
+from wikiwright.vault.talk import open_signals, talk_page, talk_path
 
 logger = logging.getLogger(__name__)
 
@@ -119,6 +120,7 @@ class Change:
                 # The owner's own page now takes the vault's format, and its file's name as title.
                 add_alias(record, draft.frame.page.title)
             stale = self.index.put_names(entity, record)
+            record.signals = open_signals(record, self.index)
             text = self._write(draft, article.text, baseline)
         except BaseException as error:
             self.index.put_names(entity, article.record)
@@ -130,6 +132,18 @@ class Change:
         article.record, article.text = record, text
         self._stale |= stale | self.index.put_contents(record)
         self._stale.discard(entity)
+
+    @contextmanager
+    def together(self, *entities: str) -> Iterator[None]:
+        """If one of these articles' revisions is refused, none is kept."""
+        before = {entity: replace(self.open(entity)) for entity in entities}
+        try:
+            yield
+        except BaseException:
+            self.articles |= before
+            for entity, article in before.items():
+                self.index.reset(entity, article.record)
+            raise
 
     def refresh(self, entity: str) -> None:
         """Takes in the owner's edits to a page, and normalizes it."""
@@ -149,6 +163,9 @@ class Change:
 
     def decide(self, decisions: Decisions) -> None:
         self.extra[DECISIONS_PATH] = decisions.dump()
+
+    def mark_stale(self, entities: Iterable[str]) -> None:
+        self._stale.update(entities)
 
     def settle(self) -> None:
         """Brings the links and See also of the neighbouring articles up to date."""
@@ -184,7 +201,9 @@ class Change:
             files[record_path(entity)] = self._to(
                 record_path(entity), record.dump() if record else None
             )
-        for path, content in (self._source_pages(list(changed.values())) | self.extra).items():
+        articles = list(changed.values())
+        others = self._source_pages(articles) | self._talk_pages(articles) | self.extra
+        for path, content in others.items():
             if (change := self._to(path, content)).before != content:
                 files[path] = change
         return files
@@ -201,10 +220,7 @@ class Change:
         if not record.has_page:
             record.view = View() if old_text is not None else record.view
             return None
-        is_owners_alone = (
-            record.owner.made_page and not record.claims and not record.view.properties
-        )
-        if is_owners_alone and old_text is not None and baseline:
+        if record.is_owners_alone and old_text is not None and baseline:
             return leave_as_written(record, draft.frame, old_text, self.index)
         text = normalize(record, draft.frame, self.index)
         if baseline:
@@ -243,6 +259,14 @@ class Change:
             text = existing.decode(errors="replace") if existing else None
             pages[path] = source_page(claims, text).encode() if claims else None
         return pages
+
+    def _talk_pages(self, changed: list[Article]) -> dict[str, bytes | None]:
+        asked = {a.stored.stem: None for a in changed if a.stored and a.stored.signals}
+        asking = {a.record.stem: a.record for a in changed if a.record and a.record.signals}
+        return {
+            talk_path(stem): talk_page(record, read_if_there(self.root / talk_path(stem)))
+            for stem, record in (asked | asking).items()
+        }
 
     def _to(self, path: str, content: bytes | None) -> FileChange:
         return FileChange(read_if_there(self.root / path), content)

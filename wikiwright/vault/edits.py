@@ -99,8 +99,71 @@ class SetField(Frozen):
     claim: str
 
 
+class Reword(Frozen):
+    """One sentence stands for several claims. Its first claim decides the section."""
+
+    op: Literal["reword"] = "reword"
+    claims: tuple[str, ...]
+    text: str
+
+
+class Place(Frozen):
+    """Moves a sentence into the lead, or out of it."""
+
+    op: Literal["place"] = "place"
+    claim: str
+    heading: str
+    # Whether the article opens with it.
+    opens: bool = False
+
+
+class Retype(Frozen):
+    """Gives an article one of the manifest's types. Later patches leave that type alone."""
+
+    op: Literal["retype"] = "retype"
+    type: str
+    kind: Kind
+
+
+class Split(Frozen):
+    """Makes a section the article `title`, or adds it to the article of that name."""
+
+    op: Literal["split"] = "split"
+    heading: str
+    title: str
+    # The child is a thing of its own, and not an aspect of its parent.
+    is_specific: bool
+    # Only when the owner asks may their own text move.
+    by_owner: bool = False
+
+
+class Signal(Frozen):
+    """A question for the owner, on the article's Talk page."""
+
+    op: Literal["signal"] = "signal"
+    id: str
+    kind: Literal["SPLIT", "MERGE", "CONTRADICTION"]
+    claims: tuple[str, ...] = ()
+    heading: str = ""
+    sentences: int = 0
+    # The article to merge with, and its title or the title of the article to split off.
+    other: str | None = None
+    title: str = ""
+
+
 Operation = Annotated[
-    Describe | Retitle | AddClaim | Repeat | Supersede | SetField, Field(discriminator="op")
+    Describe
+    | Retitle
+    | AddClaim
+    | Repeat
+    | Supersede
+    | SetField
+    | Reword
+    | Place
+    | Retype
+    | Split
+    | Signal,
+    Field(discriminator="op"),
 ]
 
 

@@ -5,7 +5,17 @@ from collections.abc import Set
 from dataclasses import dataclass
 
 from wikiwright.names import fold, stable_id
-from wikiwright.vault.edits import AddClaim, Claim, Describe, Edit, Operation, Retitle, SetField
+from wikiwright.vault.edits import (
+    AddClaim,
+    Claim,
+    Describe,
+    Edit,
+    Operation,
+    Retitle,
+    SetField,
+    Signal,
+    Split,
+)
 from wikiwright.vault.index import Index
 from wikiwright.vault.markup import UNSPACED
 
@@ -75,7 +85,7 @@ class Forgotten:
             case Describe():
                 aliases = tuple(a for a in operation.aliases if name_hash(a) not in self.hashes)
                 return operation.model_copy(update={"aliases": aliases})
-            case Retitle() if name_hash(operation.title) in self.hashes:
+            case Retitle() | Split() | Signal() if name_hash(operation.title) in self.hashes:
                 return None
             case SetField() if self.is_named_in(str(operation.value)):
                 return None

@@ -4,12 +4,22 @@ import re
 from collections import Counter
 
 from wikiwright.vault.absorb import Frame, frame_of
-from wikiwright.vault.edits import LEAD, AddClaim, Claim, Edit, Repeat, SetField, Supersede
+from wikiwright.vault.edits import (
+    LEAD,
+    AddClaim,
+    Claim,
+    Edit,
+    Place,
+    Repeat,
+    Reword,
+    SetField,
+    Supersede,
+)
 from wikiwright.vault.errors import BrokenPageError, RefusedError
 from wikiwright.vault.footnotes import CITATION
 from wikiwright.vault.markup import WIKILINK, clean, plain
 from wikiwright.vault.operations import field_name
-from wikiwright.vault.page import CLOSING_KEYS, HISTORY, SEE_ALSO, unmask
+from wikiwright.vault.page import CLOSING_KEYS, HISTORY, MEMBERS, SEE_ALSO, unmask
 from wikiwright.vault.record import Record
 from wikiwright.vault.sentences import sentences_of
 from wikiwright.vault.slots import SLOT
@@ -37,6 +47,11 @@ def check_edit(edit: Edit) -> None:
             case AddClaim():
                 _check_claim(operation.claim)
                 _refuse_if(_SCAFFOLDING.search(operation.heading), "a heading holds scaffolding")
+            case Place():
+                _refuse_if(_SCAFFOLDING.search(operation.heading), "a heading holds scaffolding")
+            case Reword():
+                _refuse_if(len(set(operation.claims)) < 2, "tightening takes two claims or more")
+                _refuse_if(_SCAFFOLDING.search(operation.text), "a sentence holds scaffolding")
             case Repeat():
                 _refuse_if(operation.claim == operation.kept, "a claim can't repeat itself")
             case Supersede():
@@ -53,6 +68,7 @@ class Baseline:
 
     def __init__(self, record: Record, frame: Frame) -> None:
         self._claims = set(record.claims)
+        self._reworded = _reworded(record)
         self._deleted = set(record.owner.deleted)
         self._owners_words = _owners_words(frame)
         self._properties = _owners_properties(record, frame)
@@ -73,12 +89,13 @@ class Baseline:
             "the owner's properties would change",
         )
         # A sentence that is no longer there on its own shares another's, as check_page showed.
+        reworded = self._reworded | _reworded(record)
         for id in self._sentences.keys() & frame.found.keys():
             place, words = self._sentences[id]
             found = frame.found[id]
             may_move = {place, found.section.key} & {LEAD, *CLOSING_KEYS}
             _refuse_if(found.section.key != place and not may_move, "another section would change")
-            is_same = id in record.owner.wording or plain(found.markdown) == words
+            is_same = id in record.owner.wording or id in reworded or plain(found.markdown) == words
             _refuse_if(not is_same, "a sentence would be rewritten")
 
 
@@ -101,6 +118,11 @@ def check_page(record: Record, text: str) -> Frame:
     return frame
 
 
+def _reworded(record: Record) -> set[str]:
+    """Their wording was checked against their claims when it was stored."""
+    return {id for rewording in record.rewordings for id in rewording.claims}
+
+
 def _check_claim(claim: Claim) -> None:
     _refuse_if(not _ID.fullmatch(claim.id), "a claim has a malformed id")
     _refuse_if(not _CONVERSATION_ID.fullmatch(claim.source.id), "a source has a malformed id")
@@ -118,7 +140,8 @@ def _owners_words(frame: Frame) -> Counter[tuple[str, str]]:
     bodies = [(LEAD, frame.page.preamble), *((s.key, s.body) for s in frame.page.sections)]
     for key, body in bodies:
         text = CITATION.sub("", _SLOT_AND_ITS_NUMBER.sub(" ", body))
-        text = WIKILINK.sub(" " if key == SEE_ALSO.casefold() else " link ", text)
+        is_list = key in (SEE_ALSO.casefold(), MEMBERS.casefold())
+        text = WIKILINK.sub(" " if is_list else " link ", text)
         words.update((key, word) for word in re.findall(r"\w+", unmask(text)))
     return words
 

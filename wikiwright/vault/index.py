@@ -37,6 +37,12 @@ class Index:
         self.citers: dict[str, set[str]] = defaultdict(set)
         # Stems of deleted pages, which the owner may yet bring back.
         self.departed: dict[str, str] = {}
+        # Each type's articles, and the page that lists them, even if the owner deleted that.
+        self.members: dict[str, set[str]] = defaultdict(set)
+        self.series_pages: dict[str, str] = {}
+        # The targets of each article's dead links.
+        self.wanted: dict[str, list[str]] = {}
+        self._types: dict[str, str] = {}
         self.prefixes: Counter[Words] = Counter()
         self._outbound: dict[str, set[str]] = {}
         self._by_stem: dict[str, str] = {}
@@ -47,6 +53,7 @@ class Index:
         self._mentions: dict[str, set[str]] = defaultdict(set)
         for record in records:
             self._replace_card(record.entity, _card(record))
+            self._put_type(record.entity, record)
             self.put_contents(record)
 
     def with_stem(self, stem: str) -> Card | None:
@@ -66,8 +73,23 @@ class Index:
         cards = [self.cards[entity] for entity in self._by_words.get(words, ())]
         return _only(cards) or _only([card for card in cards if words_of(card.names[0]) == words])
 
+    def is_orphan(self, entity: str) -> bool:
+        """One that links out is no orphan: its targets list it under See also."""
+        return not self.inbound.get(entity) and not self._outbound.get(entity)
+
+    def namesakes(self, title: str) -> list[Card]:
+        """The articles that may be named as this is, but for a word more or less, or a plural."""
+        words = words_of(title)
+        postings = sorted((self._mentions.get(word, set()) for word in words), key=len)
+        entities = set.intersection(*postings) if postings else set()
+        singular = (*words[:-1], words[-1].removesuffix("s")) if words else ()
+        for shorter in (words[1:], words[:-1], singular):
+            entities |= self._by_words.get(shorter, set())
+        return [self.cards[entity] for entity in sorted(entities) if entity in self.cards]
+
     def put_names(self, entity: str, record: Record | None) -> set[str]:
         """Returns the articles whose links may now be out of date."""
+        self._put_type(entity, record)
         old, new = self.cards.get(entity), _card(record) if record else None
         if old == new:
             return set()
@@ -87,6 +109,10 @@ class Index:
         if not record.has_page and not record.merged_into:
             self.departed[stem_key(record.stem)] = entity
         texts = [*(entry.claim.text for entry in record.claims.values()), *record.view.wanted]
+        texts += [signal.title for signal in record.signals]
+        self.wanted.pop(entity, None)
+        if record.view.wanted:
+            self.wanted[entity] = record.view.wanted
         values = [fold(offer.value) for offer in record.offers if isinstance(offer.value, str)]
         for word in {*words_of(" ".join(texts)), *values}:
             self._mentions[word].add(entity)
@@ -110,6 +136,18 @@ class Index:
             self.put_contents(record)
         else:
             self.put_links(entity, [])
+
+    def _put_type(self, entity: str, record: Record | None) -> None:
+        if old := self._types.pop(entity, None):
+            self.members[old].discard(entity)
+        if record and record.has_page:
+            self._types[entity] = record.type
+            self.members[record.type].add(entity)
+        listed = record.series_of if record else None
+        for type_name in [t for t, page in self.series_pages.items() if page == entity]:
+            del self.series_pages[type_name]
+        if listed:
+            self.series_pages[listed] = entity
 
     def _replace_card(self, entity: str, card: Card | None) -> None:
         if old := self.cards.pop(entity, None):

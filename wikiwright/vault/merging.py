@@ -35,7 +35,7 @@ def merge(change: Change, source: str, target: str) -> None:
     change.replace(source, pointer)
     with change.revising(target) as draft:
         record = draft.record
-        _copy_claims(old, record, set(old.claims))
+        copy_claims(old, record, set(old.claims))
         for id, entry in old.claims.items():
             record.claims[id].merged_from = entry.merged_from or source
         keys = set(map(fold, old.names))
@@ -47,6 +47,7 @@ def merge(change: Change, source: str, target: str) -> None:
         # As the owner's, these names are taken from `source` in the ledger too.
         owner.aliases += [name for name in record.aliases if fold(name) in keys]
         owner.headings = list(dict.fromkeys([*owner.headings, *old.owner.headings]))
+        record.series_of = record.series_of or old.series_of
         record.former_stems += [old.stem, *old.former_stems]
         if record.type == "thing" and "type" not in owner.properties:
             record.type = old.type
@@ -113,17 +114,18 @@ def unmerge(change: Change, entity: str, name: str) -> str:
         record.owner = Owner(chose_title=True, aliases=list(record.aliases))
         # Verdicts across the two were reached in the belief that they were one thing.
         drop_claims(old, old.claims.keys() - ids)
-        _copy_claims(old, record, ids)
+        copy_claims(old, record, ids)
         record.has_page = bool(ids - record.owner.deleted.keys())
     return new_entity
 
 
-def _copy_claims(origin: Record, record: Record, ids: Set[str]) -> None:
+def copy_claims(origin: Record, record: Record, ids: Set[str]) -> None:
     for id in sorted(ids):
         entry = origin.claims[id]
         section = section_for(record, origin.sections.get(entry.section, LEAD))
         record.claims[id] = entry.model_copy(update={"section": section, "merged_from": None})
     record.repeats += [pair for pair in origin.repeats if pair not in record.repeats]
+    record.rewordings += origin.rewordings
     record.offers += [offer for offer in origin.offers if offer not in record.offers]
     for id, later in origin.superseded.items():
         record.superseded.setdefault(id, {}).update(later)

@@ -7,7 +7,7 @@ import heapq
 import re
 from collections import defaultdict
 
-from wikiwright.vault import slots
+from wikiwright.vault import navigation, slots
 from wikiwright.vault.absorb import Frame
 from wikiwright.vault.edits import LEAD
 from wikiwright.vault.footnotes import CITATION, cite, number_footnotes, sources_of
@@ -39,6 +39,8 @@ def normalize(record: Record, frame: Frame, index: Index) -> str:
         section.body = retarget(section.body, index, keep_label=section.heading != SEE_ALSO)
     _write_infobox(record, page, sentences, index, view)
     _fill_slots(record, frame, sentences, index, view)
+    view.opening = next((s.id for s in sentences if _opens(record, s)), None)
+    navigation.write(record, page, index, view)
     _note_links(record, page, index, view)
     _write_see_also(record, page, index, view)
     if is_thin:
@@ -69,7 +71,7 @@ def leave_as_written(record: Record, frame: Frame, text: str, index: Index) -> s
 
 def _is_thin(record: Record, frame: Frame, sentences: list[Sentence]) -> bool:
     return (
-        not record.owner.removed_stub
+        not (record.owner.removed_stub or record.series_of or record.children)
         and sum(sentence.state == "current" for sentence in sentences) < _STUB_SENTENCES
         and len(frame.owners_text.split()) < _STUB_OWNER_WORDS
     )
@@ -87,7 +89,12 @@ def _placement(record: Record, page: Page, sentences: list[Sentence]) -> dict[st
     if opener:
         placed[spelling[record.sections[opener.section].casefold()]].remove(opener)
         placed[LEAD].append(opener)
+    placed[LEAD].sort(key=lambda sentence: not _opens(record, sentence))
     return {heading: group for heading, group in placed.items() if group}
+
+
+def _opens(record: Record, sentence: Sentence) -> bool:
+    return any(claim.id == record.opening for claim in sentence.claims)
 
 
 def _opener(record: Record, sentences: list[Sentence]) -> Sentence | None:
@@ -123,7 +130,8 @@ def _splice(record: Record, page: Page, placed: dict[str, list[Sentence]]) -> No
 
 def _is_untouched(record: Record, body: str, as_list: bool) -> bool:
     ids = slots.SLOT.findall(body)
-    orders = [order_of(record.claims[id].claim) for id in ids if id in record.claims]
+    in_time = ids[1:] if ids[:1] == [record.view.opening] else ids
+    orders = [order_of(record.claims[id].claim) for id in in_time if id in record.claims]
     return body == slots.flow(ids, as_list) and orders == sorted(orders)
 
 
@@ -166,8 +174,10 @@ def _order_sections(record: Record, page: Page, placed: dict[str, list[Sentence]
         and section.key not in CLOSING_KEYS
     ]
     if not record.owner.ordered_sections:
+        ranks = {record.sections.get(id): rank for rank, id in enumerate(record.last_sections)}
         ordered = sorted(
-            (page.sections[at] for at in places), key=lambda s: placed[s.heading][0].order
+            (page.sections[at] for at in places),
+            key=lambda s: (ranks.get(s.heading, -1), placed[s.heading][0].order),
         )
         for at, section in zip(places, ordered, strict=True):
             page.sections[at] = section
@@ -253,15 +263,7 @@ def _write_see_also(record: Record, page: Page, index: Index, view: View) -> Non
     cards = heapq.nsmallest(
         _MOST_SEE_ALSO,
         (index.cards[entity] for entity in linking if entity in index.cards),
-        key=lambda card: (card.stem.casefold(), card.stem),
+        key=navigation.by_title,
     )
     view.see_also = {card.entity: card.stem for card in cards}
-    if not cards:
-        return
-    section = page.section(SEE_ALSO)
-    if section is None:
-        section = Section.new(SEE_ALSO)
-        page.sections.append(section)
-    items = "\n".join(f"- {wikilink(card.stem, card.names[0])}" for card in cards)
-    gap = "\n" if section.body.rpartition("\n")[2].startswith("- ") else "\n\n"
-    section.body = f"{section.body}{gap}{items}".strip("\n")
+    navigation.write_list(page, SEE_ALSO, cards)

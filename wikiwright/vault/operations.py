@@ -4,18 +4,28 @@ import re
 from typing import assert_never
 
 from wikiwright.names import fold
+from wikiwright.vault.absorb import section_for
 from wikiwright.vault.edits import (
+    LEAD,
     AddClaim,
     Describe,
     Operation,
+    Place,
     Repeat,
     Retitle,
+    Retype,
+    Reword,
     SetField,
+    Signal,
+    Split,
     Supersede,
 )
+from wikiwright.vault.errors import RefusedError
 from wikiwright.vault.index import Index
 from wikiwright.vault.markup import clean, inert
 from wikiwright.vault.record import Entry, Record
+from wikiwright.vault.rewording import reword
+from wikiwright.vault.sentences import sentences_of
 from wikiwright.vault.stems import free_title, safe_title, stem_key, stem_of
 
 # A model may propose a heading that the format keeps for the end of the page.
@@ -25,10 +35,8 @@ _RESERVED_HEADINGS = {"history": "Background", "see also": "Related", "reference
 def apply(record: Record, operation: Operation, index: Index) -> None:
     match operation:
         case Describe():
-            if operation.type and "type" not in record.owner.properties:
-                record.type = inert(operation.type) or record.type
-            if operation.kind and "kind" not in record.owner.properties:
-                record.kind = operation.kind
+            if not record.retyped:
+                _set_type(record, operation)
             for alias in operation.aliases:
                 add_alias(record, alias)
         case Retitle():
@@ -46,6 +54,17 @@ def apply(record: Record, operation: Operation, index: Index) -> None:
             offer = operation.model_copy(update={"field": field_name(operation.field)})
             if offer not in record.offers:
                 record.offers.append(offer)
+        case Reword():
+            reword(record, operation)
+        case Place():
+            _place(record, operation)
+        case Retype():
+            _set_type(record, operation)
+            record.retyped = True
+        case Signal():
+            record.signals = [*(s for s in record.signals if s.id != operation.id), operation]
+        case Split():
+            raise RefusedError("a split must be an edit of its own")
         case _:
             assert_never(operation)
 
@@ -89,6 +108,27 @@ def add_alias(record: Record, name: str) -> None:
 
 def field_name(name: str) -> str:
     return re.sub(r"\W+", "_", clean(name).casefold()).strip("_")
+
+
+def _set_type(record: Record, operation: Describe | Retype) -> None:
+    if operation.type and "type" not in record.owner.properties:
+        record.type = inert(operation.type) or record.type
+    if operation.kind and "kind" not in record.owner.properties:
+        record.kind = operation.kind
+
+
+def _place(record: Record, operation: Place) -> None:
+    heading = clean(operation.heading)
+    heading = _RESERVED_HEADINGS.get(heading.casefold(), heading)
+    for sentence in sentences_of(record):
+        ids = {claim.id for claim in sentence.claims}
+        if operation.claim not in ids or ids & set(record.owner.moved):
+            continue
+        if LEAD in (heading, record.sections[sentence.section]):
+            for id in ids:
+                record.claims[id].section = section_for(record, heading)
+        if operation.opens:
+            record.opening = operation.claim
 
 
 def _may_take(record: Record, title: str, index: Index) -> bool:

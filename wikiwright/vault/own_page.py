@@ -10,11 +10,6 @@ from wikiwright.vault.page import Page
 from wikiwright.vault.record import Record
 
 
-def is_as_written(record: Record) -> bool:
-    """Whether the page is the owner's alone, so that nothing may normalize it."""
-    return record.owner.made_page and not record.claims and not record.view.properties
-
-
 def read_own_page(record: Record, page: Page) -> None:
     """Notes the page's names and type. What it does to `page` shows once a claim lands."""
     properties = page.properties

@@ -17,6 +17,7 @@ from wikiwright.vault.properties import Properties, split_front_matter
 
 HISTORY, SEE_ALSO, REFERENCES = CLOSING = ("History", "See also", "References")
 CLOSING_KEYS = tuple(heading.casefold() for heading in CLOSING)
+MEMBERS = "In this series"
 STUB = "{{stub}}"
 BYTE_ORDER_MARK = "\ufeff"
 

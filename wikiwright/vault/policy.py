@@ -28,9 +28,17 @@ class Notability(BaseModel):
 class Grounding(BaseModel):
     ingest: bool = True
     corrections: bool = True
+    wikify: bool = True
     shortest_quote: PositiveInt = 20
     longest_quote: PositiveInt = 300
     most_quotes: PositiveInt = 10
+
+
+class Upkeep(BaseModel):
+    lead_sentences: PositiveInt = 4
+    long_section: PositiveInt = 15
+    specific_section: PositiveInt = 5
+    series_members: PositiveInt = 2
 
 
 Properties = TypeVar("Properties", bound=BaseModel)
@@ -69,6 +77,10 @@ class Policy:
     @property
     def grounding(self) -> Grounding:
         return self._properties("Grounding", Grounding)
+
+    @property
+    def upkeep(self) -> Upkeep:
+        return self._properties("Upkeep", Upkeep)
 
     @property
     def types(self) -> dict[str, ArticleType]:

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from wikiwright.errors import WikiwrightError
 from wikiwright.names import stable_id
-from wikiwright.vault.edits import Claim, Kind, SetField
+from wikiwright.vault.edits import Claim, Kind, Reword, SetField, Signal
 
 FORMAT_VERSION = 1
 FORMAT_PATH = ".wikiwright/format.json"
@@ -45,6 +45,21 @@ class Written(BaseModel):
     heading: str
 
 
+class Child(BaseModel):
+    """An article that was split off a section."""
+
+    entity: str
+    section: str
+    # Whether later claims for the section belong to the child.
+    takes_section: bool = False
+
+
+class MainArticle(BaseModel):
+    entity: str
+    stem: str
+    heading: str
+
+
 class View(BaseModel):
     """What the committer last put on the page. Whatever differs from this is the owner's."""
 
@@ -58,6 +73,11 @@ class View(BaseModel):
     footnotes: dict[str, str] = {}
     # Entity -> the stem under which it is listed.
     see_also: dict[str, str] = {}
+    members: dict[str, str] = {}
+    series: str | None = None
+    main_articles: list[MainArticle] = []
+    # The sentence that was put first, out of its order in time.
+    opening: str | None = None
     links: list[str] = []
     # Targets of the owner's links that are not articles yet.
     wanted: list[str] = []
@@ -83,8 +103,9 @@ class Owner(BaseModel):
     # Claims taken back out of History, and claims moved to another section.
     restored: list[str] = []
     moved: list[str] = []
-    # Entities struck from See also.
+    # Entities struck from See also or a series list, or whose banner or link was removed.
     unlisted: list[str] = []
+    dismissed: list[str] = []
 
 
 class Record(Stored):
@@ -105,12 +126,36 @@ class Record(Stored):
     repeats: list[tuple[str, str]] = []
     superseded: dict[str, dict[str, datetime | None]] = {}
     offers: list[SetField] = []
+    # Wikify's work.
+    rewordings: list[Reword] = []
+    opening: str | None = None
+    retyped: bool = False
+    # Fields with values on offer that the manifest doesn't give this type.
+    retired_fields: list[str] = []
+    # Sections that go after the others, in this order.
+    last_sections: list[str] = []
+    # The type whose articles this page lists.
+    series_of: str | None = None
+    children: list[Child] = []
+    split_from: str | None = None
+    signals: list[Signal] = []
     owner: Owner = Owner()
     view: View = View()
 
     @property
     def names(self) -> list[str]:
         return [self.title, *self.aliases]
+
+    @property
+    def headings(self) -> set[str]:
+        """Those with something under them."""
+        used = (self.sections[entry.section] for entry in self.claims.values())
+        return {*used, *self.owner.headings}
+
+    @property
+    def is_owners_alone(self) -> bool:
+        """A page of the owner's making that no claim has landed on. It is left as it is."""
+        return self.owner.made_page and not self.claims and not self.view.properties
 
 
 class Review(BaseModel):

@@ -7,9 +7,11 @@ from wikiwright.names import fold
 from wikiwright.vault.change import Change, Draft
 from wikiwright.vault.edits import LEAD, Claim
 from wikiwright.vault.forgotten import Forgotten, name_hash
+from wikiwright.vault.index import Index
 from wikiwright.vault.operations import retitle
 from wikiwright.vault.record import OWNER, Record, View, read_records
 from wikiwright.vault.sentences import order_of
+from wikiwright.vault.talk import LOOSE_ENDS_PATH, loose_ends
 
 _PLAIN_HEADING = "Other"
 
@@ -61,14 +63,16 @@ def forget(change: Change, target: Target) -> Removed:
             drop_claims(record, ids)
             record.view = record.view if record.has_page else View()
             _drop_mentions(record, target.forgotten)
-            removed.sections |= _drop_sections(record)
+            removed.sections |= _drop_sections(record, change.index)
             removed.names |= _drop_names(record, doomed[entity], target, change)
-            record.has_page &= not _is_empty(draft)
+            record.has_page &= not is_empty(draft)
         if doomed[entity] and not record.claims and not record.has_page:
             removed.names |= set(record.names)
             change.replace(entity, None)
     # The old stems were needed until now, to mend the links to them.
     change.settle()
+    if (change.root / LOOSE_ENDS_PATH).exists():
+        change.extra[LOOSE_ENDS_PATH] = loose_ends(change.root, change.index).page
     for entity, changed in change.changed().items():
         if changed:
             gone = set(map(fold, removed.names))
@@ -92,8 +96,8 @@ def clear_for_redo(change: Change, conversations: Collection[str]) -> Removed:
                 ]
                 drop_claims(record, {claim.id for claim in claims})
                 removed.claims += claims
-                removed.sections |= _drop_sections(record)
-                record.has_page &= not _is_empty(draft)
+                removed.sections |= _drop_sections(record, change.index)
+                record.has_page &= not is_empty(draft)
     ids = {claim.id for claim in removed.claims}
     for stored in read_records(change.root):
         current = change.record(stored.entity)
@@ -107,6 +111,14 @@ def drop_claims(record: Record, ids: Set[str]) -> None:
     """With all that rests on them. What they alone had superseded is current again."""
     owner = record.owner
     record.claims = {id: entry for id, entry in record.claims.items() if id not in ids}
+    for rewording in [r for r in record.rewordings if not ids.isdisjoint(r.claims)]:
+        # What the owner made of that sentence would still hold the dropped claim's words.
+        record.rewordings.remove(rewording)
+        for id in rewording.claims:
+            owner.wording.pop(id, None)
+            if id in owner.deleted:
+                owner.deleted[id] = ""
+    record.signals = [signal for signal in record.signals if ids.isdisjoint(signal.claims)]
     record.repeats = [pair for pair in record.repeats if ids.isdisjoint(pair)]
     record.offers = [offer for offer in record.offers if offer.claim not in ids]
     record.superseded = {
@@ -141,6 +153,7 @@ def _drop_mentions(record: Record, forgotten: Forgotten) -> None:
     owner.dropped_aliases = [
         alias for alias in owner.dropped_aliases if name_hash(alias) not in forgotten.hashes
     ]
+    record.signals = [s for s in record.signals if not is_named_in(f"{s.heading}: {s.title}")]
     for entry in record.claims.values():
         entry.claim = forgotten.retitled(entry.claim)
     for id, heading in record.sections.items():
@@ -148,9 +161,11 @@ def _drop_mentions(record: Record, forgotten: Forgotten) -> None:
             record.sections[id] = _PLAIN_HEADING
 
 
-def _drop_sections(record: Record) -> set[str]:
+def _drop_sections(record: Record, index: Index) -> set[str]:
     """A heading is a small statement too, so it goes with its last claim."""
     used = {entry.section for entry in record.claims.values()}
+    record.children = [child for child in record.children if child.entity in index.cards]
+    used |= {child.section for child in record.children}
     unused = {
         id
         for id, heading in record.sections.items()
@@ -189,8 +204,8 @@ def _owners_claims(draft: Draft) -> set[str]:
     }
 
 
-def _is_empty(draft: Draft) -> bool:
+def is_empty(draft: Draft) -> bool:
     """Nothing of the committer's is left to show, and nothing of the owner's was there."""
     record, owner = draft.record, draft.record.owner
-    is_showing = record.claims.keys() - owner.deleted.keys()
+    is_showing = record.claims.keys() - owner.deleted.keys() or record.series_of
     return not (is_showing or draft.frame.owners_text or owner.properties or owner.made_page)

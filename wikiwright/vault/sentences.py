@@ -10,6 +10,7 @@ from typing import Literal
 from wikiwright.vault.edits import Claim
 from wikiwright.vault.markup import clean, plain
 from wikiwright.vault.record import Record
+from wikiwright.vault.rewording import is_superseded, standing
 
 State = Literal["current", "history", "deleted"]
 Order = tuple[float, int, int, str]
@@ -71,10 +72,6 @@ def attributed(claim: Claim) -> str:
     return prefix + (text[0].lower() + text[1:] if _COMMON_OPENER.match(text) else text)
 
 
-def is_superseded(record: Record, claim_id: str) -> bool:
-    return bool(record.superseded.get(claim_id)) and claim_id not in record.owner.restored
-
-
 def sentences_of(record: Record) -> list[Sentence]:
     """Every sentence, deleted ones included, earliest first."""
     texts = {id: attributed(entry.claim) for id, entry in record.claims.items()}
@@ -82,9 +79,15 @@ def sentences_of(record: Record) -> list[Sentence]:
     first_with_text: dict[str, str] = {}
     twins = [(id, first_with_text.setdefault(text.casefold(), id)) for id, text in texts.items()]
     repeaters = {claim for claim, _ in repeats}
-    sentences = [
-        _sentence(record, group, texts, repeaters) for group in _groups(texts, [*repeats, *twins])
-    ]
+    tightened = []
+    for rewording in standing(record):
+        first, *others = rewording.claims
+        reworded = record.claims[first].claim.model_copy(update={"text": rewording.text})
+        texts[first] = attributed(reworded)
+        tightened += [(other, first) for other in others]
+    voices = {first for _, first in tightened}
+    groups = _groups(texts, [*repeats, *twins, *tightened])
+    sentences = [_sentence(record, group, texts, repeaters, voices) for group in groups]
     return sorted(sentences, key=lambda sentence: sentence.order)
 
 
@@ -101,7 +104,7 @@ def fields_of(record: Record, sentences: Iterable[Sentence]) -> dict[str, FieldV
         offer
         for offer in record.offers
         if offer.claim in holding
-        and offer.field not in record.owner.properties
+        and offer.field not in (*record.owner.properties, *record.retired_fields)
         and (offer.field, offer.value) not in record.owner.dropped_values
     ]
     offers.sort(key=lambda offer: (order_of(holding[offer.claim]), str(offer.value)))
@@ -123,13 +126,18 @@ def _groups(ids: Iterable[str], pairs: Iterable[tuple[str, str]]) -> list[list[s
 
 
 def _sentence(
-    record: Record, ids: list[str], texts: dict[str, str], repeaters: set[str]
+    record: Record, ids: list[str], texts: dict[str, str], repeaters: set[str], voices: set[str]
 ) -> Sentence:
     owner = record.owner
     claims = sorted((record.claims[id].claim for id in ids), key=order_of)
     voice = min(
         claims,
-        key=lambda c: (c.id not in owner.wording, c.id not in owner.moved, c.id in repeaters),
+        key=lambda c: (
+            c.id not in owner.wording,
+            c.id not in voices,
+            c.id not in owner.moved,
+            c.id in repeaters,
+        ),
     )
     state: State = "current"
     until = None

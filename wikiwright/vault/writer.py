@@ -11,7 +11,7 @@ from filelock import BaseFileLock, FileLock
 
 from wikiwright.vault import owner
 from wikiwright.vault.change import Change
-from wikiwright.vault.edits import AddClaim, Edit
+from wikiwright.vault.edits import AddClaim, Edit, Split
 from wikiwright.vault.errors import LEFT_ALONE, BrokenPageError, RefusedError
 from wikiwright.vault.forgotten import Forgotten
 from wikiwright.vault.gate import check_edit
@@ -26,6 +26,7 @@ from wikiwright.vault.record import (
     read_records,
 )
 from wikiwright.vault.repository import Repository
+from wikiwright.vault.splitting import split
 
 logger = logging.getLogger(__name__)
 
@@ -96,24 +97,39 @@ class Writer:
 
     def land(self, edits: Sequence[Edit]) -> Outcome:
         """Lands the edits that pass the gate, as one commit."""
+        with self.changing() as change:
+            return self.commit_edits(change, "Update", edits, self.apply(change, edits))
+
+    def apply(self, change: Change, edits: Sequence[Edit]) -> Outcome:
+        """Works the edits into a change. They have landed once that is committed."""
         outcome = Outcome()
         forgotten = Forgotten(set(self.decisions.forgotten), self.index)
-        with self.changing() as change:
-            by_entity: dict[str, list[Edit]] = {}
-            for edit in edits:
-                try:
-                    check_edit(edit)
-                except RefusedError as error:
-                    outcome.refused[edit.id] = str(error)
-                    continue
-                if wanted := forgotten.screen(edit):
-                    by_entity.setdefault(self._home_of(change, edit.entity), []).append(wanted)
-                else:
-                    outcome.landed.append(edit.id)
-            for entity, group in by_entity.items():
-                self._apply(change, entity, group, outcome)
-            subject = _subject("Update", list(change.changed().values()))
-            outcome.changed = self.commit(change, subject, _body(edits, outcome)).changed
+        by_entity: dict[str, list[Edit]] = {}
+        splits = []
+        for edit in edits:
+            try:
+                check_edit(edit)
+            except RefusedError as error:
+                outcome.refused[edit.id] = str(error)
+                continue
+            if not (wanted := forgotten.screen(edit)):
+                outcome.landed.append(edit.id)
+            elif _split_in(wanted):
+                splits.append(wanted)
+            else:
+                by_entity.setdefault(self._home_of(change, edit.entity), []).append(wanted)
+        # Splits go first, so that a section leaves whole.
+        for edit in splits:
+            self._apply(change, edit.entity, [edit], outcome)
+        for entity, group in by_entity.items():
+            self._apply(change, entity, group, outcome)
+        return outcome
+
+    def commit_edits(
+        self, change: Change, verb: str, edits: Sequence[Edit], outcome: Outcome
+    ) -> Outcome:
+        subject = _subject(verb, list(change.changed().values()))
+        outcome.changed = self.commit(change, subject, _body(edits, outcome)).changed
         return outcome
 
     def has_lost_a_page(self, edits: Sequence[Edit]) -> bool:
@@ -143,7 +159,9 @@ class Writer:
 
     def _apply(self, change: Change, entity: str, edits: list[Edit], outcome: Outcome) -> None:
         try:
-            if change.apply(entity, edits):
+            if operation := _split_in(edits[0]):
+                split(change, entity, operation)
+            elif change.apply(entity, edits):
                 outcome.creators.append(edits[0].id)
             outcome.landed += [edit.id for edit in edits]
             return
@@ -165,6 +183,11 @@ class Writer:
                 break
             entity = record.merged_into
         return entity
+
+
+def _split_in(edit: Edit) -> Split | None:
+    only = edit.operations[0] if len(edit.operations) == 1 else None
+    return only if isinstance(only, Split) else None
 
 
 def _subject(verb: str, records: Sequence[Record | None]) -> str:

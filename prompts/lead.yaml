@@ -1,0 +1,15 @@
+system: "Answer Yes or No."
+question: "{text}\nDoes this say what {name} is, or what it is to the user?"
+examples:
+  - text: Tilly is the user's greyhound.
+    name: Tilly
+    answer: Yes
+  - text: Tilly is a bit lame today.
+    name: Tilly
+    answer: No
+  - text: The user left the Brompton on a train.
+    name: Brompton
+    answer: No
+  - text: The user owns a Brompton.
+    name: Brompton
+    answer: Yes

@@ -1,0 +1,103 @@
+"""Signals for the owner, loose ends, and the hub's schedule."""
+
+from tests.vault.builders import add, column, edit
+from wikiwright.ledger.jobs import add_jobs
+from wikiwright.ledger.jobspec import NewJob
+from wikiwright.settings import Settings
+from wikiwright.vault.edits import Describe
+from wikiwright.vault.why import find_record
+from wikiwright.workers.committer_curation import ForgetThing, Merge
+from wikiwright.workers.committer_upkeep import Settle
+from wikiwright.workers.wikifying import Schedule
+
+TOPIC = Describe(type="topic", kind="domain")
+
+
+def talk(desk):
+    return "".join(path.read_text() for path in (desk.root / "Talk").glob("*.talk.md"))
+
+
+def two_pages(desk):
+    desk.land(
+        edit("Sea shanty", TOPIC, add("a", "The user sings a sea shanty.")),
+        edit("Sea shanties", TOPIC, add("b", "The user collects sea shanties.")),
+        edit("Sea glass", TOPIC, add("c", "The user likes a sea shanty about sea glass.")),
+        edit("Shanty", TOPIC, add("d", "The user hums a shanty.")),
+    )
+    desk.model.rules["same"] = lambda question: True
+    desk.wikify()
+
+
+def test_a_merge_signal_goes_once_the_pages_are_merged(desk):
+    two_pages(desk)
+    assert "wikiwright merge 'Sea shanty' " in talk(desk) and "glass" not in talk(desk)
+
+    for source in ("Sea shanties", "Shanty"):
+        desk.ask(Merge(source=source, target="Sea shanty"))
+
+    assert talk(desk) == ""
+
+
+def test_forgetting_reaches_the_talk_pages(desk):
+    two_pages(desk)
+    desk.ask(ForgetThing(entity="Sea shanties", names=("Sea shanties",)))
+    assert "shanties" not in desk.everything().casefold()
+
+
+def test_a_contradiction_is_settled_by_keeping_one_statement(desk):
+    desk.land(
+        edit(
+            "Ana",
+            Describe(type="person", kind="person"),
+            add("a", "Ana lives in Leeds.", when=None, chat="c1", subject="Ana"),
+            add("b", "Ana lives in York.", when=None, chat="c2", subject="Ana"),
+        )
+    )
+    desk.model.rules["outdated"] = lambda question: False
+    desk.wikify()
+    [signal] = find_record(desk.root, "Ana").signals
+    assert "2. Ana lives in York. [[sources/c2|source]]" in talk(desk)
+    assert f"wikiwright talk keep {signal.id} 2" in talk(desk)
+    with (desk.root / "Talk" / "Ana.talk.md").open("a") as page:
+        page.write("Ask her.\n")
+
+    desk.ask(Settle(entity="Ana", signal=signal.id, keep=2))
+    desk.wikify()
+
+    assert "- Formerly: Ana lives in Leeds." in desk.page("Ana")
+    assert talk(desk) == "Ask her.\n"
+
+
+def test_orphans_and_dead_links_are_reported(desk):
+    desk.land(
+        edit("Chess", TOPIC, add("a", "The user prefers Chess to Go.")),
+        edit("Go", TOPIC, add("b", "The user is learning Go.")),
+    )
+    desk.path("Notes").write_text("See [[Shogi]] and [[Chunking]].\n")
+
+    report = desk.wikify()
+
+    assert (report.orphans, report.dead_links) == (["Notes"], [["Notes", "Shogi"]])
+    assert "[[Notes]] links to Shogi" in (desk.root / "Talk/Orphans_and_dead_links.md").read_text()
+
+
+def test_the_schedule_waits_for_imports_and_queues_behind_them(desk):
+    desk.land(edit("Brannock", add("a", "The user likes the Brannock.", subject="Brannock")))
+    add_jobs(desk.conn, [NewJob("type", "an import's", None, {"claim": "none"})])
+    schedule = Schedule(Settings(wikify_minutes=1e-9))
+
+    def tick(times):
+        for _ in range(times):
+            schedule.tick(desk.conn)
+            desk.settle()
+
+    tick(2)
+    assert column(desk.conn, "SELECT stage FROM jobs") == ["type"]
+    desk.work()
+    tick(2)
+    assert column(desk.conn, "SELECT import_id FROM jobs WHERE stage = 'retype'") == [0]
+    desk.work()
+    tick(4)
+    assert "type: appliance" in desk.page("Brannock")
+    assert column(desk.conn, "SELECT entity_id FROM untidy") == []
+    assert not Schedule(Settings(wikify_minutes=0)).is_due

@@ -1,0 +1,56 @@
+"""The ledger's side of a split: rows follow their claims, and later claims find the child."""
+
+from collections.abc import Sequence
+
+from wikiwright.ledger.curation import move_mentions
+from wikiwright.ledger.database import Connection
+from wikiwright.ledger.mirror import restore_claims
+from wikiwright.vault.record import Record
+
+
+def mirror_splits(conn: Connection, records: Sequence[Record]) -> None:
+    family = [record for record in records if record.children or record.split_from]
+    if not family:
+        return
+    restore_claims(conn, family)
+    conn.execute("DELETE FROM splits WHERE parent_id = ANY(%s)", ([r.entity for r in family],))
+    for record in family:
+        conn.cursor().executemany(
+            "INSERT INTO splits SELECT %s, %s, id, %s FROM entities WHERE id = %s"
+            " ON CONFLICT DO NOTHING",
+            [(c.section, record.entity, c.takes_section, c.entity) for c in record.children],
+        )
+        if record.split_from:
+            move_mentions(conn, record.split_from, record.entity, record.names)
+            conn.execute(
+                "DELETE FROM chunk_sections USING sections"
+                " WHERE id = section_id AND entity_id = %s AND claim_id = ANY(%s)",
+                (record.split_from, list(record.claims)),
+            )
+
+
+def heir_of(conn: Connection, section_id: str) -> str | None:
+    """The article that takes this section's new claims, if it still has its page."""
+    row = conn.execute(
+        "SELECT id FROM splits JOIN entities ON id = child_id"
+        " WHERE section_id = %s AND takes_section AND stem IS NOT NULL",
+        (section_id,),
+    ).fetchone()
+    return str(row[0]) if row else None
+
+
+def relatives(conn: Connection, entity_id: str) -> list[str]:
+    """The parent and children that hold statements about the same thing."""
+    rows = conn.execute(
+        """
+        SELECT child_id FROM splits WHERE parent_id = %(id)s AND takes_section
+        UNION SELECT parent_id FROM splits WHERE child_id = %(id)s AND takes_section
+        """,
+        {"id": entity_id},
+    )
+    return [entity for (entity,) in rows]
+
+
+def hand_down(conn: Connection, claim_id: str, child_id: str) -> None:
+    conn.execute("UPDATE claims SET entity_id = %s WHERE id = %s", (child_id, claim_id))
+    conn.execute("UPDATE chunk_sections SET margin = 0 WHERE claim_id = %s", (claim_id,))

@@ -1,0 +1,61 @@
+"""What only the owner can settle: two pages for one thing, and statements that conflict."""
+
+from collections.abc import Sequence
+from itertools import combinations, islice
+
+from wikiwright.stages.compare import overlap, undated
+from wikiwright.stages.model import Model
+from wikiwright.stages.route import designation
+from wikiwright.stages.words import content, negated, particulars, stems
+from wikiwright.vault.edits import Claim
+
+_MOST_PAIRS = 12
+_CLOSE = 0.5
+# A signal costs the owner a glance, so it takes less certainty than routing does. In log-odds.
+_SAME_BIAS = 1.0
+
+
+def may_be_one(title: str, other: str) -> bool:
+    """The same words in another form or order, or one name and that name with a common word."""
+    short, long = sorted((title, other), key=lambda name: len(stems(name)))
+    added = [word for word in long.split() if not content(word) <= content(short)]
+    return (
+        designation(title) == designation(other)
+        and bool(content(short))
+        and content(short) <= content(long)
+        and len(added) <= 1
+        and all(word.islower() or long.startswith(word) for word in added)
+    )
+
+
+def seem_one(model: Model, title: str, other: str) -> bool:
+    if content(title) == content(other):
+        return True
+    first, second = sorted((title, other), key=lambda text: (-len(text), text))
+    return model.lean("same", first=first, second=second) > -_SAME_BIAS
+
+
+def unsettled_pairs(claims: Sequence[Claim]) -> list[tuple[Claim, Claim]]:
+    """Close statements that differ in a name, a number or a "not", where none is the later."""
+    pairs = (pair for pair in combinations(claims, 2) if _is_unordered(*pair) and _differ(*pair))
+    return list(islice(pairs, _MOST_PAIRS))
+
+
+def conflict(model: Model, first: Claim, second: Claim) -> bool:
+    one, other = undated(first.text), undated(second.text)
+    return any(
+        model.lean("outdated", old=old, new=new) < 0 for old, new in ((one, other), (other, one))
+    )
+
+
+def _is_unordered(first: Claim, second: Claim) -> bool:
+    if (first.role, first.speaker) != (second.role, second.speaker):
+        return True
+    return first.source.id != second.source.id and first.date == second.date
+
+
+def _differ(first: Claim, second: Claim) -> bool:
+    one, other = undated(first.text), undated(second.text)
+    ours, theirs = particulars(one) - content(other), particulars(other) - content(one)
+    is_opposed = negated(one) != negated(other) or bool(ours and theirs)
+    return is_opposed and overlap(first, second) >= _CLOSE

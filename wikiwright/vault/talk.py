@@ -1,0 +1,146 @@
+"""`Talk/`: what wikify leaves for the owner to decide, with the command that settles it."""
+
+import re
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+from wikiwright.vault.edits import Signal
+from wikiwright.vault.index import Index
+from wikiwright.vault.journal import read_if_there
+from wikiwright.vault.markup import escape, escape_line_start, wikilink
+from wikiwright.vault.record import Record
+from wikiwright.vault.rewording import is_superseded
+from wikiwright.vault.sentences import attributed
+from wikiwright.vault.sources import source_path
+
+LOOSE_ENDS_PATH = "Talk/Orphans_and_dead_links.md"
+
+_BULK = ("articles", "sources")
+_START, _END = "%% wikiwright: start %%", "%% wikiwright: end %%"
+_OURS = re.compile(rf"{_START}.*?{_END}\n?", re.DOTALL)
+
+
+def talk_path(stem: str) -> str:
+    # A name of its own, or links to the article would be ambiguous in Obsidian.
+    return f"Talk/{stem}.talk.md"
+
+
+def open_signals(record: Record, index: Index) -> list[Signal]:
+    """Those that nothing has settled, each with the other article's present title."""
+    split = {record.sections[child.section] for child in record.children}
+    still_open = []
+    for signal in record.signals if record.has_page else ():
+        other = index.cards.get(signal.other or "")
+        holds = all(
+            id in record.claims and id not in record.owner.deleted and not is_superseded(record, id)
+            for id in signal.claims
+        )
+        if signal.id in record.owner.dismissed or not holds:
+            continue
+        if signal.kind == "MERGE" and other and other.entity != record.entity:
+            still_open.append(signal.model_copy(update={"title": other.names[0]}))
+        elif signal.kind == "SPLIT" and signal.heading not in split:
+            still_open += [signal] if signal.heading in record.headings else []
+        elif signal.kind == "CONTRADICTION":
+            still_open.append(signal)
+    return still_open
+
+
+def summary(record: Record, signal: Signal) -> str:
+    match signal.kind:
+        case "SPLIT":
+            return (
+                f"The section “{signal.heading}” has {signal.sentences} sentences, some of them "
+                f"yours, and could be an article called “{signal.title}”."
+            )
+        case "MERGE":
+            return f"The names “{record.title}” and “{signal.title}” may mean the same thing."
+    return "These statements seem to conflict, and their dates don't settle which holds."
+
+
+def evidence(record: Record, signal: Signal) -> list[tuple[str, str]]:
+    """Each statement, with the conversation that it came from."""
+    claims = (record.claims[id].claim for id in signal.claims)
+    return [(attributed(claim), claim.source.id) for claim in claims]
+
+
+def commands(record: Record, signal: Signal) -> list[str]:
+    choices = {
+        "SPLIT": [["split", f"--title={signal.title}", "--", record.title, signal.heading]],
+        "MERGE": [["merge", "--", record.title, signal.title]],
+        "CONTRADICTION": [["talk", "keep", signal.id, number] for number in ("1", "2")],
+    }[signal.kind]
+    lines = []
+    for words in [*choices, ["talk", "dismiss", signal.id]]:
+        names = words[words.index("--") + 1 :] if "--" in words else []
+        needs_separator = any(name.startswith("-") for name in names)
+        lines.append(
+            shlex.join(["wikiwright", *(w for w in words if needs_separator or w != "--")])
+        )
+    return lines
+
+
+def talk_page(record: Record | None, existing: bytes | None) -> bytes | None:
+    blocks = []
+    for signal in record.signals if record else ():
+        assert record
+        quoted = [
+            f"{number}. {escape_line_start(escape(text))} "
+            + wikilink(source_path(conversation).removesuffix(".md"), "source")
+            for number, (text, conversation) in enumerate(evidence(record, signal), 1)
+        ]
+        indented = "\n".join(f"    {command}" for command in commands(record, signal))
+        heading = f"## {signal.kind} {signal.id}"
+        blocks += [heading, escape(summary(record, signal)), "\n".join(quoted)]
+        blocks += ["To settle it, run one of these:", indented]
+    if record and blocks:
+        blocks.insert(0, f"Questions about {wikilink(record.stem, record.title)}.")
+    return _spliced(blocks, existing)
+
+
+@dataclass(frozen=True)
+class LooseEnds:
+    # The stems of the articles that no other links to.
+    orphans: list[str]
+    # An article's stem, and a target that it links to and that doesn't exist.
+    dead_links: list[tuple[str, str]]
+    page: bytes | None
+
+
+def loose_ends(root: Path, index: Index) -> LooseEnds:
+    orphans = sorted(card.stem for e, card in index.cards.items() if index.is_orphan(e))
+    wanted = [(e, target) for e in index.wanted if e in index.cards for target in index.wanted[e]]
+    # The owner may link to attachments and to notes outside articles/.
+    others = _other_files(root) if wanted else set()
+    dead = sorted(
+        (index.cards[entity].stem, target)
+        for entity, target in wanted
+        if target not in others and not target.startswith("sources/")
+    )
+    blocks = []
+    if dead:
+        lines = (f"- {wikilink(stem)} links to {escape(target)}" for stem, target in dead)
+        blocks += ["## Dead links", "\n".join(lines)]
+    if orphans:
+        # Plain names: a link from here would hide the orphan in Obsidian's own graph.
+        lines = (f"- {escape_line_start(escape(stem.replace('_', ' ')))}" for stem in orphans)
+        blocks += ["## Orphans", "No article links to these.", "\n".join(lines)]
+    return LooseEnds(orphans, dead, _spliced(blocks, read_if_there(root / LOOSE_ENDS_PATH)))
+
+
+def _other_files(root: Path) -> set[str]:
+    tops = [top for top in root.iterdir() if top.name not in _BULK and top.name[0] != "."]
+    paths = [path for top in tops for path in (top.rglob("*") if top.is_dir() else [top])]
+    names = {name for path in paths for name in (path.name, path.relative_to(root).as_posix())}
+    return names | {name.removesuffix(".md") for name in names}
+
+
+def _spliced(blocks: list[str], existing: bytes | None) -> bytes | None:
+    """Whatever the owner wrote outside the two comment lines stays."""
+    ours = "\n\n".join([_START, *filter(None, blocks), _END]) + "\n" if blocks else ""
+    old = (existing or b"").decode(errors="surrogateescape")
+    text, replaced = _OURS.subn(lambda _: ours, old, count=1)
+    if not replaced and ours:
+        text = f"{old.rstrip()}\n\n{ours}".lstrip("\n")
+    return text.encode(errors="surrogateescape") if text.strip() else None

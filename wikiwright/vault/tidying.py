@@ -1,0 +1,43 @@
+"""The part of wikify that needs no model: following the manifest, and ordering sections."""
+
+from collections.abc import Mapping
+
+from wikiwright.vault.change import Change
+from wikiwright.vault.edits import LEAD, Retype
+from wikiwright.vault.operations import apply
+from wikiwright.vault.policy import ArticleType
+from wikiwright.vault.record import Record
+
+_CATCH_ALLS = ("details", "other", "miscellaneous", "notes")
+
+
+def tidy(change: Change, entity: str, types: Mapping[str, ArticleType]) -> None:
+    with change.revising(entity, is_patch=True) as draft:
+        record = draft.record
+        if record.is_owners_alone:
+            return
+        if retype := _conforming(record, types):
+            apply(record, retype, change.index)
+        schema = types.get(record.type.casefold())
+        offered = {offer.field for offer in record.offers}
+        record.retired_fields = sorted(offered - set(schema.fields)) if schema else []
+        record.last_sections = _last_sections(record)
+
+
+def _conforming(record: Record, types: Mapping[str, ArticleType]) -> Retype | None:
+    """The manifest may have given a type another kind, or another name."""
+    name: str | None = record.type
+    if record.type not in types:
+        name = next((new for new, about in types.items() if record.type in about.synonyms), None)
+    is_settled = name is None or (name, types[name].kind) == (record.type, record.kind)
+    if name is None or is_settled or name == "thing" or "type" in record.owner.properties:
+        return None
+    return Retype(type=name, kind=types[name].kind)
+
+
+def _last_sections(record: Record) -> list[str]:
+    """What only others said follows the user's own story, and catch-alls close the page."""
+    own = {entry.section for entry in record.claims.values() if entry.claim.role == "user"}
+    used = [id for id, h in record.sections.items() if h != LEAD and h in record.headings]
+    closing = [id for id in used if record.sections[id].casefold() in _CATCH_ALLS]
+    return [id for id in used if id not in own and id not in closing] + closing

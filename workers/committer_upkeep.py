@@ -1,0 +1,305 @@
+"""Wikify, as the committer carries it out: it plans a round's jobs, and later lands their edits."""
+
+import difflib
+import logging
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any, Literal
+
+from pydantic import ValidationError
+
+from wikiwright.errors import WikiwrightError
+from wikiwright.ledger import upkeep
+from wikiwright.ledger.answers import read_policy
+from wikiwright.ledger.database import Connection
+from wikiwright.ledger.jobs import add_jobs
+from wikiwright.ledger.jobspec import NewJob
+from wikiwright.names import stable_id
+from wikiwright.stages.backfill import is_untyped, manifest_hash
+from wikiwright.stages.signals import may_be_one
+from wikiwright.tasks.steps.wikify_plan import Planner, merge_signal_id
+from wikiwright.vault.change import Change
+from wikiwright.vault.edits import Edit, Frozen, Signal, Split
+from wikiwright.vault.errors import BrokenPageError, RefusedError
+from wikiwright.vault.outline import Outline, outline_of
+from wikiwright.vault.policy import Policy
+from wikiwright.vault.record import OWNER, Record
+from wikiwright.vault.series import end_series, start_series
+from wikiwright.vault.splitting import split
+from wikiwright.vault.talk import LOOSE_ENDS_PATH, loose_ends
+from wikiwright.vault.tidying import tidy
+from wikiwright.vault.writer import Outcome, Writer
+
+logger = logging.getLogger(__name__)
+
+_MOST_NAMESAKES = 3
+
+
+class PlanRound(Frozen):
+    command: Literal["wikify-plan"] = "wikify-plan"
+    # None means every article that has changed.
+    entities: list[str] | None = None
+    # When the pass began. Its later rounds don't ask again what it has asked.
+    since: datetime
+    confidence: float
+    cooldown_days: float
+    generative: bool = False
+    behind_imports: bool = False
+
+
+class FinishRound(Frozen):
+    command: Literal["wikify-finish"] = "wikify-finish"
+    entities: list[str] | None = None
+    dry_run: bool = False
+
+
+class SplitSection(Frozen):
+    command: Literal["split"] = "split"
+    entity: str
+    heading: str
+    title: str | None = None
+
+
+class Settle(Frozen):
+    command: Literal["settle"] = "settle"
+    entity: str
+    signal: str
+    # Which of a contradiction's statements holds, from 1. None dismisses the signal.
+    keep: int | None = None
+
+
+Upkeep = PlanRound | FinishRound | SplitSection | Settle
+
+
+@dataclass(frozen=True)
+class Wikifier:
+    """Works inside the committer's transaction."""
+
+    writer: Writer
+    conn: Connection
+    note: Callable[[Outcome], None]
+
+    def carry_out(self, request: Upkeep) -> dict[str, Any]:
+        match request:
+            case PlanRound():
+                return self._plan(request)
+            case FinishRound():
+                return self._finish(request)
+            case SplitSection():
+                return self._split(request)
+            case Settle():
+                return self._settle(request)
+
+    def _plan(self, request: PlanRound) -> dict[str, Any]:
+        conn, policy = self.conn, read_policy(self.conn)
+        types, cooldown = policy.types, timedelta(days=request.cooldown_days)
+        retrying = upkeep.Retrying(
+            request.since, manifest_hash(types), cooldown, request.generative
+        )
+        due = set(upkeep.due_for_typing(conn, retrying))
+        upkeep.mark_untidy(conn, due if request.entities is None else request.entities)
+        change = Change(self.writer.root, self.writer.index)
+        entities = upkeep.untidy(conn, request.entities)
+        outlines = {e: outline for e in entities if (outline := _outline(change, e))}
+        untyped = {
+            entity
+            for entity, outline in outlines.items()
+            if is_untyped(outline.record, types) and not outline.record.is_owners_alone
+        }
+        tried = upkeep.last_type_attempts(conn, untyped)
+        jobs: list[NewJob] = []
+        for entity, outline in outlines.items():
+            planner = Planner(outline, policy, request.behind_imports)
+            jobs += planner.jobs()
+            if entity in untyped and (entity in due or entity not in tried):
+                after = tried.get(entity), retrying.manifest
+                jobs.append(planner.type_job(after, request.confidence, request.generative))
+        upkeep.mark_tidy(conn, set(entities) - outlines.keys())
+        upkeep.drop_type_attempts(conn, set(entities) - untyped)
+        upkeep.store_outlines(conn, outlines)
+        return {"articles": len(outlines), "jobs": add_jobs(conn, jobs)}
+
+    def _finish(self, request: FinishRound) -> dict[str, Any]:
+        conn, writer, policy = self.conn, self.writer, read_policy(self.conn)
+        entities = upkeep.untidy(conn, request.entities, only_planned=True)
+        with writer.changing() as change:
+            edits, malformed = self._proposals(change, request.entities)
+            outcome = writer.apply(change, edits)
+            _tidy_all(change, [*entities, *change.changed()], policy)
+            ends = loose_ends(writer.root, writer.index)
+            change.extra[LOOSE_ENDS_PATH] = ends.page
+            report = _report(change, edits, outcome)
+            report |= {"orphans": ends.orphans, "dead_links": ends.dead_links}
+            if request.dry_run:
+                report["diff"] = _diff(change)
+                change.abandon()
+                return report
+            writer.commit_edits(change, "Tidy", edits, outcome)
+        outcome.refused |= malformed
+        upkeep.mark_tidy(conn, entities)
+        self.note(outcome)
+        return report
+
+    def _proposals(
+        self, change: Change, named: list[str] | None
+    ) -> tuple[list[Edit], dict[str, str]]:
+        edits, malformed = [], {}
+        for row in upkeep.proposals(self.conn, named):
+            try:
+                edit = Edit.model_validate(row.body).model_copy(update={"id": row.id})
+            except ValidationError:
+                malformed[row.id] = "the edit is malformed"
+                continue
+            edits.append(_with_consent(change, edit, is_named=named is not None))
+        for record in filter(None, map(change.record, named or ())):
+            # Naming an article is the consent that its SPLIT signals were waiting for.
+            for signal in (s for s in record.signals if s.kind == "SPLIT"):
+                operation = _split_as_asked(record, signal.heading, signal.title)
+                id, title = stable_id("split", signal.id), record.title
+                edits.append(
+                    Edit(id=id, entity=record.entity, title=title, operations=(operation,))
+                )
+        return edits, malformed
+
+    def _split(self, request: SplitSection) -> dict[str, Any]:
+        writer = self.writer
+        with writer.changing() as change:
+            record = change.record(request.entity)
+            if record is None:
+                raise WikiwrightError("That article is gone. Run `wikiwright check`.")
+            try:
+                child = split(
+                    change, record.entity, _split_as_asked(record, request.heading, request.title)
+                )
+            except (RefusedError, BrokenPageError) as error:
+                headings = "; ".join(sorted(filter(None, record.headings))) or "none"
+                raise WikiwrightError(
+                    f"Nothing was changed: {error}. The sections of {record.title}: {headings}."
+                ) from None
+            if child is None:
+                raise WikiwrightError("That section has been split off already.")
+            card = writer.index.cards[child]
+            self.note(writer.commit(change, f"Split {card.names[0]} off {record.title}"))
+        return {"article": card.stem}
+
+    def _settle(self, request: Settle) -> dict[str, Any]:
+        writer = self.writer
+        with writer.changing() as change:
+            with change.revising(request.entity, is_patch=True) as draft:
+                record = draft.record
+                for signal in (s for s in record.signals if s.id == request.signal):
+                    record.owner.dismissed.append(signal.id)
+                    for number, claim in enumerate(signal.claims if request.keep else (), 1):
+                        if number != request.keep:
+                            record.superseded.setdefault(claim, {})[OWNER] = None
+            self.note(writer.commit(change, f"Settle a question about {record.title}"))
+        return {"article": record.stem}
+
+
+def _outline(change: Change, entity: str) -> Outline | None:
+    """None for an article without a page, or with a broken one: mending that makes it untidy."""
+    index = change.index
+    try:
+        article = change.open(entity)
+        if article.record is None or article.text is None:
+            return None
+        outline = outline_of(article.record, article.text, index)
+    except BrokenPageError:
+        return None
+    title = article.record.title
+    for card in index.namesakes(title):
+        if len(outline.namesakes) < _MOST_NAMESAKES and may_be_one(title, card.names[0]):
+            other = change.record(card.entity) if card.entity != entity else None
+            if other and _may_ask_about(article.record, other):
+                outline.namesakes[card.entity] = other.title
+    return outline
+
+
+def _may_ask_about(one: Record, other: Record) -> bool:
+    id = merge_signal_id(one.entity, other.entity)
+    return not any(
+        record.series_of
+        or record.split_from in (one.entity, other.entity)
+        or id in (*record.owner.dismissed, *(signal.id for signal in record.signals))
+        for record in (one, other)
+    )
+
+
+def _with_consent(change: Change, edit: Edit, is_named: bool) -> Edit:
+    """A split that would move the owner's text becomes a signal, unless they named the article."""
+    operation = edit.operations[0] if edit.operations else None
+    if not isinstance(operation, Split) or not (outline := _outline(change, edit.entity)):
+        return edit
+    heading, record = operation.heading, outline.record
+    signal = Signal(
+        id=stable_id("split", edit.entity, heading, length=8),
+        kind="SPLIT",
+        heading=heading,
+        sentences=len(outline.texts_under(heading)),
+        title=operation.title,
+    )
+    is_theirs = heading in outline.owners or any(
+        sentence.wording or sentence.id in record.owner.moved for sentence in outline.under(heading)
+    )
+    if signal.id in record.owner.dismissed or (is_theirs and not is_named):
+        return edit.model_copy(update={"operations": (signal,)})
+    allowed = operation.model_copy(update={"by_owner": is_named})
+    return edit.model_copy(update={"operations": (allowed,)})
+
+
+def _split_as_asked(record: Record, heading: str, title: str | None) -> Split:
+    aspect = f"{record.title} ({heading})"
+    is_specific = title not in (None, aspect)
+    return Split(heading=heading, title=title or aspect, is_specific=is_specific, by_owner=True)
+
+
+def _tidy_all(change: Change, entities: Sequence[str], policy: Policy) -> None:
+    types, fewest, cards = policy.types, policy.upkeep.series_members, change.index.cards
+    seen = set()
+    for entity in (entity for entity in dict.fromkeys(entities) if entity in cards):
+        try:
+            tidy(change, entity, types)
+            end_series(change, entity)
+        except (BrokenPageError, RefusedError) as error:
+            logger.warning("Article %s was not tidied: %s", entity, error)
+            continue
+        if (record := change.record(entity)) and not record.is_owners_alone:
+            seen.add(record.type)
+    for type_name in sorted(seen & types.keys()):
+        try:
+            change.mark_stale(start_series(change, type_name, fewest))
+        except (BrokenPageError, RefusedError) as error:
+            logger.warning("No series was started: %s", error)
+    change.settle()
+
+
+def _report(change: Change, edits: Sequence[Edit], outcome: Outcome) -> dict[str, Any]:
+    done: Counter[str] = Counter()
+    changed = []
+    for entity, after in change.changed().items():
+        before = change.articles[entity].stored
+        if after is None:
+            continue
+        if before is None or before.view.digest != after.view.digest:
+            changed.append(after.stem)
+        old = before or Record(entity=entity, title="", stem="", type=after.type)
+        done["typed"] += old.type != after.type
+        done["tightened"] += sum(r not in old.rewordings for r in after.rewordings)
+        done["split"] += len(after.children) - len(old.children)
+        done["series"] += bool(after.series_of and not old.series_of)
+        done["signals"] += len({s.id for s in after.signals} - {s.id for s in old.signals})
+    return {"changed": changed, "done": dict(done), "refused": len(outcome.refused)}
+
+
+def _diff(change: Change) -> str:
+    lines: list[str] = []
+    for path, file in sorted(change.files().items()):
+        if not path.startswith(".wikiwright/"):
+            old, new = (
+                (content or b"").decode(errors="replace").splitlines()
+                for content in (file.before, file.after)
+            )
+            lines += difflib.unified_diff(old, new, f"a/{path}", f"b/{path}", lineterm="")
+    return "\n".join(lines)
