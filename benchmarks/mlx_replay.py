@@ -25,12 +25,11 @@ from pathlib import Path
 
 import httpx
 import mlx.core as mx
-from mlx_lm import convert, load, stream_generate
+from mlx_lm import convert
 
-from wikiwright.inference.engine import Chat, Classify, Generate, Usage
+from wikiwright.evaluation.bench.plain_mlx import PlainMlx
+from wikiwright.inference.engine import Chat, Classify, Engine, Generate, Usage
 from wikiwright.inference.mlx_engine import MlxEngine
-from wikiwright.inference.stopping import cut_at_stop
-from wikiwright.inference.tokens import option_tokens, prompt_tokens
 
 Request = Generate | Classify
 # A text, or each option's probability.
@@ -55,42 +54,17 @@ def read_batches(path: Path) -> list[list[Request]]:
     return list(batches.values())
 
 
-class Tuned:
-    def __init__(self, model: str) -> None:
-        self.engine = MlxEngine(model)
-        self.engine.generate([WARM_UP])
+class InProcess:
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
         self.usage = Usage()
+        engine.generate([WARM_UP])
 
     def __call__(self, batch: list) -> list[Outcome]:
         writing = isinstance(batch[0], Generate)
         answers = self.engine.generate(batch) if writing else self.engine.classify(batch)
         self.usage = sum((answer.usage for answer in answers), self.usage)
         return [answer.text if writing else answer.probabilities for answer in answers]
-
-
-class Plain:
-    def __init__(self, model: str) -> None:
-        self.model, self.tokenizer = load(model)
-        self([WARM_UP])
-
-    def __call__(self, batch: list[Request]) -> list[Outcome]:
-        outcomes = [self._answer(request) for request in batch]
-        mx.synchronize()
-        return outcomes
-
-    def _answer(self, request: Request) -> Outcome:
-        prompt = prompt_tokens(self.tokenizer, request.chat)
-        if isinstance(request, Classify):
-            [step] = stream_generate(self.model, self.tokenizer, prompt, max_tokens=1)
-            spellings = option_tokens(self.tokenizer, request.options)
-            scores = [mx.logsumexp(step.logprobs[mx.array(tokens)]) for tokens in spellings]
-            return tuple(mx.softmax(mx.stack(scores).astype(mx.float32)).tolist())
-        text = ""
-        for step in stream_generate(self.model, self.tokenizer, prompt, request.max_tokens):
-            text += step.text
-            if cut_at_stop(text, request.stop)[1]:
-                break
-        return cut_at_stop(text, request.stop)[0]
 
 
 @contextmanager
@@ -158,7 +132,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("calls", type=Path, help="calls recorded by `wikiwright bench`")
+    parser.add_argument("calls", type=Path, help="calls recorded by `wikiwright bench --record`")
     parser.add_argument("--model", default="HuggingFaceTB/SmolLM2-135M-Instruct")
     parser.add_argument("--batches", type=int, help="replay only the first this many")
     parser.add_argument("--against", nargs="*", choices=["plain", "server"], help="default: both")
@@ -175,7 +149,7 @@ def main() -> None:
             # The engine widens its weights on a CPU, and the others must have that gain too.
             model = f"{folder}/model"
             convert(options.model, model, dtype="float32")
-        tuned = Tuned(model)
+        tuned = InProcess(MlxEngine(model))
         seconds, outcomes = replay("tuned", tuned, batches)
         used = tuned.usage
         print(
@@ -189,7 +163,7 @@ def main() -> None:
             print(f"  {theirs / seconds:.2f} times the tuned time; {agreement(outcomes, answers)}")
 
         if "plain" in rivals:
-            compare("plain", Plain(model))
+            compare("plain", InProcess(PlainMlx(model)))
         if "server" in rivals:
             with server(model, Path(folder, "server.log")) as answer:
                 compare("server", answer)

@@ -11,6 +11,7 @@ import psutil
 
 from wikiwright.errors import WikiwrightError
 from wikiwright.inference.loading import choose_engine, load_engine
+from wikiwright.inference.mlx_sizing import LARGE_MODEL
 from wikiwright.ledger.database import Connection, connect
 from wikiwright.ledger.dispatch import stages_without_worker
 from wikiwright.ledger.status import read_status
@@ -25,6 +26,7 @@ from wikiwright.workers.joining import joined_hub
 _GB = 10**9
 _LEAST_FREE_BYTES = 1 * _GB
 _DEFAULT_MODEL_BYTES = 4 * _GB
+_LARGE_MODEL_BYTES = 19 * _GB
 _LIBRARIES = {"mlx": "mlx_lm", "transformers": "transformers"}
 
 
@@ -144,7 +146,8 @@ def _model(settings: Settings, load: bool) -> str:
         raise WikiwrightError(f"{model} holds no model weights. Correct WIKIWRIGHT_MODEL.")
     from huggingface_hub.constants import HF_HUB_CACHE
 
-    if _free_bytes(Path(HF_HUB_CACHE)) < _DEFAULT_MODEL_BYTES:
+    needed = _LARGE_MODEL_BYTES if model == LARGE_MODEL else _DEFAULT_MODEL_BYTES
+    if _free_bytes(Path(HF_HUB_CACHE)) < needed:
         raise WikiwrightError(
             f"{HF_HUB_CACHE} may lack room for {model}. Free some space, or set HF_HOME."
         )

@@ -6,10 +6,12 @@ import psutil
 
 GIB = 2**30
 
+LARGE_MODEL = "mlx-community/Qwen3-30B-A3B-Instruct-2507-4bit"
+
 # The least memory for each model. A Mac's memory also serves its owner, and perhaps the hub.
 _MODELS = (
     # Its 18 GB of experts buy quality, and about as few weights are active as in the 4B model.
-    (48 * GIB, "mlx-community/Qwen3-30B-A3B-Instruct-2507-4bit"),
+    (48 * GIB, LARGE_MODEL),
     (12 * GIB, "mlx-community/Qwen3-4B-Instruct-2507-4bit"),
     (0, "mlx-community/Qwen3-1.7B-4bit"),
 )
