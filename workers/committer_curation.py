@@ -17,6 +17,7 @@ from wikiwright.vault.forgotten import Forgotten, conversation_hash, name_hash
 from wikiwright.vault.index import Index
 from wikiwright.vault.record import Review, read_record, read_records
 from wikiwright.vault.writer import Outcome, Writer
+from wikiwright.workers.committer_import import import_bundle
 from wikiwright.workers.committer_upkeep import Upkeep
 
 Summary = dict[str, Any]
@@ -59,6 +60,11 @@ class Redo(Frozen):
     conversations: tuple[str, ...]
 
 
+class ImportBundle(Frozen):
+    command: Literal["import-okf"] = "import-okf"
+    folder: str
+
+
 class Reindex(Frozen):
     command: Literal["reindex"] = "reindex"
 
@@ -69,7 +75,7 @@ class ReviewRequest(Frozen):
     reviews: dict[str, Review]
 
 
-Curation = ForgetConversation | ForgetThing | Merge | Unmerge | Redo | ReviewRequest
+Curation = ForgetConversation | ForgetThing | Merge | Unmerge | Redo | ReviewRequest | ImportBundle
 Request = Curation | Upkeep | Reindex
 _REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="command")])
 
@@ -104,6 +110,8 @@ class Curator:
                     return self._redo(request)
                 case ReviewRequest():
                     return self._review(request)
+                case ImportBundle():
+                    return import_bundle(self.writer, self.conn, self.note, request.folder)
         except BrokenPageError as error:
             raise WikiwrightError(
                 f"Nothing was changed, because of a page that this touches: {error}. "

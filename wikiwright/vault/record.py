@@ -108,6 +108,20 @@ class Owner(BaseModel):
     dismissed: list[str] = []
 
 
+class Imported(BaseModel):
+    """The OKF concept that a page was made from."""
+
+    path: str
+    # A hash of the bundle's folder, and digests of the concept and of the page that it became.
+    bundle: str
+    digest: str
+    page_digest: str = ""
+    # How the page differs from the concept.
+    had_title: bool = False
+    lowered: bool = False
+    lacked_kind: bool = False
+
+
 class Record(Stored):
     entity: str
     title: str
@@ -139,6 +153,7 @@ class Record(Stored):
     children: list[Child] = []
     split_from: str | None = None
     signals: list[Signal] = []
+    imported: Imported | None = None
     owner: Owner = Owner()
     view: View = View()
 

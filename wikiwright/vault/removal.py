@@ -81,6 +81,18 @@ def forget(change: Change, target: Target) -> Removed:
     return removed
 
 
+def leave_out(change: Change, draft: Draft, target: Target, ids: Set[str]) -> None:
+    """For an article that is being imported: as if the forgetting had come afterwards."""
+    record = draft.record
+    gone = [entry.claim for id, entry in record.claims.items() if id in ids]
+    drop_claims(record, ids)
+    _drop_mentions(record, target.forgotten)
+    _drop_sections(record, change.index)
+    _drop_names(record, gone, target, change)
+    record.aliases = [a for a in record.aliases if name_hash(a) not in target.forgotten.hashes]
+    record.has_page &= not is_empty(draft)
+
+
 def clear_for_redo(change: Change, conversations: Collection[str]) -> Removed:
     """Takes out these conversations' claims, but none that the owner has had a hand in."""
     removed = Removed()
