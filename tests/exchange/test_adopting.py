@@ -39,7 +39,7 @@ FILTER = (
 WIKI = {"articles/Brannock_K200.md": KETTLE, "articles/Osk_Filter.md": FILTER, "todo.md": "Buy tea"}
 NOTES = {
     "Kitchen/Brannock K200.md": "For [[People/Ada|her]]. ![](../img/k%201.png) `[[People/Ada]]`",
-    "People/Ada.md": "Has the [[brannock k200]].\n\n# Work\n\nA baker.\n\n# Ideas\n\nA rye loaf.\n",
+    "People/Ada.md": "Has [it](brannock%20k200.md).\n\n# Work\n\nA baker.\n\n# Ideas\n\nRye.\n",
     "People/Old/Ada.md": "Another one.",
     "Journal/Monday.md": "Saw [Ada](../People/Ada.md#Work).",
     "2024-05-02.md": "Rain.",

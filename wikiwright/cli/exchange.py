@@ -10,21 +10,91 @@ from pathlib import Path
 import click
 
 from wikiwright.cli.options import json_option, resolve_vault, vault_option
+from wikiwright.cli.signals import interruptible
 from wikiwright.cli.wording import counted, printable
 from wikiwright.errors import WikiwrightError
+from wikiwright.okf.bundle import require_bundle
+from wikiwright.okf.exporting import export_bundle
+from wikiwright.okf.importing import Report
+from wikiwright.okf.to_concept import Version
+from wikiwright.settings import load_settings
 from wikiwright.vault.adoption import Plan, adopt, copy_folder, plan_adoption
+from wikiwright.vault.repository import prepare_vault, require_vault
+from wikiwright.workers.committer_curation import ImportBundle
+from wikiwright.workers.committer_requests import submit
 
 _MOST_LISTED = 10
 
 
-@click.command("export", hidden=True)
+@click.group("export")
 def export_command() -> None:
-    raise click.ClickException("This command is not built yet.")
+    """Write the vault in another format."""
 
 
-@click.command("import", hidden=True)
+@export_command.command("okf")
+@click.argument("folder", type=click.Path(path_type=Path), metavar="DIR")
+@click.option(
+    "--okf-version",
+    "--version",
+    "version",
+    type=click.Choice(["0.2", "0.1"]),
+    default="0.2",
+    show_default=True,
+    help="The version of the format.",
+)
+@vault_option
+@json_option
+def export_okf(folder: Path, version: Version, vault: Path | None, as_json: bool) -> None:
+    """Write an Open Knowledge Format bundle to a new folder, or over an earlier export."""
+    root, folder = resolve_vault(vault), folder.expanduser().resolve()
+    require_vault(root)
+    exported = export_bundle(root, folder, version)
+    if as_json:
+        click.echo(json.dumps({"bundle": str(folder), "okf_version": version, **asdict(exported)}))
+    else:
+        _report_errors(exported.errors)
+        counts = [counted(exported.concepts, "article"), counted(exported.sources, "source")]
+        click.echo(f"Wrote {' and '.join(counts)} to {folder}, as OKF {version}.")
+    if exported.errors:
+        raise SystemExit(1)
+
+
+@click.group("import")
 def import_command() -> None:
-    raise click.ClickException("This command is not built yet.")
+    """Read articles from another format. Chats are read by `run` and `enqueue`."""
+
+
+@import_command.command("okf")
+@click.argument("folder", type=click.Path(path_type=Path), metavar="DIR")
+@vault_option
+@json_option
+def import_okf(folder: Path, vault: Path | None, as_json: bool) -> None:
+    """Add an Open Knowledge Format bundle, version 0.1 or 0.2, to a new or existing vault."""
+    root, folder = resolve_vault(vault), folder.expanduser().resolve()
+    require_bundle(folder)
+    if root.is_relative_to(folder):
+        raise WikiwrightError(f"{root} lies inside the bundle. Name another folder with --vault.")
+    prepare_vault(root)
+    with interruptible():
+        summary = submit(load_settings(vault=resolve_vault(root)), ImportBundle(folder=str(folder)))
+    report = Report(**summary)
+    if as_json:
+        click.echo(json.dumps({"vault": str(root), **asdict(report)}))
+    else:
+        _list("Left out", report.skipped, len(report.skipped))
+        _list("Notes", report.notes, len(report.notes))
+        _report_errors(report.errors)
+        click.echo(
+            f"{counted(len(report.added), 'article')} added to {root}, "
+            f"{len(report.updated):,} updated, {len(report.unchanged):,} unchanged."
+        )
+    if report.errors:
+        raise SystemExit(1)
+
+
+def _report_errors(errors: Mapping[str, str]) -> None:
+    for path, reason in sorted(errors.items()):
+        click.echo(printable(f"{path}: error: {reason}. It was left out."), err=True)
 
 
 @click.command("adopt")

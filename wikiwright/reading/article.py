@@ -14,6 +14,7 @@ from wikiwright.vault.page import (
     HISTORY,
     MASKED,
     MEMBERS,
+    NESTED_KEYS,
     REFERENCES,
     SEE_ALSO,
     STUB,
@@ -22,6 +23,7 @@ from wikiwright.vault.page import (
     parse_page,
     unmask,
 )
+from wikiwright.vault.path_links import PATH_LINK, Address
 
 CITED = re.compile(r"`?conv:([\w-]+)`? *(?:\((\d{4}-\d\d-\d\d)?[^)]*\))?[\s—]*(.*)")
 _BLOCK_BREAK = re.compile(r"\n\s*\n|(?:^|\n)\s*(?:[-*+>]|\d+[.)]|#+) +|\n(?=\|)")
@@ -67,9 +69,9 @@ class Article:
         places = [("", section.body) for section in self.sections]
         places += [(field, value) for field, values in self.infobox.items() for value in values]
         return {
-            Link(self.stem, _link_stem(link[1]), field)
+            Link(self.stem, _link_stem(target), field)
             for field, text in places
-            for link in WIKILINK.finditer(text)
+            for target in _link_targets(text)
         }
 
     def facts(self) -> Iterator[Fact]:
@@ -77,7 +79,7 @@ class Article:
             if section.key in (SEE_ALSO.casefold(), MEMBERS.casefold()):
                 continue
             kind = "history" if section.key == HISTORY.casefold() else "current"
-            for sentence, labels in _sentences(_HATNOTE.sub("", section.body)):
+            for sentence, labels in _sentences(_HATNOTE.sub("", _prose(section.body))):
                 cited = tuple(self.sources[label] for label in labels if label in self.sources)
                 if re.search(r"\w", text := clean(unmask(plain(sentence)))):
                     yield Fact(self.stem, clean(section.heading), text, kind, cited)
@@ -133,6 +135,18 @@ def _is_infobox(code: str, page: Page) -> bool:
     if not page.properties.info or not INFO_FENCE.match(block := unmask(code)):
         return False
     return parse_info(block) == page.properties.info and is_all_fields(block)
+
+
+def _prose(body: str) -> str:
+    return MASKED.sub(lambda code: "" if NESTED_KEYS.fullmatch(unmask(code[0])) else code[0], body)
+
+
+def _link_targets(text: str) -> Iterator[str]:
+    yield from (link[1] for link in WIKILINK.finditer(text))
+    # Obsidian can be set to write standard links.
+    for link in PATH_LINK.finditer(text) if "](" in text else ():
+        if (address := Address.parse(link["address"])) and address.path.endswith(".md"):
+            yield address.path
 
 
 def _link_stem(target: str) -> str:

@@ -19,6 +19,8 @@ HISTORY, SEE_ALSO, REFERENCES = CLOSING = ("History", "See also", "References")
 CLOSING_KEYS = tuple(heading.casefold() for heading in CLOSING)
 MEMBERS = "In this series"
 STUB = "{{stub}}"
+# Properties are flat, so an imported concept's nested keys stand in a block of their own.
+NESTED_KEYS = re.compile(r"`{3,}yaml okf\n(.*\n)`{3,}", re.DOTALL)
 BYTE_ORDER_MARK = "\ufeff"
 
 # These stand for code, sentences and citations while a page is being worked on.

@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote
 _ADDRESS = r"(?P<address><[^<>\n]*>|(?:[^\s()<\x00]|\([^\s()]*\))+)"
 _LABEL = r"(?:\\.|[^\[\]\\\n]|\[[^\[\]\n]*\])*"
 _TITLE = r"""(?P<title> +(?:"[^"\n]*"|'[^'\n]*'))?"""
-PATH_LINK = re.compile(rf"""(?<![\\\[])\[(?!\^)(?P<label>{_LABEL})\]\({_ADDRESS}{_TITLE}\)""")
+PATH_LINK = re.compile(rf"""(?<!\\)\[(?!\^)(?P<label>{_LABEL})\]\({_ADDRESS}{_TITLE}\)""")
 LINK_DEFINITION = re.compile(
     rf"""^ {{0,3}}\[(?!\^)(?P<label>[^\[\]\n]+)\]: +{_ADDRESS}(?P<title> +["'(].*)?$""",
     re.MULTILINE,

@@ -12,7 +12,7 @@ from wikiwright.vault.info_block import split_list
 
 FRONT_MATTER = re.compile(r"---[ \t]*\n(.*?)^---[ \t]*(?:\n|\Z)", re.DOTALL | re.MULTILINE)
 _BARE = re.compile(r"[^\W_](?:[\w ().+/'-]*[\w).+])?")
-_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _RANK = {"type": 0, "kind": 1, "aliases": 3}
 
 
@@ -69,8 +69,8 @@ def split_front_matter(text: str) -> tuple[Properties, str]:
 
 def parse_properties(source: str) -> Properties:
     try:
-        root = yaml.compose(source, _LOADER)
-        values = yaml.load(source, _LOADER)
+        root = yaml.compose(source, LOADER)
+        values = yaml.load(source, LOADER)
     except (yaml.YAMLError, ValueError, RecursionError):
         raise BrokenPageError("its front matter is not valid YAML") from None
     if root is None:

@@ -4,6 +4,7 @@ import json
 import tempfile
 import time
 from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -105,6 +106,17 @@ class Repository:
     def changed_paths(self, since: str, folder: str) -> list[str]:
         listed = self.run("diff-tree", "-r", "-z", "--name-only", since, "HEAD", "--", folder)
         return [path for path in listed.split("\0") if path]
+
+    def last_changes(self, folder: str) -> dict[str, datetime]:
+        """When each path was last committed."""
+        log = self.run("log", "--format=/%ct", "-z", "--name-only", "--no-renames", "--", folder)
+        dates: dict[str, datetime] = {}
+        for item in (item.lstrip("\n") for item in log.split("\0")):
+            if item.startswith("/"):
+                date = datetime.fromtimestamp(int(item[1:]), UTC)
+            elif item:
+                dates.setdefault(item, date)
+        return dates
 
     def staged_paths(self) -> set[str]:
         return set(self.run("diff-index", "--cached", "-z", "--name-only", "HEAD").split("\0"))

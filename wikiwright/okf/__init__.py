@@ -1,0 +1,1 @@
+"""Open Knowledge Format bundles, to and from a vault."""

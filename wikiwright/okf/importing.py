@@ -1,0 +1,233 @@
+"""Takes a bundle into a vault, as one change. What the vault already has always stays."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from wikiwright.names import fold, stable_id
+from wikiwright.okf import extras
+from wikiwright.okf.bundle import Concept, read_bundle
+from wikiwright.okf.joining import join
+from wikiwright.okf.links import IMPORTED_FOLDER, Relinker
+from wikiwright.okf.records import set_aside
+from wikiwright.okf.to_page import to_page
+from wikiwright.vault import removal
+from wikiwright.vault.change import Change
+from wikiwright.vault.forgotten import Forgotten, name_hash
+from wikiwright.vault.operations import add_alias
+from wikiwright.vault.owner import EntityNamed
+from wikiwright.vault.page import decode
+from wikiwright.vault.record import Decisions, Imported, Record, digest, page_path, read_records
+from wikiwright.vault.stems import free_title, safe_title, stem_key, stem_of
+
+_FORGOTTEN = "it is about something that you had forgotten"
+
+
+@dataclass
+class Report:
+    """Each by its path in the bundle."""
+
+    # The page that it became, or changed.
+    added: dict[str, str] = field(default_factory=dict)
+    updated: dict[str, str] = field(default_factory=dict)
+    unchanged: list[str] = field(default_factory=list)
+    # Why it was left out, or what else the owner should know.
+    skipped: dict[str, str] = field(default_factory=dict)
+    notes: dict[str, str] = field(default_factory=dict)
+    errors: dict[str, str] = field(default_factory=dict)
+
+
+class Import:
+    def __init__(
+        self, change: Change, folder: Path, decisions: Decisions, entity_named: EntityNamed
+    ) -> None:
+        self.change, self.bundle = change, read_bundle(folder)
+        self.report = Report(errors=self.bundle.errors)
+        self._origin = stable_id("bundle", folder)
+        self._decisions, self._entity_named = decisions, entity_named
+        self._forgotten = Forgotten(set(decisions.forgotten), change.index)
+        rejected = {id for id, review in decisions.reviews.items() if review.verdict == "rejected"}
+        self._unwanted = removal.Target(self._forgotten, statements=rejected)
+        self._known_claims: set[str] = set()
+        # Earlier imports, by path and digest, and by path and bundle.
+        self._earlier: dict[tuple[str, str], Record] = {}
+        for record in read_records(change.root):
+            self._known_claims |= record.claims.keys()
+            if imported := record.imported:
+                marks = (imported.digest, imported.bundle)
+                self._earlier |= {(imported.path, mark): record for mark in marks}
+        # Broken pages and folders have no card, but their names are taken.
+        self._stems = {stem_key(path.stem) for path in (change.root / "articles").iterdir()}
+        self._places = {path: f"{IMPORTED_FOLDER}/{path}" for path in self.bundle.others}
+        # The concepts that get a page of their own, and those that join an article.
+        self._arrivals: dict[str, Record] = {}
+        self._joiners: dict[str, Record] = {}
+        self._entities: set[str] = set()
+        self._sidecars = {p: c.sidecar for p, c in self.bundle.concepts.items() if c.sidecar}
+        self._given = {s.record.entity: path for path, s in reversed(self._sidecars.items())}
+
+    def carry_out(self) -> set[str]:
+        """Returns the articles that hold the bundle's claims."""
+        for concept in self.bundle.concepts.values():
+            self._place(concept)
+        # Every name is known before any page is read, so that links lead somewhere.
+        for path, record in list(self._arrivals.items()):
+            with self.bundle.reporting(path):
+                self._put(self.bundle.concepts[path], self._arrivals.pop(path))
+                self._arrivals[path] = record
+        has_vetoes = self._forgotten.hashes or self._unwanted.statements
+        incoming = [*self._arrivals.values(), *self._joiners.values()] if has_vetoes else []
+        unwanted = {claim.id for record in incoming for claim in self._unwanted.claims_in(record)}
+        for path, record in self._arrivals.items():
+            with self.bundle.reporting(path):
+                self._settle_in(path, record, unwanted)
+        for path, record in self._joiners.items():
+            with self.bundle.reporting(path):
+                self._join(self.bundle.concepts[path], record, unwanted)
+        self.change.settle()
+        extras.add_source_pages(self.change, self.bundle, self._places, self._forgotten)
+        self.report.skipped |= extras.add_other_files(self.change, self.bundle, self._forgotten)
+        extras.add_reviews(self.change, self.bundle, self._decisions)
+        return self._entities
+
+    def _place(self, concept: Concept) -> None:
+        """Decides where a concept goes, if anywhere."""
+        path, report = concept.path, self.report
+        names = (concept.title, safe_title(concept.title))
+        if not self._forgotten.hashes.isdisjoint(map(name_hash, names)):
+            report.skipped[path] = _FORGOTTEN
+        elif concept.sidecar:
+            record = concept.sidecar.record.duplicate()
+            if self._given[record.entity] != path:
+                report.errors[path] = "another concept has the same record beside it"
+            elif home := self._home(self.change.record(record.entity)):
+                self._joiners[path] = record
+                self._lead_to(path, home)
+            else:
+                self._admit(concept, record)
+        elif same := self._earlier.get((path, concept.digest)):
+            self._lead_to(path, self._home(same) or same)
+            if same.has_page or same.merged_into:
+                report.unchanged.append(path)
+            else:
+                report.skipped[path] = "you have deleted its page"
+        elif older := self._earlier.get((path, self._origin)):
+            self._lead_to(path, self._home(older) or older)
+            if older.imported and older.view.digest == older.imported.page_digest:
+                self._arrivals[path] = self._new_record(concept, older.entity, older)
+            else:
+                report.skipped[path] = "it has changed, but so has its page, which stays as it is"
+        else:
+            self._admit(concept, self._new_record(concept, self._new_entity(concept)))
+
+    def _new_record(self, concept: Concept, entity: str, older: Record | None = None) -> Record:
+        title = safe_title(concept.title)
+        record = (
+            older.duplicate() if older else Record(entity=entity, title=title, stem=stem_of(title))
+        )
+        record.owner.made_page = True
+        record.owner.properties = []
+        record.imported = Imported(path=concept.path, bundle=self._origin, digest=concept.digest)
+        return record
+
+    def _new_entity(self, concept: Concept) -> str:
+        """A thing that chats have raised, but that has no page yet, is this concept."""
+        entity = self._entity_named(concept.title) or stable_id("page", fold(concept.title))
+        while entity in self._entities or entity in self._given or self.change.record(entity):
+            entity = stable_id(entity)
+        return entity
+
+    def _admit(self, concept: Concept, record: Record) -> None:
+        index, name = self.change.index, record.title
+        # As the owner's choice, a title stays whatever later chats call the thing. It also takes
+        # the name in the ledger, which must not happen to another article's alias.
+        record.owner.chose_title = index.named(name) is None
+        if stem_key(record.stem) in self._stems or index.with_stem(record.stem):
+            record.title = free_title(name, lambda stem: stem_key(stem) in self._stems)
+            record.stem = stem_of(record.title)
+            add_alias(record, name)
+            self.report.notes[concept.path] = (
+                f"its name was taken, so it is “{record.title}”; `wikiwright merge` joins the two"
+            )
+            record.owner.chose_title = True
+        self._stems.add(stem_key(record.stem))
+        self._arrivals[concept.path] = record
+        self._lead_to(concept.path, record)
+
+    def _lead_to(self, path: str, record: Record) -> None:
+        self._places[path] = page_path(record.stem)
+        self._entities.add(record.entity)
+
+    def _home(self, record: Record | None) -> Record | None:
+        while record and record.merged_into and (kept := self.change.record(record.merged_into)):
+            record = kept
+        return record
+
+    def _text(self, concept: Concept, record: Record) -> str:
+        # An exported article's links keep the stems that its record knows them by.
+        places = self._places_by_record if concept.sidecar else self._places
+        return to_page(concept, record, Relinker(places, concept.path, bool(concept.sidecar)))
+
+    @cached_property
+    def _places_by_record(self) -> dict[str, str]:
+        return self._places | {p: page_path(s.record.stem) for p, s in self._sidecars.items()}
+
+    def _put(self, concept: Concept, record: Record) -> None:
+        text = self._text(concept, record)
+        if record.imported and not concept.sidecar:
+            record.imported.page_digest = digest(text.encode())
+        self.change.open(record.entity).text = text
+        self.change.replace(record.entity, record)
+
+    def _settle_in(self, path: str, record: Record, unwanted: set[str]) -> None:
+        change, entity = self.change, record.entity
+        # A claim may be here already under another name, after a split or an `unmerge`.
+        surplus = record.claims.keys() & self._known_claims
+        try:
+            change.refresh(entity)
+            if record.claims and (unwanted or surplus or self._forgotten.hashes):
+                with change.revising(entity) as draft:
+                    set_aside(draft.record, surplus)
+                    removal.leave_out(change, draft, self._unwanted, unwanted)
+        except BaseException:
+            self._withdraw(entity)
+            raise
+        article = change.articles[entity]
+        if article.text is None:
+            self.report.skipped[path] = "all that it says is forgotten, or in the vault already"
+        elif self._forgotten.hashes and self._forgotten.is_named_in(article.text):
+            self.report.skipped[path] = "its text names something that you had forgotten"
+        elif article.record:
+            taken = self.report.updated if article.stored else self.report.added
+            taken[path] = page_path(article.record.stem)
+            self._keep_names_in_place(article.record)
+            return
+        self._withdraw(entity)
+
+    def _keep_names_in_place(self, record: Record) -> None:
+        """An alias that another article has too must go on routing there."""
+        shared = self.change.index.named
+        record.owner.aliases = [
+            alias
+            for alias in record.owner.aliases
+            if (c := shared(alias)) and c.entity == record.entity
+        ]
+
+    def _withdraw(self, entity: str) -> None:
+        article = self.change.articles[entity]
+        self.change.replace(entity, article.stored)
+        article.text = decode(article.content) if article.content is not None else None
+
+    def _join(self, concept: Concept, record: Record, unwanted: set[str]) -> None:
+        home = self._home(self.change.record(record.entity))
+        assert home
+        text, report = self._text(concept, record), self.report
+        joined = join(self.change, home.entity, record, text, self._known_claims, unwanted)
+        if joined.has_other_text:
+            report.notes[concept.path] = "only its cited statements can join the article you have"
+        if joined.is_changed and (kept := self.change.record(home.entity)):
+            report.updated[concept.path] = page_path(kept.stem)
+        elif not home.has_page:
+            report.skipped[concept.path] = "you have deleted its page"
+        else:
+            report.unchanged.append(concept.path)
