@@ -32,6 +32,7 @@ def merge(change: Change, source: str, target: str) -> None:
     pointer = Record(entity=source, title=old.title, stem=old.stem, aliases=old.aliases)
     pointer.type, pointer.kind = old.type, old.kind
     pointer.has_page, pointer.merged_into = False, target
+    pointer.imported = old.imported
     change.replace(source, pointer)
     with change.revising(target) as draft:
         record = draft.record
