@@ -17,6 +17,7 @@ from wikiwright.inference.tokens import option_tokens, prompt_tokens, split_prom
 
 mx = pytest.importorskip("mlx.core")
 
+import mlx.nn as nn  # noqa: E402
 from mlx_lm import load, stream_generate  # noqa: E402
 
 from tests.engines.mlx_models import ARCHITECTURES, save_model  # noqa: E402
@@ -37,11 +38,11 @@ class Plain:
     def logits(self, chat, written=()):
         return self.model(mx.array([[*prompt_tokens(self.tokenizer, chat), *written]]))[0, -1]
 
-    def probabilities(self, request):
+    def probabilities(self, request, within=1e-4):
         all_tokens = mx.softmax(self.logits(request.chat)).tolist()
         spellings = option_tokens(self.tokenizer, request.options)
         weights = [sum(all_tokens[token] for token in tokens) for tokens in spellings]
-        return pytest.approx([weight / sum(weights) for weight in weights], abs=1e-4)
+        return pytest.approx([weight / sum(weights) for weight in weights], abs=within)
 
     def answer(self, request):
         """Its text, whether it was truncated, and its length."""
@@ -144,6 +145,19 @@ def test_batched_cached_and_guessed_answers_equal_plain_ones(tiny):
 
     for batch in (requests, drafted):
         assert [outcome(answer) for answer in engine.generate(batch)] == expected
+
+
+@pytest.mark.parametrize("architecture", ["qwen3-4bit", "gemma3"])
+def test_sixteen_bit_arithmetic_as_on_a_mac_agrees_within_its_rounding(tiny, monkeypatch):
+    set_dtype = nn.Module.set_dtype
+    monkeypatch.setattr(nn.Module, "set_dtype", lambda model, _: set_dtype(model, mx.bfloat16))
+    engine, plain = MlxEngine(tiny), Plain(tiny)
+    requests = [Classify(chat(STORY[:size]), YES_NO) for size in (9, 30, 50)]
+
+    answers = engine.classify(requests[:2]) + engine.classify(requests[1:])[1:]
+
+    for request, answer in zip(requests, answers, strict=True):
+        assert answer.probabilities == plain.probabilities(request, within=0.03)
 
 
 @pytest.mark.parametrize("architecture", ["qwen3-4bit", "gemma3-4bit", "lfm2"])

@@ -116,7 +116,8 @@ class TokenTree:
             if len(here):
                 found.append(states[mx.array(here)])
             # MLX is lazy: a pass with no wanted state skips most of the last layer.
-            mx.async_eval(found, [(layer.keys, layer.values) for layer in self._layers])
+            stored = [(layer.keys, layer.values) for layer in self._layers]
+            mx.async_eval(found, stored)  # type: ignore[no-untyped-call]
         self._read = len(self)
         return mx.concatenate(found)[mx.array(order)]
 
