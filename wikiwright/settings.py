@@ -48,7 +48,7 @@ class Settings(BaseSettings):
     me: _Names = []
 
     join: str | None = Field(default=None, repr=False)
-    threads: int = Field(default=8, ge=1, le=64)
+    threads: int = Field(default=16, ge=1, le=64)
     stages: _Names = []
     mains_only: bool = False
 

@@ -34,6 +34,8 @@ from wikiwright.workers.power import KeepAwake, on_battery
 log = logging.getLogger(__name__)
 
 _BEATS_PER_LEASE = 6
+# A job holds no connection while it waits for the model, so a few serve many threads.
+_MOST_CONNECTIONS = 8
 _AWAKE_AFTER_WORK_SECONDS = 60
 _REFUSALS = ("password authentication failed", "certificate verify failed")
 
@@ -66,7 +68,8 @@ def run_model_worker(
         stages=settings.stages,
         prompts_hash=prompts_hash(),
     )
-    with open_worker_pool(settings.database_url, settings.threads, lease_seconds) as pool:
+    connections = min(settings.threads, _MOST_CONNECTIONS)
+    with open_worker_pool(settings.database_url, connections, lease_seconds) as pool:
         runner = Runner(pool, engine, STEPS, member.name, settings)
         consumer = _start_consumer(settings.redis_url, member, runner)
         log.info("Worker %s is ready, with %s.", member.name, member.model)

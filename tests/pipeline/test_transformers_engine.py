@@ -49,6 +49,41 @@ def test_cached_classification_matches_a_plain_pass(exact):
         assert answer.usage.prompt_tokens > answer.usage.cached_tokens > 20
 
 
+def test_a_tree_of_several_passes_gives_each_branch_its_plain_logits(exact, monkeypatch):
+    from wikiwright.inference import token_tree
+
+    monkeypatch.setattr(token_tree, "_TOKENS_PER_PASS", 8)
+    prefix = [11, 12, 13]
+    branches = [[*range(100, 112)], [*range(200, 207)], [100, 101, 102, 300, 301]]
+    with torch.inference_mode():
+        trunk = token_tree.TokenTree(exact._model, [])
+        trunk.extend(token_tree.ROOT, prefix)
+        tree = token_tree.TokenTree(exact._model, trunk.key_values())
+        rows = tree.logits([tree.extend(token_tree.ROOT, tokens)[-1] for tokens in branches])
+        for tokens, row in zip(branches, rows, strict=True):
+            plain = exact._model(torch.tensor([prefix + tokens], device=row.device)).logits[0, -1]
+            assert torch.allclose(row, plain, atol=1e-3)
+
+
+def test_the_benchmarks_baseline_gives_the_same_answers_without_a_cache(exact):
+    from wikiwright.evaluation.bench.plain_transformers import PlainTransformers
+
+    plain = PlainTransformers(MODEL)
+    plain._model.float()
+    writes = [Generate(CHATS[0], 12, (" is",)), Generate(CHATS[1], 2), Generate(CHATS[2], 12)]
+    vote = [Classify(CHATS[0], ("Yes", "No"))]
+
+    for ours, theirs in zip(exact.generate(writes), plain.generate(writes), strict=True):
+        assert (ours.text, ours.truncated) == (theirs.text, theirs.truncated)
+        assert ours.usage.output_tokens == theirs.usage.output_tokens
+        assert (ours.usage.prompt_tokens, 0) == (
+            theirs.usage.prompt_tokens,
+            theirs.usage.cached_tokens,
+        )
+    wanted = exact.classify(vote)[0].probabilities
+    assert plain.classify(vote)[0].probabilities == pytest.approx(wanted, abs=1e-3)
+
+
 def test_answers_stop_at_their_mark_or_are_flagged_at_their_cap(exact):
     stopped, capped = exact.generate([Generate(CHATS[0], 12, (" is",)), Generate(CHATS[0], 2)])
     assert (stopped.text, stopped.truncated) == ("The kettle", False)
@@ -69,5 +104,17 @@ def test_eight_bit_layers_survive_outliers():
     linear, inputs = torch.nn.Linear(256, 96), torch.randn(5, 256)
     inputs[:, 7] = 300
     with torch.inference_mode():
-        wanted, got = linear(inputs), int8.Int8Linear(linear)(inputs)
+        wanted, got = linear(inputs), int8.Int8Linear(linear, int8.InputRounder())(inputs)
     assert (got - wanted).norm() / wanted.norm() < 0.02
+
+
+def test_layers_share_a_rounded_input_only_while_it_is_the_same():
+    from wikiwright.inference import int8
+
+    if not int8.supported():
+        pytest.skip("This processor has no VNNI, so the engine keeps 16-bit weights.")
+    linear, first, second = torch.nn.Linear(64, 64), torch.randn(2, 64), torch.randn(2, 64)
+    with torch.inference_mode():
+        layer = int8.Int8Linear(linear, int8.InputRounder())
+        for inputs in (first, first, second, first):
+            assert torch.allclose(layer(inputs), linear(inputs), atol=0.05)

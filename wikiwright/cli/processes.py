@@ -99,7 +99,7 @@ def _print_join(settings: Settings, invitation: Invitation, *, reveal: bool) -> 
     help="Read the secret from a file, or - for standard input.",
 )
 @model_options
-@click.option("--threads", type=click.IntRange(1, 64), help="Jobs at a time. Default: 8.")
+@click.option("--threads", type=click.IntRange(1, 64), help="Jobs at a time. Default: 16.")
 @click.option(
     "--stage", "stages", multiple=True, metavar="STAGE", help="Take only this. May be repeated."
 )

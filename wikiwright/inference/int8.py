@@ -10,6 +10,8 @@ import torch
 
 _BLOCK = 64
 _LEVELS = 127
+# Rows that stay in the processor's cache while they are rounded, and leave no holes in the heap.
+_WEIGHTS_AT_A_TIME = 2**19
 
 
 def supported() -> bool:
@@ -23,10 +25,11 @@ def supported() -> bool:
 def quantize(model: Any) -> None:
     """Replaces a causal language model's linear layers, never holding both copies of them all."""
     layers = [name for name, layer in model.named_modules() if isinstance(layer, torch.nn.Linear)]
+    rounder = InputRounder()
     for name in layers:
         linear = model.get_submodule(name)
         if linear.in_features % _BLOCK == 0:
-            model.set_submodule(name, Int8Linear(linear))
+            model.set_submodule(name, Int8Linear(linear, rounder))
             if linear.weight.data_ptr() != model.get_input_embeddings().weight.data_ptr():
                 _discard(linear.weight)
 
@@ -40,25 +43,42 @@ def _discard(weight: torch.Tensor) -> None:
         madvise(ctypes.c_void_p(start), ctypes.c_size_t(length), mmap.MADV_DONTNEED)
 
 
+class InputRounder:
+    """Rounds an input once for the layers that share it: query, key and value; gate and up."""
+
+    def __init__(self) -> None:
+        self._inputs: torch.Tensor | None = None
+
+    def __call__(self, inputs: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """Unsigned levels, in which 128 stands for zero, and each token's scale."""
+        if inputs is not self._inputs:
+            levels, scales = _to_levels(inputs)
+            # Converting to signed bytes is several times faster than to unsigned ones.
+            self._rounded = levels.to(torch.int8).view(torch.uint8).add_(128), scales
+            self._inputs = inputs
+        return self._rounded
+
+
 class Int8Linear(torch.nn.Module):
     """Scales each token and each output channel on its own, so batching changes no answer."""
 
-    def __init__(self, linear: torch.nn.Linear) -> None:
+    def __init__(self, linear: torch.nn.Linear, rounder: InputRounder) -> None:
         super().__init__()
+        self._round = rounder
         levels = torch.empty(linear.weight.shape, dtype=torch.int8)
         self._scales = torch.empty(linear.out_features)
-        # A few rows at a time stay in the processor's cache, and leave no holes in the heap.
-        for start in range(0, linear.out_features, _BLOCK):
-            rows = slice(start, start + _BLOCK)
+        step = max(1, _WEIGHTS_AT_A_TIME // linear.in_features)
+        for start in range(0, linear.out_features, step):
+            rows = slice(start, start + step)
             levels[rows], self._scales[rows, None] = _to_levels(linear.weight.detach()[rows])
         self._weight = torch.ops.onednn.qlinear_prepack(levels, None)
         self._zero_points = torch.zeros(linear.out_features, dtype=torch.long)
         self._bias = None if linear.bias is None else linear.bias.detach().float().clone()
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
-        levels, scales = _to_levels(inputs)
+        levels, scales = self._round(inputs)
         outputs: torch.Tensor = torch.ops.onednn.qlinear_pointwise(
-            levels.add_(128).to(torch.uint8), 1.0, 128,
+            levels, 1.0, 128,
             self._weight, self._scales, self._zero_points, None,
             1.0, 0, torch.float32, "none", [], "",
         ).mul_(scales)  # fmt: skip

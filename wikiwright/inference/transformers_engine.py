@@ -14,6 +14,7 @@ from wikiwright.errors import BadAnswerError, ModelLoadError
 from wikiwright.inference import int8
 from wikiwright.inference.engine import Classified, Classify, Generate, Generated, Usage
 from wikiwright.inference.speculation import guess
+from wikiwright.inference.stopping import cut_at_stop
 from wikiwright.inference.token_tree import ROOT, KeyValues, TokenTree
 from wikiwright.inference.tokens import option_tokens, split_prompt
 
@@ -30,6 +31,7 @@ class _Decoding:
     draft: list[int]
     node: int
     answer: list[int] = field(default_factory=list)
+    text: str = ""
     ended: bool = False
 
     @property
@@ -137,8 +139,7 @@ class TransformersEngine:
             ):
                 self._accept(tree, decoding, tokens, rows)
         return [
-            Generated(self._text(d), not d.ended, Usage(output_tokens=len(d.answer)))
-            for d in decodings
+            Generated(d.text, not d.ended, Usage(output_tokens=len(d.answer))) for d in decodings
         ]
 
     def _accept(
@@ -151,16 +152,11 @@ class TransformersEngine:
                 (logits / temperature).softmax(0).multinomial(1) if temperature else logits.argmax()
             )
             decoding.answer.append(token)
-            text = self._tokenizer.decode(decoding.answer)
-            decoding.ended = token in self._ends or any(s in text for s in decoding.request.stop)
+            text = self._tokenizer.decode(decoding.answer, skip_special_tokens=True)
+            decoding.text, stopped = cut_at_stop(text, decoding.request.stop)
+            decoding.ended = stopped or token in self._ends
             if not decoding.open:
                 return
             [decoding.node] = tree.extend(decoding.node, [token])
             if token != expected:
                 return
-
-    def _text(self, decoding: _Decoding) -> str:
-        text: str = self._tokenizer.decode(decoding.answer, skip_special_tokens=True)
-        for stop in decoding.request.stop:
-            text = text.partition(stop)[0]
-        return text
