@@ -1,5 +1,6 @@
 """The Linux engine: a hub model run by transformers, on the CPU or CUDA."""
 
+import os
 import time
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Sequence
@@ -19,6 +20,9 @@ from wikiwright.inference.token_tree import ROOT, KeyValues, TokenTree
 from wikiwright.inference.tokens import option_tokens, split_prompt
 
 _PREFIX_CACHE_BYTES = 1_300_000_000
+# oneDNN compiles a kernel for each number of tokens in a pass. Its usual 1,024 would make a
+# worker's memory creep up for thousands of calls.
+_KERNELS_KEPT = 128
 
 Request = TypeVar("Request", Generate, Classify)
 Answer = TypeVar("Answer", Generated, Classified)
@@ -42,6 +46,7 @@ class _Decoding:
 class TransformersEngine:
     def __init__(self, model_name: str, *, eight_bit: bool = True) -> None:
         logging.disable_progress_bar()
+        os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", str(_KERNELS_KEPT))
         self.name = model_name
         self._tokenizer = AutoTokenizer.from_pretrained(model_name)
         self._model = AutoModelForCausalLM.from_pretrained(model_name, dtype=torch.bfloat16).eval()
