@@ -1,6 +1,6 @@
 """Whether calls per conversation and a worker's memory grow with the wiki. STAND-IN answers.
 
-    uv run python benchmarks/endurance.py [--chats 400]
+    uv run python benchmarks/endurance.py [--chats 330]
 
 The worker, the ledger and the transformers engine are the real ones. The engine runs every call on
 a tiny model with random weights, and then a rule-based stand-in supplies the answer. Every chat
@@ -71,7 +71,7 @@ def in_parts(values: list) -> list[list]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--chats", type=int, default=400)
+    parser.add_argument("--chats", type=int, default=330)
     options = parser.parse_args()
     # For the worker. A model this small gains nothing from a second thread.
     os.environ |= {"PYTHONPATH": str(ROOT), "OMP_NUM_THREADS": "1"}

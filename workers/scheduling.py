@@ -33,7 +33,7 @@ class Scheduler:
     def plan(self, takers: Sequence[Taker], candidates: Sequence[Candidate]) -> _Plan:
         """`takers` are interchangeable, and `candidates` come most urgent first."""
         plan: _Plan = []
-        if imports := [job for job in candidates if not job.is_upkeep]:
+        if imports := [job for job in candidates if not job.is_background]:
             candidates = imports
         else:
             takers = [taker for taker in takers if not any(taker.conversations)]

@@ -315,3 +315,17 @@ def test_a_worker_with_other_prompts_or_another_schema_is_refused(conn):
     conn.execute("INSERT INTO schema_migrations (version) VALUES (999)")
     with pytest.raises(WikiwrightError, match="hub's is 999"):
         check_compatible(conn)
+
+
+def test_a_candidate_names_its_chunk_or_claim_and_says_if_it_can_wait(conn):
+    add(conn, "chunk", payload={"chunk": "k", "claim": "c"})
+    add(conn, "claim", payload={"claim": "c"})
+    add(conn, "upkeep", is_background=True)
+
+    found = dispatch.read_candidates(conn, ["work"], "small", 100)
+
+    assert [(job.subject, job.is_background) for job in found] == [
+        ("k", False),
+        ("c", False),
+        (None, True),
+    ]

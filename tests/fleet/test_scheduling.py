@@ -99,7 +99,7 @@ def test_a_chunk_moves_when_its_worker_is_full_or_gone():
 
 
 def test_upkeep_waits_for_imports_that_are_queued_or_running():
-    upkeep = Candidate(99, "early", None, False, is_upkeep=True)
+    upkeep = Candidate(99, "early", None, False, is_background=True)
     importing = taker("importing", slots=4, holding=["chat"])
     scheduler = Scheduler(STAGES, 8)
 

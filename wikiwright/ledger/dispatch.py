@@ -40,7 +40,7 @@ class Candidate(NamedTuple):
     # The chunk, or else the claim, that it asks about.
     subject: str | None = None
     # Upkeep has import 0, and waits for the imports.
-    is_upkeep: bool = False
+    is_background: bool = False
 
 
 def become_dispatcher(conn: Connection) -> bool:
