@@ -5,6 +5,7 @@ prompts:
   type: {}
   field: {}
   owned: {}
+  relation: {}
   tighten: {}
   lead: {}
   focus: {}

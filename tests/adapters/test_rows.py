@@ -11,6 +11,8 @@ from wikiwright.evaluation.tuning.recipes import load_recipe, recipe_names
 from wikiwright.evaluation.tuning.rows import is_held_back, read_rows
 from wikiwright.inference.prompts import prompt_names
 from wikiwright.ledger.forgetting import forget_conversation
+from wikiwright.ledger.jobspec import Job
+from wikiwright.tasks.work import Work
 
 
 def answers(bench, prompt):
@@ -78,6 +80,32 @@ def test_only_answers_that_passed_are_kept_and_the_owner_has_the_last_word(bench
     assert [support[said[n]] for n in (0, 2, 3, 4)] == [
         ("Yes", "pipeline"), ("Yes", "owner"), ("No", "owner"), ("No", "pipeline"),
     ]  # fmt: skip
+
+
+def test_wikify_answers_are_split_by_their_claims_and_a_rewording_must_have_landed(bench):
+    bench.run(bench.lamp_chats(1, lamps=1))
+    [conversation] = bench.column("SELECT id FROM conversations")
+    bench.conn.execute("INSERT INTO entities (id, name) VALUES ('e', 'Lamp')")
+    bench.conn.execute("INSERT INTO claims VALUES ('c', 'e', %s, 's', NULL, '{}')", [conversation])
+    bench.model.rules |= {"tighten": lambda text: "Short.", "lead": lambda question: True}
+    for number, state in enumerate(("landed", "proposed", "refused"), start=1000):
+        bench.conn.execute(
+            "INSERT INTO jobs (id, stage, key, state, claim_ids) OVERRIDING SYSTEM VALUE"
+            " VALUES (%s, 'tighten', %s, 'done', '{c}')",
+            (number, state),
+        )
+        bench.conn.execute(
+            "INSERT INTO edits (id, entity_id, job_id, body, state) VALUES (%s, 'e', %s, '{}', %s)",
+            (state, number, state),
+        )
+        job = Job(number, "tighten", state, None, {}, "e", None, None, False)
+        work = Work(bench.pool, job, bench.model)
+        work.write("tighten", text=state)
+        work.weigh("lead", ("Yes", "No"), text="A lamp.", name="Lamp")
+
+    assert answers(bench, "tighten") == {"landed": "Short.", "proposed": None, "refused": None}
+    [lead] = read_rows(bench.conn, ["lead"])
+    assert (lead.answer, lead.conversations) == ("Yes", {conversation})
 
 
 def test_an_adapters_own_answers_are_not_learnt_from(bench):

@@ -8,6 +8,7 @@ from statistics import fmean
 from typing import TypeAlias
 
 from wikiwright.errors import BadAnswerError
+from wikiwright.inference.calibration import YES_NO
 from wikiwright.inference.prompts import load_prompt
 from wikiwright.names import fold
 from wikiwright.stages.claim import restate, verbatim
@@ -34,7 +35,7 @@ class Metric:
 
 
 def is_yes_no(prompt: str) -> bool:
-    return bool(load_prompt(prompt).cases)
+    return {example["answer"] for example in load_prompt(prompt).examples} == set(YES_NO)
 
 
 def is_checked_here(prompt: str) -> bool:
@@ -109,6 +110,11 @@ def _offered_type(fields: Fields, answer: str) -> str | None:
     return max(named, key=len, default=None)
 
 
+def _offered_field(fields: Fields, answer: str) -> str | None:
+    said = _bare(answer).lower()
+    return said if said in fields["fields"].split(", ") else _if_none(answer)
+
+
 def _bare(answer: str) -> str:
     return answer.strip(' ".')
 
@@ -125,7 +131,9 @@ _KEEPERS: dict[str, Callable[[Fields, str], str | None]] = {
     "heading": _heading,
     "refer": _copied,
     "field": _copied,
+    "focus": _copied,
     "type": _offered_type,
+    "relation": _offered_field,
 }
 
 
@@ -155,5 +163,7 @@ _METRICS = {
         lambda pairs: fmean(given is not None for given, _ in pairs),
         needs_reference=False,
     ),
-    **dict.fromkeys(("domain", "heading", "refer", "field", "type"), _ACCURACY),
+    **dict.fromkeys(
+        ("domain", "heading", "refer", "field", "type", "relation", "focus"), _ACCURACY
+    ),
 }

@@ -6,7 +6,6 @@ import yaml
 from pydantic import BaseModel, ConfigDict
 
 from wikiwright.errors import WikiwrightError
-from wikiwright.inference.prompts import prompt_names
 from wikiwright.inference.wordings import Wording
 
 _FOLDER = files("wikiwright") / "adapters"
@@ -47,8 +46,6 @@ def load_recipe(name: str) -> Recipe:
         )
     recipe = Recipe(name=name, **yaml.safe_load((_FOLDER / f"{name}.yaml").read_bytes()))
     recipe.prompts = {
-        prompt: wording.spelled_out(prompt)
-        for prompt, wording in recipe.prompts.items()
-        if prompt in prompt_names()
+        prompt: wording.spelled_out(prompt) for prompt, wording in recipe.prompts.items()
     }
     return recipe

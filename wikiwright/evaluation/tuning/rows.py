@@ -98,7 +98,7 @@ class _Gate:
 
     def _yes_or_no(self, past: PastAnswer, probability: float) -> str | None:
         template = load_prompt(past.prompt)
-        threshold = self._thresholds.get((past.model, template.hash))
+        threshold = self._thresholds.get((past.model, template.hash)) if template.cases else 0.0
         # A threshold says nothing of an answer to an older wording.
         if threshold is None or past.key != answer_key(
             past.model, Voice(template), past.fields, YES_NO
