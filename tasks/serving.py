@@ -86,7 +86,7 @@ class AdapterShelf:
                 log.info("Serving the adapter %s (%s).", stored.name, checksum[:12])
             except EngineUnavailableError:
                 raise
-            except WikiwrightError as error:
+            except (WikiwrightError, OSError) as error:
                 log.warning("The base model answers in place of %s. %s", stored.name, error)
                 self._voices[checksum] = {}
 
