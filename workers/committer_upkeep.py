@@ -277,7 +277,7 @@ def _tidy_all(change: Change, entities: Sequence[str], policy: Policy) -> None:
 
 def _report(change: Change, edits: Sequence[Edit], outcome: Outcome) -> dict[str, Any]:
     done: Counter[str] = Counter()
-    changed = []
+    changed, children = [], []
     for entity, after in change.changed().items():
         before = change.articles[entity].stored
         if after is None:
@@ -290,7 +290,9 @@ def _report(change: Change, edits: Sequence[Edit], outcome: Outcome) -> dict[str
         done["split"] += len(after.children) - len(old.children)
         done["series"] += bool(after.series_of and not old.series_of)
         done["signals"] += len({s.id for s in after.signals} - {s.id for s in old.signals})
-    return {"changed": changed, "done": dict(done), "refused": len(outcome.refused)}
+        children += [child.entity for child in after.children if child not in old.children]
+    refused = len(outcome.refused)
+    return {"changed": changed, "children": children, "done": dict(done), "refused": refused}
 
 
 def _diff(change: Change) -> str:

@@ -36,7 +36,7 @@ A gas stove.[^4]
 
 [^1]: Notebook, page 1
 [^2]: Notebook, page 2
-[^3]: Notebook, page 3
+[^3]: `conv:0a1b2c3d` (2024-05-01, chatgpt)
 [^4]: Notebook, page 4
 """
 
@@ -120,7 +120,8 @@ def test_the_owners_text_moves_only_once_they_name_the_article(desk):
 
     parent, child = desk.page("Kit"), desk.page("Harrow_Dome_2")
     assert all(text in child for text in TENT) and not talk.exists()
-    assert child.endswith("[^1]: Notebook, page 2\n[^2]: Notebook, page 3\n")
+    assert "type: appliance" in child
+    assert child.endswith("[^1]: Notebook, page 2\n[^2]: `conv:0a1b2c3d` (2024-05-01, chatgpt)\n")
     assert f"{TENT[0]}[^2]\n\n## Stove\n\nA gas stove.[^3]" in parent
     assert parent.endswith("[^2]: Notebook, page 2\n[^3]: Notebook, page 4\n")
 

@@ -88,8 +88,9 @@ def test_the_generative_way_also_proposes_typed_links(desk, cause):
     assert desk.page("Drillo").startswith(infobox)
 
 
-def test_a_name_in_front_of_a_plural_is_not_of_that_type(desk):
-    desk.land(thing("Brannock", "The user collects Brannock appliances."))
+@pytest.mark.parametrize("text", ["collects Brannock appliances", "looks for Brannock parts"])
+def test_a_name_that_only_describes_other_things_is_not_typed_as_one(desk, text):
+    desk.land(thing("Brannock", f"The user {text}."))
     desk.wikify()
     assert desk.outcomes() == {"unsure": 1}
 

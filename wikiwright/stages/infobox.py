@@ -19,6 +19,7 @@ _HAS = r"\buser(?:'s| .*\b(?:their|owns?|has an?|bought|buying|purchased|got|pic
 _HAD = (
     r"\buser .*\b(?:sold|gave away|gave|traded in|got rid of|returned|lost|no longer (?:has|owns))"
 )
+_ADVERB = re.compile(r"\w+ly|last|next|every|today|yesterday|now|again|since|after|before")
 _NOT_YET = re.compile(r"\b(?:plans?|planning|wants?|will|might|considering|thinking|going to)\b")
 
 
@@ -52,6 +53,8 @@ def could_be(name: str, offered: str, text: str, types: Mapping[str, ArticleType
     """A name in front of a plural, as in "Fiat vehicles", is a maker or a standard."""
     words = {offered, *types[offered].synonyms}
     if any(find_name(f"{name} {many}", text) for many in set(map(plural, words)) - words):
+        return False
+    if OWNED in types[offered].fields and _only_describes(name, text, words):
         return False
     return types[offered].kind != "person" or _could_be_person(name)
 
@@ -87,6 +90,15 @@ def find_value(model: Model, claim: Claim, field: str) -> str | bool | None:
     if field == "price" and not any(map(str.isdigit, found[0])):
         return None
     return found[0] if content(found[0]) - content(field) - {"none"} else None
+
+
+def _only_describes(name: str, text: str, type_words: set[str]) -> bool:
+    """As in "for Fiat parts". A thing that one can own would have "a" or "the" before it."""
+    following = re.findall(rf"\b(?:for|of|with|in) {re.escape(name)} ([a-z]+)\b", text)
+    return len(following) == text.count(name) > 0 and all(
+        content(word) and word not in type_words and not _ADVERB.fullmatch(word)
+        for word in following
+    )
 
 
 def _could_be_person(name: str) -> bool:

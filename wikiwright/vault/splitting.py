@@ -66,6 +66,7 @@ def split(change: Change, parent: str, operation: Split) -> str | None:
             if has_owners_text:
                 _move_text(section, frame, new.frame, LEAD if not existing else section.heading)
                 _renumber(new.frame.page)
+                new.record.owner.made_page = True
         # What they superseded elsewhere on this page stays superseded.
         superseded = {id: later for id, later in record.superseded.items() if id not in ids}
         drop_claims(record, ids)
