@@ -30,7 +30,7 @@ _LONE_EDITS = 20
 _HEADINGS = ("", "Use", "Upkeep")
 
 
-class _Author:
+class Author:
     """Makes up edits. A conversation touches five articles; a quarter of the sentences link."""
 
     def __init__(self, articles: int) -> None:
@@ -75,7 +75,7 @@ class _Author:
 
 def measure(articles: int, edits: int = 2000) -> dict[str, float]:
     """Fills a new vault, then times a backlog of edits, and edits that arrive one at a time."""
-    author = _Author(articles)
+    author = Author(articles)
     with tempfile.TemporaryDirectory() as folder:
         vault = Path(folder) / "vault"
         prepare_vault(vault)

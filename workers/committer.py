@@ -134,7 +134,9 @@ class Committer:
             return False
         id, body = pending
         self.catch_up()
-        self.look_around(quiet_seconds=0)
+        # That costs a look at every file, so a wikify pass pays it once and not at each round.
+        if not (isinstance(body, dict) and body.get("is_under_way")):
+            self.look_around(quiet_seconds=0)
         try:
             request = parse_request(body)
             with self.conn.transaction():

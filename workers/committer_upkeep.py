@@ -47,12 +47,14 @@ class PlanRound(Frozen):
     cooldown_days: float
     generative: bool = False
     behind_imports: bool = False
+    is_under_way: bool = False
 
 
 class FinishRound(Frozen):
     command: Literal["wikify-finish"] = "wikify-finish"
     entities: list[str] | None = None
     dry_run: bool = False
+    is_under_way: bool = True
 
 
 class SplitSection(Frozen):

@@ -65,8 +65,8 @@ def run_pass(
         report.refused += outcome["refused"]
         report.orphans, report.dead_links = outcome["orphans"], outcome["dead_links"]
         report.diff = outcome.get("diff")
-        if plan.entities:
-            plan = plan.model_copy(update={"entities": [*plan.entities, *outcome["children"]]})
+        scope = plan.entities and [*plan.entities, *outcome["children"]]
+        plan = plan.model_copy(update={"entities": scope, "is_under_way": True})
         if dry_run or not upkeep.untidy(conn, plan.entities):
             break
     return report

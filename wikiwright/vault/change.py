@@ -170,11 +170,12 @@ class Change:
     def settle(self) -> None:
         """Brings the links and See also of the neighbouring articles up to date."""
         while self._stale:
-            entity = min(self._stale)
-            self._stale.remove(entity)
-            if entity in self.index.cards:
+            # In waves, so that a page which many link to is written once for them all.
+            for entity in sorted(self._stale):
+                self._stale.discard(entity)
                 try:
-                    self.refresh(entity)
+                    if entity in self.index.cards:
+                        self.refresh(entity)
                 except (BrokenPageError, RefusedError) as error:
                     logger.warning(
                         "The links of article %s were left as they are: %s", entity, error

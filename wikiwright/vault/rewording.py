@@ -11,18 +11,26 @@ _WORD = re.compile(r"\d+(?:[-.,:]\d+)*|[^\W\d_]+")
 _KEPT_SHARE = 0.7
 
 
-def standing(record: Record) -> list[Reword]:
-    """When one of its claims is corrected, the others go back to their own words."""
-    owner = record.owner
-    return [
-        rewording
-        for rewording in record.rewordings
-        if all(id in record.claims for id in rewording.claims)
-        and (
-            any(id in owner.wording or id in owner.deleted for id in rewording.claims)
-            or len({is_superseded(record, id) for id in rewording.claims}) == 1
-        )
-    ]
+def standing(record: Record, repeating: Iterable[Sequence[str]]) -> list[Reword]:
+    """The rewordings that show. `repeating` groups the claims that say the same as each other.
+
+    When one claim is corrected, the others go back to their own words. So they do when a claim
+    comes to share its sentence with another wording, which would hide theirs.
+    """
+    alike = {id: set(group) for group in repeating for id in group}
+    touched = {*record.owner.wording, *record.owner.deleted}
+    shown: list[Reword] = []
+    taken: set[str] = set()
+    for rewording in record.rewordings:
+        own = set(rewording.claims)
+        if not own <= alike.keys():
+            continue
+        sentence = set().union(*(alike[id] for id in own))
+        hold_together = len({is_superseded(record, id) for id in own}) == 1
+        if not sentence & taken and (own & touched or (hold_together and not sentence & touched)):
+            shown.append(rewording)
+            taken |= sentence
+    return shown
 
 
 def is_superseded(record: Record, claim_id: str) -> bool:

@@ -80,7 +80,9 @@ def sentences_of(record: Record) -> list[Sentence]:
     twins = [(id, first_with_text.setdefault(text.casefold(), id)) for id, text in texts.items()]
     repeaters = {claim for claim, _ in repeats}
     tightened = []
-    for rewording in standing(record):
+    for rewording in standing(
+        record, _groups(texts, [*repeats, *twins]) if record.rewordings else []
+    ):
         first, *others = rewording.claims
         reworded = record.claims[first].claim.model_copy(update={"text": rewording.text})
         texts[first] = attributed(reworded)

@@ -11,7 +11,7 @@ _VAGUE_TYPES = ("thing", "topic")
 
 def start_series(change: Change, type_name: str, fewest_members: int) -> list[str]:
     """Makes the type's series page, if it is due. Returns the members that now need a banner."""
-    index, members = change.index, sorted(change.index.members[type_name])
+    index, members = change.index, change.index.members[type_name]
     if type_name in (*_VAGUE_TYPES, *index.series_pages) or len(members) < fewest_members:
         return []
     title = plural(type_name).capitalize()
@@ -28,14 +28,14 @@ def start_series(change: Change, type_name: str, fewest_members: int) -> list[st
         start.type, start.kind = "topic", "domain"
     with change.revising(entity, start) as draft:
         draft.record.series_of = type_name
-    return members
+    return sorted(members)
 
 
 def end_series(change: Change, entity: str) -> None:
     """A list without members goes, unless the page says something else too."""
     record = change.record(entity)
     if record and record.has_page and record.series_of:
-        if change.index.members[record.series_of] - {entity}:
+        if any(member != entity for member in change.index.members[record.series_of]):
             return
         with change.revising(entity) as draft:
             draft.record.series_of = None
