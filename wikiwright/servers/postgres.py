@@ -70,7 +70,18 @@ class Postgres:
         (self._data / "postmaster.pid").unlink(missing_ok=True)
         command = [str(programs / "postgres"), "-D", self._path_for_server(self._data)]
         command += [f"--{name}={value}" for name, value in options.items()]
-        self.daemon.start(command, lambda: self.answers(state), **self._launch_options(self._data))
+
+        def is_ready() -> bool:
+            return self._says_ready() and self.answers(state)
+
+        self.daemon.start(command, is_ready, **self._launch_options(self._data))
+
+    def _says_ready(self) -> bool:
+        """Until it does, whatever listens on the port is another program."""
+        try:
+            return (self._data / "postmaster.pid").read_bytes().split()[-1:] == [b"ready"]
+        except FileNotFoundError:
+            return False
 
     def answers(self, state: ServerState) -> bool:
         try:
