@@ -1,9 +1,6 @@
 """Wikify, as the committer carries it out: it plans a round's jobs, and later lands their edits."""
 
-import difflib
-import logging
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, Literal
@@ -18,23 +15,17 @@ from wikiwright.ledger.jobs import add_jobs
 from wikiwright.ledger.jobspec import NewJob
 from wikiwright.names import stable_id
 from wikiwright.stages.backfill import is_untyped, manifest_hash
-from wikiwright.stages.signals import may_be_one
-from wikiwright.tasks.steps.wikify_plan import Planner, merge_signal_id
+from wikiwright.tasks.steps.wikify_plan import Planner
 from wikiwright.vault.change import Change
 from wikiwright.vault.edits import Edit, Frozen, Signal, Split
 from wikiwright.vault.errors import BrokenPageError, RefusedError
-from wikiwright.vault.outline import Outline, outline_of
-from wikiwright.vault.policy import Policy
+from wikiwright.vault.preview import diff, summarize
 from wikiwright.vault.record import OWNER, Record
-from wikiwright.vault.series import end_series, start_series
 from wikiwright.vault.splitting import split
 from wikiwright.vault.talk import LOOSE_ENDS_PATH, loose_ends
-from wikiwright.vault.tidying import tidy
+from wikiwright.vault.tidying import tidy_all
 from wikiwright.vault.writer import Outcome, Writer
-
-logger = logging.getLogger(__name__)
-
-_MOST_NAMESAKES = 3
+from wikiwright.workers.committer_outlines import read_outline
 
 
 class PlanRound(Frozen):
@@ -104,7 +95,7 @@ class Wikifier:
         upkeep.mark_untidy(conn, due if request.entities is None else request.entities)
         change = Change(self.writer.root, self.writer.index)
         entities = upkeep.untidy(conn, request.entities)
-        outlines = {e: outline for e in entities if (outline := _outline(change, e))}
+        outlines = {e: outline for e in entities if (outline := read_outline(change, e))}
         untyped = {
             entity
             for entity, outline in outlines.items()
@@ -129,13 +120,13 @@ class Wikifier:
         with writer.changing() as change:
             edits, malformed = self._proposals(change, request.entities)
             outcome = writer.apply(change, edits)
-            _tidy_all(change, [*entities, *change.changed()], policy)
+            tidy_all(change, [*entities, *change.changed()], policy)
             ends = loose_ends(writer.root, writer.index)
             change.extra[LOOSE_ENDS_PATH] = ends.page
-            report = _report(change, edits, outcome)
+            report = summarize(change) | {"refused": len(outcome.refused)}
             report |= {"orphans": ends.orphans, "dead_links": ends.dead_links}
             if request.dry_run:
-                report["diff"] = _diff(change)
+                report["diff"] = diff(change)
                 change.abandon()
                 return report
             writer.commit_edits(change, "Tidy", edits, outcome)
@@ -200,39 +191,10 @@ class Wikifier:
         return {"article": record.stem}
 
 
-def _outline(change: Change, entity: str) -> Outline | None:
-    """None for an article without a page, or with a broken one: mending that makes it untidy."""
-    index = change.index
-    try:
-        article = change.open(entity)
-        if article.record is None or article.text is None:
-            return None
-        outline = outline_of(article.record, article.text, index)
-    except BrokenPageError:
-        return None
-    title = article.record.title
-    for card in index.namesakes(title):
-        if len(outline.namesakes) < _MOST_NAMESAKES and may_be_one(title, card.names[0]):
-            other = change.record(card.entity) if card.entity != entity else None
-            if other and _may_ask_about(article.record, other):
-                outline.namesakes[card.entity] = other.title
-    return outline
-
-
-def _may_ask_about(one: Record, other: Record) -> bool:
-    id = merge_signal_id(one.entity, other.entity)
-    return not any(
-        record.series_of
-        or record.split_from in (one.entity, other.entity)
-        or id in (*record.owner.dismissed, *(signal.id for signal in record.signals))
-        for record in (one, other)
-    )
-
-
 def _with_consent(change: Change, edit: Edit, is_named: bool) -> Edit:
     """A split that would move the owner's text becomes a signal, unless they named the article."""
     operation = edit.operations[0] if edit.operations else None
-    if not isinstance(operation, Split) or not (outline := _outline(change, edit.entity)):
+    if not isinstance(operation, Split) or not (outline := read_outline(change, edit.entity)):
         return edit
     heading, record = operation.heading, outline.record
     signal = Signal(
@@ -255,55 +217,3 @@ def _split_as_asked(record: Record, heading: str, title: str | None) -> Split:
     aspect = f"{record.title} ({heading})"
     is_specific = title not in (None, aspect)
     return Split(heading=heading, title=title or aspect, is_specific=is_specific, by_owner=True)
-
-
-def _tidy_all(change: Change, entities: Sequence[str], policy: Policy) -> None:
-    types, fewest, cards = policy.types, policy.upkeep.series_members, change.index.cards
-    seen = set()
-    for entity in (entity for entity in dict.fromkeys(entities) if entity in cards):
-        try:
-            tidy(change, entity, types)
-            end_series(change, entity)
-        except (BrokenPageError, RefusedError) as error:
-            logger.warning("Article %s was not tidied: %s", entity, error)
-            continue
-        if (record := change.record(entity)) and not record.is_owners_alone:
-            seen.add(record.type)
-    for type_name in sorted(seen & types.keys()):
-        try:
-            change.mark_stale(start_series(change, type_name, fewest))
-        except (BrokenPageError, RefusedError) as error:
-            logger.warning("No series was started: %s", error)
-    change.settle()
-
-
-def _report(change: Change, edits: Sequence[Edit], outcome: Outcome) -> dict[str, Any]:
-    done: Counter[str] = Counter()
-    changed, children = [], []
-    for entity, after in change.changed().items():
-        before = change.articles[entity].stored
-        if after is None:
-            continue
-        if before is None or before.view.digest != after.view.digest:
-            changed.append(after.stem)
-        old = before or Record(entity=entity, title="", stem="", type=after.type)
-        done["typed"] += old.type != after.type
-        done["tightened"] += sum(r not in old.rewordings for r in after.rewordings)
-        done["split"] += len(after.children) - len(old.children)
-        done["series"] += bool(after.series_of and not old.series_of)
-        done["signals"] += len({s.id for s in after.signals} - {s.id for s in old.signals})
-        children += [child.entity for child in after.children if child not in old.children]
-    refused = len(outcome.refused)
-    return {"changed": changed, "children": children, "done": dict(done), "refused": refused}
-
-
-def _diff(change: Change) -> str:
-    lines: list[str] = []
-    for path, file in sorted(change.files().items()):
-        if not path.startswith(".wikiwright/"):
-            old, new = (
-                (content or b"").decode(errors="replace").splitlines()
-                for content in (file.before, file.after)
-            )
-            lines += difflib.unified_diff(old, new, f"a/{path}", f"b/{path}", lineterm="")
-    return "\n".join(lines)

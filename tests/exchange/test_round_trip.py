@@ -9,7 +9,7 @@ import pytest
 from tests.exchange.files import body, keys, read, write
 from tests.fleet.rig import Rig
 from tests.vault.builders import Wiki, add, column, edit, month
-from wikiwright.vault.edits import Reword, Split, Supersede
+from wikiwright.vault.edits import Describe, Reword, Split, Supersede
 from wikiwright.vault.record import read_decisions, read_records
 from wikiwright.vault.series import start_series
 from wikiwright.vault.why import explanations
@@ -213,3 +213,22 @@ def test_later_chats_reach_imported_and_adopted_articles(
         assert new.stems() == sorted([*wiki.stems(), "Jug", "Tray"])
         assert "leaks at the spout" in new.page("Kettle") and "likes the" in new.page("Jug")
         assert jug in new.page("Jug") and new.page("Tray") == "Oak.\r\n"
+
+
+def test_a_round_trip_keeps_what_wikify_made(tmp_path, save, load, command):
+    wiki = Wiki(tmp_path / "tidied")
+    texts = {"a": "The Osk is red.", "b": "The Osk hums.", "c": "Its lid sticks."}
+    said = [add(id, text, "Lid" * (id == "c"), chat=id) for id, text in texts.items()]
+    joined = Reword(claims=("a", "b"), text="The Osk is red and hums.")
+    wiki.land(edit("Osk", *said, joined, Describe(type="tool")))
+    wiki.land(edit("Osk", Split(heading="Lid", title="Osk (Lid)", is_specific=False)))
+    with wiki.writer.changing() as change:
+        change.mark_stale(start_series(change, "tool", 1))
+        wiki.writer.commit(change, "Tidy")
+
+    load(save(wiki.root, tmp_path / "bundle"), tmp_path / "copy")
+
+    assert wiki.stems() == ["Osk", "Osk_(Lid)", "Tools"]
+    for stem in wiki.stems():
+        assert (tmp_path / "copy" / "articles" / f"{stem}.md").read_text() == wiki.page(stem)
+    command("check", "--vault", tmp_path / "copy")

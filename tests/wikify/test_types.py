@@ -114,6 +114,7 @@ def test_a_series_lists_its_members_as_they_come_and_go(desk):
     desk.land(thing("Brannock", type="appliance"), thing("Fenwick", type="appliance"))
     banner = "*Part of a series on [[Appliances]].*"
 
+    assert f"+{banner}" in desk.wikify(dry_run=True).diff
     assert desk.wikify().done["series"] == 1
 
     assert f"# Brannock\n\n{banner}\n\nThe user likes" in desk.page("Brannock")

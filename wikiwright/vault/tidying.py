@@ -1,17 +1,22 @@
-"""The part of wikify that needs no model: following the manifest, and ordering sections."""
+"""The part of wikify that needs no model: the manifest, the order of sections, and series."""
 
-from collections.abc import Mapping
+import logging
+from collections.abc import Mapping, Sequence
 
 from wikiwright.vault.change import Change
 from wikiwright.vault.edits import LEAD, Retype
+from wikiwright.vault.errors import BrokenPageError, RefusedError
 from wikiwright.vault.operations import apply
-from wikiwright.vault.policy import ArticleType
+from wikiwright.vault.policy import ArticleType, Policy
 from wikiwright.vault.record import Record
+from wikiwright.vault.series import end_series, start_series
+
+logger = logging.getLogger(__name__)
 
 _CATCH_ALLS = ("details", "other", "miscellaneous", "notes")
 
 
-def tidy(change: Change, entity: str, types: Mapping[str, ArticleType]) -> None:
+def _tidy(change: Change, entity: str, types: Mapping[str, ArticleType]) -> None:
     with change.revising(entity, is_patch=True) as draft:
         record = draft.record
         if record.is_owners_alone:
@@ -41,3 +46,23 @@ def _last_sections(record: Record) -> list[str]:
     used = [id for id, h in record.sections.items() if h != LEAD and h in record.headings]
     closing = [id for id in used if record.sections[id].casefold() in _CATCH_ALLS]
     return [id for id in used if id not in own and id not in closing] + closing
+
+
+def tidy_all(change: Change, entities: Sequence[str], policy: Policy) -> None:
+    types, fewest, cards = policy.types, policy.upkeep.series_members, change.index.cards
+    seen = set()
+    for entity in (entity for entity in dict.fromkeys(entities) if entity in cards):
+        try:
+            _tidy(change, entity, types)
+            end_series(change, entity)
+        except (BrokenPageError, RefusedError) as error:
+            logger.warning("Article %s was not tidied: %s", entity, error)
+            continue
+        if (record := change.record(entity)) and not record.is_owners_alone:
+            seen.add(record.type)
+    for type_name in sorted(seen & types.keys()):
+        try:
+            change.mark_stale(start_series(change, type_name, fewest))
+        except (BrokenPageError, RefusedError) as error:
+            logger.warning("No series was started: %s", error)
+    change.settle()

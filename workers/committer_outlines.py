@@ -1,0 +1,39 @@
+"""Reads articles for a wikify round, each with the articles that may be the same thing."""
+
+from wikiwright.stages.signals import may_be_one
+from wikiwright.tasks.steps.wikify_plan import merge_signal_id
+from wikiwright.vault.change import Change
+from wikiwright.vault.errors import BrokenPageError
+from wikiwright.vault.outline import Outline, outline_of
+from wikiwright.vault.record import Record
+
+_MOST_NAMESAKES = 3
+
+
+def read_outline(change: Change, entity: str) -> Outline | None:
+    """None for an article without a page, or with a broken one: mending that makes it untidy."""
+    index = change.index
+    try:
+        article = change.open(entity)
+        if article.record is None or article.text is None:
+            return None
+        outline = outline_of(article.record, article.text, index)
+    except BrokenPageError:
+        return None
+    title = article.record.title
+    for card in index.namesakes(title):
+        if len(outline.namesakes) < _MOST_NAMESAKES and may_be_one(title, card.names[0]):
+            other = change.record(card.entity) if card.entity != entity else None
+            if other and _may_ask_about(article.record, other):
+                outline.namesakes[card.entity] = other.title
+    return outline
+
+
+def _may_ask_about(one: Record, other: Record) -> bool:
+    id = merge_signal_id(one.entity, other.entity)
+    return not any(
+        record.series_of
+        or record.split_from in (one.entity, other.entity)
+        or id in (*record.owner.dismissed, *(signal.id for signal in record.signals))
+        for record in (one, other)
+    )
