@@ -169,6 +169,28 @@ def test_extraction_keeps_only_things_that_the_source_names():
 
 
 @pytest.mark.parametrize(
+    ("text", "answer"),
+    [
+        ("The user thinks they just overdid it.", "overdid"),
+        ("The user finds the hum soothing.", "soothing"),
+        ("The user avoids cooks who copy Ana's recipes.", "copy Ana's recipes"),
+    ],
+)
+def test_a_verb_or_an_adjective_is_no_name(text, answer):
+    assert answer not in [n.surface for n in extract.extract_names(Says(answer), text, text)]
+
+
+def test_a_statement_does_not_open_with_an_answer_to_the_assistant():
+    model = Says("Yes, the user owns a Brannock.")
+    assert claim.restate(model, "Yes, I own a Brannock.") == ["The user owns a Brannock."]
+
+
+def test_a_new_liking_ends_an_old_complaint():
+    old, new = said("The user finds Brannock too loud."), said("The user now loves Brannock.", 2)
+    assert isinstance(compare.judge(Says(), old, new), Supersede)
+
+
+@pytest.mark.parametrize(
     ("name", "shortlist"),
     [
         ("K 200", ["Brannock K200"]),

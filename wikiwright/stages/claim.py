@@ -11,6 +11,7 @@ from wikiwright.stages.words import FUNCTION_WORDS, content, is_english, negated
 _FIRST_PERSON = re.compile(r"^(?:I|My|We|Our)\b|\b(?:I['’](?:m|ve|d|ll)|my|me|myself)\b")
 _REFUSAL = re.compile(r"(?:I['’]m sorry|I am sorry|I can(?:not|['’]t) (?:help|assist)|As an AI)")
 _PREAMBLE = re.compile(r"^(?:(?:You know|Oh|Well|Actually), )?Speaking of [^,.]{1,60}, (?=.{12})")
+_ASSENT = re.compile(r"^(?:Yes|Yeah|Oh|Well), the user")
 _THIRD_PERSON = (
     (r"^I['’]m\b|^I am\b", "The user is"),
     (r"^I['’]ve\b|^I have\b", "The user has"),
@@ -33,7 +34,7 @@ def restate(model: Model, sentence: str) -> list[str]:
     lines = [line.strip().removeprefix("- ") for line in answer.splitlines() if line.strip()]
     if not lines or (_REFUSAL.match(lines[0]) and not _REFUSAL.match(sentence)):
         raise BadAnswerError("The model refused, or gave no statement.")
-    lines = [_with_true_owner(line, sentence) for line in lines]
+    lines = [_with_true_owner(_ASSENT.sub("The user", line), sentence) for line in lines]
     whole = " ".join(lines)
     if "user" in whole and "user" not in sentence and not speaks_of_self(sentence):
         # It was in the third person already.

@@ -27,8 +27,9 @@ _CHANGE = re.compile(
 )
 _TASTE = re.compile(
     r"\b(?:(?:dis)?lik(?:es?|ed|ing)|lov(?:es?|ed|ing)|hates?|enjoy\w*|prefer\w*|into|fan of"
-    r"|keen on|drawn|all about)\b"
+    r"|keen on|drawn|all about|finds .+ too \w+)\b"
 )
+_COMPLAINT = re.compile(r"\b(?:hat(?:es?|ed|ing)|finds .+ too \w+)\b")
 _PARTED = r"(?:sold|gave away|traded in|returned|got rid of)"
 _KEEPS = re.compile(r"user (?:owns|has an?|uses|rides|drives)\b")
 _OVER = re.compile(r"\b(?:used to|no longer|any ?more|tired of|gone off|lost interest)\b")
@@ -114,7 +115,7 @@ def _plainly_ends(old: Claim, new: Claim) -> bool:
 
 def _is_against(claim: Claim) -> bool:
     first_clause = claim.text.partition(";")[0]
-    return negated(first_clause) or "hate" in content(first_clause)
+    return negated(first_clause) or _COMPLAINT.search(first_clause) is not None
 
 
 def _left_behind(claim: Claim) -> set[str]:

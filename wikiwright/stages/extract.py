@@ -38,8 +38,8 @@ _CAPITALIZED = re.compile(
 _SUBJECT = re.compile(r"^(?:The )?([A-Z][\w-]*(?: [A-Z\d][\w-]*)*) (?:is|was|[a-z]+s) .*\.$")
 # What follows these is a verb, or a part of something named elsewhere.
 _BEFORE_NO_NAME = re.compile(
-    r"\b(?:(?:user|I|user has|user is)(?: (?:just|also|now|\w+ly))*"
-    r"|a bit|very|[Hh]is|[Hh]er|[Ii]ts|th(?:at|is|ose)) $"
+    r"\b(?:(?:user|I|user has|user is|they|who)(?: (?:just|also|now|\w+ly))*"
+    r"|a bit|very|[Hh]is|[Hh]er|[Ii]ts|th(?:at|is|ose)|finds (?:it|the \w+)) $"
 )
 _KIND_OF = re.compile(r"[a-z]+s (?:about|on|that \w+) ")
 _OBJECT = re.compile(r" (?:to|in|on|of|with|about) (.+)")
@@ -116,7 +116,8 @@ def _is_thing(name: str) -> bool:
 
 
 def _is_dependent(match: re.Match[str]) -> bool:
-    return match[0].islower() and _BEFORE_NO_NAME.search(match.string, 0, match.start()) is not None
+    is_common = match[0].split()[0].islower()
+    return is_common and _BEFORE_NO_NAME.search(match.string, 0, match.start()) is not None
 
 
 def _overlap(one: Name, other: Name) -> bool:

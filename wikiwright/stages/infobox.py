@@ -52,7 +52,8 @@ def type_called(answer: str, types: Mapping[str, ArticleType]) -> str | None:
 def could_be(name: str, offered: str, text: str, types: Mapping[str, ArticleType]) -> bool:
     """A name in front of a plural, as in "Fiat vehicles", is a maker or a standard."""
     words = {offered, *types[offered].synonyms}
-    if any(find_name(f"{name} {many}", text) for many in set(map(plural, words)) - words):
+    plurals = set(map(plural, words)) - words
+    if name.casefold() in plurals or any(find_name(f"{name} {many}", text) for many in plurals):
         return False
     if OWNED in types[offered].fields and _only_describes(name, text, words):
         return False
