@@ -9,7 +9,13 @@ from wikiwright.ledger.jobs import add_jobs
 from wikiwright.ledger.jobspec import NewJob
 from wikiwright.stages import infobox
 from wikiwright.stages.compare import time_order, undated
-from wikiwright.stages.sections import LEAD_SENTENCES, propose_heading, takes_statements, vote
+from wikiwright.stages.sections import (
+    LEAD_SENTENCES,
+    propose_heading,
+    takes_statements,
+    vote,
+    worth_a_vote,
+)
 from wikiwright.stages.segment import prose
 from wikiwright.stages.words import find_name
 from wikiwright.tasks.work import Effect, Work, nothing
@@ -39,7 +45,7 @@ def create(work: Work) -> Effect:
         lead_is_open = not opening and sections.count_placed(conn, lead.id) < LEAD_SENTENCES
         choices = [
             section
-            for section in sections.entity_sections(conn, entity_id)
+            for section in sections.largest_first(conn, entity_id)
             if takes_statements(section.heading) and (section != lead or lead_is_open)
         ]
         for claim in held:
@@ -95,7 +101,7 @@ def heading(work: Work) -> Effect:
             return
         # The section has become an article, whose own sections now get the vote.
         splits.hand_down(conn, claim.id, child)
-        choices = [s for s in sections.entity_sections(conn, child) if s.heading != LEAD]
+        choices = [s for s in sections.largest_first(conn, child) if s.heading != LEAD]
         add_jobs(conn, _voting_jobs(claim, child, choices, key=f"{claim.id}:{child}"))
 
     return effect
@@ -129,9 +135,11 @@ def _voting_jobs(
     claim: Claim, entity_id: str, choices: Sequence[sections.Section], key: str = ""
 ) -> list[NewJob]:
     about, group, source = {"claim": claim.id}, f"vote:{claim.id}", claim.source.id
+    asked = worth_a_vote(claim.text, [choice.heading for choice in choices])
     votes = [
         NewJob("section", f"{claim.id}:{choice.id}", source, about, entity_id, choice.id, group)
         for choice in choices
+        if choice.heading in asked
     ]
     return [*votes, NewJob("heading", key or claim.id, source, about, entity_id, waits_for=group)]
 

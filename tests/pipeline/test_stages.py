@@ -17,6 +17,7 @@ from wikiwright.stages import (
     pronouns,
     route,
     screen,
+    sections,
     segment,
 )
 from wikiwright.stages.grounding import Reason
@@ -178,6 +179,17 @@ def test_extraction_keeps_only_things_that_the_source_names():
 )
 def test_a_verb_or_an_adjective_is_no_name(text, answer):
     assert answer not in [n.surface for n in extract.extract_names(Says(answer), text, text)]
+
+
+def test_an_abbreviation_is_a_name_though_it_spells_a_foreign_word():
+    text = "The user studies at MIT."
+    assert [name.surface for name in extract.extract_names(Says("MIT"), text, text)] == ["MIT"]
+
+
+def test_a_long_article_gets_a_fixed_number_of_votes():
+    headings = [*(f"Part {n}" for n in range(30)), "Lids", ""]
+    asked = sections.worth_a_vote("The lid sticks.", headings)
+    assert asked == ["", "Lids", *headings[:6]]
 
 
 def test_a_statement_does_not_open_with_an_answer_to_the_assistant():

@@ -17,6 +17,18 @@ def entity_sections(conn: Connection, entity_id: str) -> list[Section]:
     return [Section(*row) for row in conn.execute(query, (entity_id,))]
 
 
+def largest_first(conn: Connection, entity_id: str) -> list[Section]:
+    rows = conn.execute(
+        """
+        SELECT id, heading FROM sections WHERE entity_id = %s ORDER BY (
+            SELECT count(*) FROM synthesized_chunk_sections WHERE section_id = sections.id
+        ) DESC, heading
+        """,
+        (entity_id,),
+    )
+    return [Section(*row) for row in rows]
+
+
 def ensure_section(conn: Connection, entity_id: str, heading: str) -> Section:
     """Two patches that propose one heading at once get one section."""
     for section in entity_sections(conn, entity_id):

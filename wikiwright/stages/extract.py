@@ -108,7 +108,8 @@ def find_domain(model: Model, earlier: str, statement: str) -> str:
 def _is_thing(name: str) -> bool:
     if len(name) < 2 or _NOT_A_THING.fullmatch(name) or _COMPARISON.search(name):
         return False
-    if name.casefold() in FOREIGN_FUNCTION_WORDS or re.fullmatch(
+    # In capitals it is an abbreviation, whatever it spells in another language.
+    if (name.casefold() in FOREIGN_FUNCTION_WORDS and not name.isupper()) or re.fullmatch(
         r"[a-z]+(?:al|ul|te|ve)ly|[a-z]{3,}[^e]ed", name
     ):
         return False

@@ -1,5 +1,7 @@
 """Section-route: where in an article a statement belongs."""
 
+from collections.abc import Sequence
+
 from wikiwright.stages.model import Model
 from wikiwright.stages.words import content, particulars
 from wikiwright.vault.edits import LEAD
@@ -7,10 +9,17 @@ from wikiwright.vault.edits import LEAD
 LEAD_SENTENCES = 3
 _CLOSING = ("history", "see also", "references")
 _HEADING_WORDS = 5
+_MOST_VOTES = 8
 
 
 def takes_statements(heading: str) -> bool:
     return heading.casefold() not in _CLOSING
+
+
+def worth_a_vote(text: str, headings: Sequence[str]) -> list[str]:
+    """Of headings in order of size, a fixed number, so that a long article costs no more."""
+    said = content(text)
+    return sorted(headings, key=lambda h: (h != LEAD, not content(h) & said))[:_MOST_VOTES]
 
 
 def vote(model: Model, text: str, heading: str) -> float:
