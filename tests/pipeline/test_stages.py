@@ -292,6 +292,12 @@ def test_a_type_is_one_on_offer(answer, chosen):
     assert infobox.choose_type(Says(answer), "Brannock", "I like Brannock.", types) == chosen
 
 
+@pytest.mark.parametrize(("name", "answer"), [("Dutch ovens", "person"), ("heists", "film")])
+def test_a_common_noun_is_no_person_and_no_title(name, answer):
+    types = Policy({"Infobox_Schemas": "| person | person | |\n| film | thing | |"}).types
+    assert infobox.choose_type(Says(answer), name, f"I like {name}.", types) is None
+
+
 def test_a_broken_policy_page_is_named():
     with pytest.raises(WikiwrightError, match=r"Meta/Notability\.md"):
         _ = Policy({"Notability": "---\nconversations: many\n---\n"}).notability

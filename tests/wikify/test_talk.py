@@ -4,6 +4,7 @@ from tests.vault.builders import add, column, edit
 from wikiwright.ledger.jobs import add_jobs
 from wikiwright.ledger.jobspec import NewJob
 from wikiwright.settings import Settings
+from wikiwright.stages.signals import may_be_one
 from wikiwright.vault.edits import Describe
 from wikiwright.vault.why import find_record
 from wikiwright.workers.committer_curation import ForgetThing, Merge
@@ -30,12 +31,17 @@ def two_pages(desk):
 
 def test_a_merge_signal_goes_once_the_pages_are_merged(desk):
     two_pages(desk)
-    assert "wikiwright merge 'Sea shanty' " in talk(desk) and "glass" not in talk(desk)
+    assert "wikiwright merge 'Sea shanties' 'Sea shanty'" in talk(desk)
+    assert "glass" not in talk(desk)
 
     for source in ("Sea shanties", "Shanty"):
         desk.ask(Merge(source=source, target="Sea shanty"))
 
     assert talk(desk) == ""
+
+
+def test_a_title_and_its_initials_may_be_one_thing():
+    assert may_be_one("DIY", "Do it yourself") and not may_be_one("Brannock K2", "Brannock K3")
 
 
 def test_forgetting_reaches_the_talk_pages(desk):

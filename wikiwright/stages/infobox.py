@@ -13,6 +13,8 @@ from wikiwright.vault.policy import ArticleType
 
 OWNED = "owned"
 _LONGEST_VALUE = 60
+# These have titles. A phrase in lower case is what one is about, or a whole class of them.
+_TITLED_TYPES = ("film", "show", "book", "album")
 # The user's own word for a thing outweighs what a small model half remembers of its maker.
 _NAMED_TYPE_ODDS = 8
 _HAS = r"\buser(?:'s| .*\b(?:their|owns?|has an?|bought|buying|purchased|got|picked up))"
@@ -57,7 +59,10 @@ def could_be(name: str, offered: str, text: str, types: Mapping[str, ArticleType
         return False
     if OWNED in types[offered].fields and _only_describes(name, text, words):
         return False
-    return types[offered].kind != "person" or _could_be_person(name)
+    spelled = found[0] if (found := find_name(name, text)) else name
+    if offered in _TITLED_TYPES and spelled.islower():
+        return False
+    return types[offered].kind != "person" or _could_be_person(spelled)
 
 
 def signalled_fields(claim: Claim, article_type: ArticleType) -> list[str]:
@@ -103,7 +108,8 @@ def _only_describes(name: str, text: str, type_words: set[str]) -> bool:
 
 
 def _could_be_person(name: str) -> bool:
-    return is_proper(name) and not name.isupper() and not any(map(str.isdigit, name))
+    is_named = is_proper(name.split()[-1])
+    return is_named and not name.isupper() and not any(map(str.isdigit, name))
 
 
 def _does(claim: Claim, verb: str) -> bool:

@@ -16,7 +16,9 @@ _SAME_BIAS = 1.0
 
 
 def may_be_one(title: str, other: str) -> bool:
-    """The same words in another form or order, or one name and that name with a common word."""
+    """The same words in another form, a name and its initials, or a name with a common word."""
+    if _abbreviates(title, other) or _abbreviates(other, title):
+        return True
     short, long = sorted((title, other), key=lambda name: len(stems(name)))
     added = [word for word in long.split() if not content(word) <= content(short)]
     return (
@@ -29,7 +31,7 @@ def may_be_one(title: str, other: str) -> bool:
 
 
 def seem_one(model: Model, title: str, other: str) -> bool:
-    if content(title) == content(other):
+    if content(title) == content(other) or _abbreviates(*sorted((title, other), key=len)):
         return True
     first, second = sorted((title, other), key=lambda text: (-len(text), text))
     return model.lean("same", first=first, second=second) > -_SAME_BIAS
@@ -46,6 +48,10 @@ def conflict(model: Model, first: Claim, second: Claim) -> bool:
     return any(
         model.lean("outdated", old=old, new=new) < 0 for old, new in ((one, other), (other, one))
     )
+
+
+def _abbreviates(short: str, long: str) -> bool:
+    return len(short) > 1 and short == "".join(word[0] for word in long.split()).upper()
 
 
 def _is_unordered(first: Claim, second: Claim) -> bool:

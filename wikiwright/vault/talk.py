@@ -66,9 +66,13 @@ def evidence(record: Record, signal: Signal) -> list[tuple[str, str]]:
 
 
 def commands(record: Record, signal: Signal) -> list[str]:
+    # The plainer title survives a merge, unless it is only initials.
+    twins = sorted(
+        (record.title, signal.title), key=lambda title: (not title.isupper(), -len(title))
+    )
     choices = {
         "SPLIT": [["split", f"--title={signal.title}", "--", record.title, signal.heading]],
-        "MERGE": [["merge", "--", record.title, signal.title]],
+        "MERGE": [["merge", "--", *twins]],
         "CONTRADICTION": [["talk", "keep", signal.id, number] for number in ("1", "2")],
     }[signal.kind]
     lines = []
