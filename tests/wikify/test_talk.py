@@ -1,5 +1,9 @@
 """Signals for the owner, loose ends, and the hub's schedule."""
 
+import shlex
+
+import pytest
+
 from tests.vault.builders import add, column, edit
 from wikiwright.ledger.jobs import add_jobs
 from wikiwright.ledger.jobspec import NewJob
@@ -40,8 +44,21 @@ def test_a_merge_signal_goes_once_the_pages_are_merged(desk):
     assert talk(desk) == ""
 
 
-def test_a_title_and_its_initials_may_be_one_thing():
-    assert may_be_one("DIY", "Do it yourself") and not may_be_one("Brannock K2", "Brannock K3")
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    "titles",
+    [("Kettles", "Kettle"), ("Benches", "Bench"), ("Ponies", "Pony"), ("DIY", "Do it yourself")],
+)
+def test_a_plural_or_initials_are_signalled_whichever_page_came_first(desk, titles, order):
+    for title in titles[::order]:
+        desk.land(edit(title, TOPIC, add(title.split()[0], f"The user likes {title}.")))
+        desk.wikify()
+
+    assert shlex.join(["wikiwright", "merge", *titles]) in talk(desk)
+
+
+def test_two_models_of_one_line_are_not_one_thing():
+    assert not may_be_one("Brannock K2", "Brannock K3")
 
 
 def test_forgetting_reaches_the_talk_pages(desk):

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from wikiwright.names import fold
+from wikiwright.names import fold, plural
 from wikiwright.vault.markup import UNSPACED
 from wikiwright.vault.record import Record
 from wikiwright.vault.stems import stem_key
@@ -48,6 +48,7 @@ class Index:
         self._by_stem: dict[str, str] = {}
         self._by_former_stem: dict[str, str] = {}
         self._by_words: dict[Words, set[str]] = defaultdict(set)
+        self._by_variant: dict[Words, set[str]] = defaultdict(set)
         self._by_fold: dict[str, set[str]] = defaultdict(set)
         # Only ever grows, as `citers` does: a stale entry costs one needless look.
         self._mentions: dict[str, set[str]] = defaultdict(set)
@@ -78,13 +79,13 @@ class Index:
         return not self.inbound.get(entity) and not self._outbound.get(entity)
 
     def namesakes(self, title: str) -> list[Card]:
-        """The articles that may be named as this is, but for a word more or less, or a plural."""
+        """The articles named as this is but for a word more or less, a plural or initials."""
         words = words_of(title)
         postings = sorted((self._mentions.get(word, set()) for word in words), key=len)
         entities = set.intersection(*postings) if postings else set()
-        singular = (*words[:-1], words[-1].removesuffix("s")) if words else ()
-        for shorter in (words[1:], words[:-1], singular):
-            entities |= self._by_words.get(shorter, set())
+        entities |= self._by_variant.get(words, set())
+        for other in (words[1:], words[:-1], *_variants(title)):
+            entities |= self._by_words.get(other, set())
         return [self.cards[entity] for entity in sorted(entities) if entity in self.cards]
 
     def put_names(self, entity: str, record: Record | None) -> set[str]:
@@ -154,6 +155,8 @@ class Index:
             for stems, stem in self._stem_entries(old):
                 if stems.get(stem) == entity:
                     del stems[stem]
+            for variant in _variants(old.names[0]):
+                self._by_variant[variant].discard(entity)
             for name in old.names:
                 self._by_words[words_of(name)].discard(entity)
                 self._by_fold[fold(name)].discard(entity)
@@ -162,6 +165,8 @@ class Index:
             self.cards[entity] = card
             for stems, stem in self._stem_entries(card):
                 stems[stem] = entity
+            for variant in _variants(card.names[0]):
+                self._by_variant[variant].add(entity)
             for name in card.names:
                 self._by_words[words_of(name)].add(entity)
                 self._by_fold[fold(name)].add(entity)
@@ -177,6 +182,11 @@ def _card(record: Record) -> Card | None:
         return None
     names, former = tuple(record.names), tuple(record.former_stems)
     return Card(record.entity, record.stem, names, former, record.kind == "domain")
+
+
+def _variants(title: str) -> list[Words]:
+    """Its plural and its initials."""
+    return [words_of(plural(title)), words_of("".join(word[0] for word in title.split()))]
 
 
 def _prefixes(name: str) -> list[Words]:
