@@ -59,6 +59,7 @@ def run_model_worker(
         lease_seconds = check_compatible(conn).lease_seconds
         bury_dead_workers(conn, machine_name(settings.home))
     engine = load(settings)
+    engine.callers = settings.threads
     member = fleet.Member(
         name=f"{socket.gethostname().partition('.')[0]}-{secrets.token_hex(3)}",
         host=machine_name(settings.home),

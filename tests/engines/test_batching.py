@@ -72,6 +72,14 @@ def test_concurrent_callers_share_a_batch_on_the_thread_that_loaded_the_model():
     assert threading.get_ident() not in model.threads
 
 
+def test_a_batch_leaves_as_soon_as_every_caller_is_waiting():
+    engine, model = batching(wait_seconds=24 * 3600)
+    engine.callers = 2
+
+    assert concurrently(engine, ["a", "b"]) == ["A", "B"]
+    assert [sorted(batch) for batch in model.batches] == [["a", "b"]]
+
+
 def test_batches_hold_one_prefix_and_answers_keep_their_order():
     engine, model = batching(max_batch=2)
 

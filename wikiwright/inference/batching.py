@@ -28,6 +28,7 @@ class _Ticket:
     request: Generate | Classify
     answer: Future[Any] = field(default_factory=Future)
     arrived: float = field(default_factory=time.monotonic)
+    caller: int = field(default_factory=threading.get_ident)
 
     @property
     def group(self) -> object:
@@ -58,6 +59,8 @@ class BatchingEngine:
         wait_seconds: float = COMPANION_WAIT_SECONDS,
     ) -> None:
         self.max_batch = max_batch
+        # How many threads call it, if known. Once they all wait, no companion can come.
+        self.callers: int | None = None
         # Told of each answered batch and its seconds, on the engine's thread.
         self.observer: Callable[[Sequence[Generate | Classify], float], None] | None = None
         self._wait_seconds = wait_seconds
@@ -118,12 +121,15 @@ class BatchingEngine:
             leader = self._waiting[0]
             size = self.max_batch if self._gauge(leader.group).should_batch() else 1
             self._changed.wait_for(
-                lambda: self._closed or len(self._companions(leader)) >= size,
+                lambda: self._closed or self._all_wait() or len(self._companions(leader)) >= size,
                 timeout=leader.arrived + self._wait_seconds - time.monotonic(),
             )
             batch = self._companions(leader)[:size]
             self._waiting = [ticket for ticket in self._waiting if ticket not in batch]
             return batch
+
+    def _all_wait(self) -> bool:
+        return len({ticket.caller for ticket in self._waiting}) == self.callers
 
     def _companions(self, leader: _Ticket) -> list[_Ticket]:
         group = leader.group

@@ -7,7 +7,7 @@ from psycopg.types.json import Jsonb
 
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.jobspec import Job
-from wikiwright.vault.policy import Policy
+from wikiwright.vault.policy import Policy, parsed_policy
 
 
 @dataclass(frozen=True)
@@ -69,4 +69,4 @@ def store_threshold(
 
 
 def read_policy(conn: Connection) -> Policy:
-    return Policy(dict(conn.execute("SELECT name, text FROM meta_pages").fetchall()))
+    return parsed_policy(frozenset(conn.execute("SELECT name, text FROM meta_pages")))

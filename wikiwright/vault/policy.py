@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import TypeVar, cast, get_args
 
 import yaml
@@ -58,31 +59,31 @@ class Policy:
 
     pages: Mapping[str, str]
 
-    @property
+    @cached_property
     def chunking(self) -> Chunking:
         return self._properties("Chunking", Chunking)
 
-    @property
+    @cached_property
     def chunking_rules(self) -> list[str]:
         return self._items("Chunking")
 
-    @property
+    @cached_property
     def ignored_topics(self) -> list[str]:
         return self._items("Topics_to_Ignore")
 
-    @property
+    @cached_property
     def notability(self) -> Notability:
         return self._properties("Notability", Notability)
 
-    @property
+    @cached_property
     def grounding(self) -> Grounding:
         return self._properties("Grounding", Grounding)
 
-    @property
+    @cached_property
     def upkeep(self) -> Upkeep:
         return self._properties("Upkeep", Upkeep)
 
-    @property
+    @cached_property
     def types(self) -> dict[str, ArticleType]:
         text = self.pages.get("Infobox_Schemas", "")
         rows = [[cell.strip() for cell in row.split("|")] for row in _TABLE_ROW.findall(text)]
@@ -109,6 +110,12 @@ class Policy:
                 f"The properties of Meta/{page}.md can't be read. Correct them, then run "
                 f"`wikiwright retry --all`. {error}"
             ) from error
+
+
+@lru_cache(4)
+def parsed_policy(pages: frozenset[tuple[str, str]]) -> Policy:
+    """Every job reads the pages and they rarely change, so equal pages share one parse."""
+    return Policy(dict(pages))
 
 
 def _split(cell: str) -> tuple[str, ...]:
