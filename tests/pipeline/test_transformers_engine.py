@@ -99,7 +99,7 @@ def test_eight_bit_layers_survive_outliers():
     from wikiwright.inference import int8
 
     if not int8.supported():
-        pytest.skip("This processor has no VNNI, so the engine keeps 16-bit weights.")
+        pytest.skip("This processor has no AVX2, so the engine keeps 16-bit weights.")
     torch.manual_seed(0)
     linear, inputs = torch.nn.Linear(256, 96), torch.randn(5, 256)
     inputs[:, 7] = 300
@@ -112,9 +112,22 @@ def test_layers_share_a_rounded_input_only_while_it_is_the_same():
     from wikiwright.inference import int8
 
     if not int8.supported():
-        pytest.skip("This processor has no VNNI, so the engine keeps 16-bit weights.")
+        pytest.skip("This processor has no AVX2, so the engine keeps 16-bit weights.")
     linear, first, second = torch.nn.Linear(64, 64), torch.randn(2, 64), torch.randn(2, 64)
     with torch.inference_mode():
         layer = int8.Int8Linear(linear, int8.InputRounder())
         for inputs in (first, first, second, first):
             assert torch.allclose(layer(inputs), linear(inputs), atol=0.05)
+
+
+def test_the_largest_inputs_and_weights_do_not_saturate():
+    from wikiwright.inference import int8
+
+    if not int8.supported():
+        pytest.skip("This processor has no AVX2, so the engine keeps 16-bit weights.")
+    # The rotation turns a lone value into a block of equal ones, all at the top level.
+    linear, inputs = torch.nn.Linear(64, 64, bias=False), torch.eye(1, 64)
+    linear.weight.data = inputs.repeat(64, 1)
+    with torch.inference_mode():
+        outputs = int8.Int8Linear(linear, int8.InputRounder())(inputs)
+    assert torch.allclose(outputs, torch.ones(1, 64), atol=1e-3)

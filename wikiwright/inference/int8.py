@@ -1,9 +1,8 @@
-"""Eight-bit linear layers for x86 processors with VNNI: twice the speed in half the memory."""
+"""Eight-bit linear layers for x86 processors: at least twice the speed in half the memory."""
 
 import ctypes
 import mmap
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -15,11 +14,13 @@ _WEIGHTS_AT_A_TIME = 2**19
 
 
 def supported() -> bool:
-    """Without VNNI the integer products saturate, and answers go wrong."""
-    cpuinfo = Path("/proc/cpuinfo")
-    return cpuinfo.exists() and any(
-        flag in cpuinfo.read_text() for flag in ("avx512_vnni", "avx_vnni")
-    )
+    return bool(torch.cpu.get_capabilities().get("avx2"))
+
+
+def _weight_levels() -> int:
+    """Without VNNI two products are added in 16 bits, so 2 * 255 * levels must fit in those."""
+    features = torch.cpu.get_capabilities()
+    return _LEVELS if features.get("avx512_vnni") or features.get("avx_vnni") else 64
 
 
 def quantize(model: Any) -> None:
@@ -52,7 +53,7 @@ class InputRounder:
     def __call__(self, inputs: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         """Unsigned levels, in which 128 stands for zero, and each token's scale."""
         if inputs is not self._inputs:
-            levels, scales = _to_levels(inputs)
+            levels, scales = _to_levels(inputs, _LEVELS)
             # Converting to signed bytes is several times faster than to unsigned ones.
             self._rounded = levels.to(torch.int8).view(torch.uint8).add_(128), scales
             self._inputs = inputs
@@ -70,7 +71,8 @@ class Int8Linear(torch.nn.Module):
         step = max(1, _WEIGHTS_AT_A_TIME // linear.in_features)
         for start in range(0, linear.out_features, step):
             rows = slice(start, start + step)
-            levels[rows], self._scales[rows, None] = _to_levels(linear.weight.detach()[rows])
+            weights = linear.weight.detach()[rows]
+            levels[rows], self._scales[rows, None] = _to_levels(weights, _weight_levels())
         self._weight = torch.ops.onednn.qlinear_prepack(levels, None)
         self._zero_points = torch.zeros(linear.out_features, dtype=torch.long)
         self._bias = None if linear.bias is None else linear.bias.detach().float().clone()
@@ -87,12 +89,12 @@ class Int8Linear(torch.nn.Module):
         return outputs.to(inputs.dtype).view(*inputs.shape[:-1], -1)
 
 
-def _to_levels(rows: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+def _to_levels(rows: torch.Tensor, levels: int) -> tuple[torch.Tensor, torch.Tensor]:
     # A few huge activations would take all 8 bits. Rotating both sides spreads them out and
     # leaves the product as it was.
     rotated = (rows.float().reshape(-1, _BLOCK) @ _rotation()).view(-1, rows.shape[-1])
     largest = torch.maximum(rotated.amax(-1, keepdim=True), -rotated.amin(-1, keepdim=True))
-    scales = largest.clamp_(min=1e-8) / _LEVELS
+    scales = largest.clamp_(min=1e-8) / levels
     return rotated.div_(scales).round_(), scales
 
 
