@@ -8,7 +8,8 @@
 - server: `mlx_lm.server` with its default prompt cache and batching, on a loopback port. A batch's
   calls are sent together.
 
-All three load the same weights, and loading isn't timed. Adapters in the record are left out.
+All three load the same weights, and loading isn't timed. They take turns batch by batch, so that a
+machine whose speed drifts slows them alike. Adapters in the record are left out.
 """
 
 import argparse
@@ -20,12 +21,13 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import httpx
 import mlx.core as mx
 from mlx_lm import convert
+from rich.progress import track
 
 from wikiwright.evaluation.bench.plain_mlx import PlainMlx
 from wikiwright.inference.engine import Chat, Classify, Engine, Generate, Usage
@@ -107,11 +109,16 @@ def server(model: str, log: Path) -> Iterator[Callable[[list[Request]], list[Out
             process.kill()
 
 
-def replay(name: str, answer: Callable, batches: list[list[Request]]) -> tuple[float, list]:
-    started = time.perf_counter()
-    outcomes = [outcome for batch in batches for outcome in answer(batch)]
-    seconds = time.perf_counter() - started
-    print(f"{name:7}{seconds:8.1f} s")
+def replay(
+    ways: dict[str, Callable], batches: list[list[Request]]
+) -> tuple[dict[str, float], dict[str, list[Outcome]]]:
+    seconds = dict.fromkeys(ways, 0.0)
+    outcomes: dict[str, list[Outcome]] = {name: [] for name in ways}
+    for batch in track(batches, "Replaying", transient=True):
+        for name, answer in ways.items():
+            started = time.perf_counter()
+            outcomes[name] += answer(batch)
+            seconds[name] += time.perf_counter() - started
     return seconds, outcomes
 
 
@@ -137,36 +144,36 @@ def main() -> None:
     parser.add_argument("--batches", type=int, help="replay only the first this many")
     parser.add_argument("--against", nargs="*", choices=["plain", "server"], help="default: both")
     options = parser.parse_args()
-    sys.stdout.reconfigure(line_buffering=True)
     rivals = ["plain", "server"] if options.against is None else options.against
     batches = read_batches(options.calls)[: options.batches]
     if not batches:
         parser.error(f"{options.calls} holds no calls")
 
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         model = options.model
         if mx.default_device() == mx.cpu:
             # The engine widens its weights on a CPU, and the others must have that gain too.
             model = f"{folder}/model"
             convert(options.model, model, dtype="float32")
         tuned = InProcess(MlxEngine(model))
-        seconds, outcomes = replay("tuned", tuned, batches)
-        used = tuned.usage
-        print(
-            f"  {used.calls} calls in {len(batches)} batches: {used.prompt_tokens} prompt tokens, "
-            f"{used.cached_tokens} of them cached, and {used.output_tokens} output tokens"
-        )
-        del tuned
-
-        def compare(name: str, answer: Callable) -> None:
-            theirs, answers = replay(name, answer, batches)
-            print(f"  {theirs / seconds:.2f} times the tuned time; {agreement(outcomes, answers)}")
-
+        ways: dict[str, Callable] = {"tuned": tuned}
         if "plain" in rivals:
-            compare("plain", InProcess(PlainMlx(model)))
+            ways["plain"] = InProcess(PlainMlx(model))
         if "server" in rivals:
-            with server(model, Path(folder, "server.log")) as answer:
-                compare("server", answer)
+            ways["server"] = stack.enter_context(server(model, Path(folder, "server.log")))
+        seconds, outcomes = replay(ways, batches)
+
+    used = tuned.usage
+    print(
+        f"{used.calls} calls in {len(batches)} batches: {used.prompt_tokens} prompt tokens, "
+        f"{used.cached_tokens} of them cached, and {used.output_tokens} output tokens"
+    )
+    print(f"tuned  {seconds['tuned']:8.1f} s")
+    for name in rivals:
+        print(
+            f"{name:7}{seconds[name]:8.1f} s, {seconds[name] / seconds['tuned']:.2f} times the "
+            f"tuned time; {agreement(outcomes['tuned'], outcomes[name])}"
+        )
 
 
 if __name__ == "__main__":

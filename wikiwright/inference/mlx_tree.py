@@ -41,6 +41,8 @@ class TreeModel:
     def __init__(self, model: Any) -> None:
         self._text = getattr(model, "language_model", model)
         self.depth = len(model.layers)
+        # Float32 means a CPU, where adding a mask to the scores is faster than selecting by one.
+        self.adds_masks = self._text.model.norm.weight.dtype == mx.float32
         for layer in model.layers:
             layer.self_attn.rope = _RopePerToken(layer.self_attn.rope)
 
@@ -110,7 +112,7 @@ class TokenTree:
         passes = max(1, round((len(self) - first) / _TOKENS_PER_PASS))
         for start, end in pairwise(np.linspace(first, len(self), passes + 1, dtype=int).tolist()):
             plan = self._plan(start, end)
-            cache = [_LayerCache(layer, plan) for layer in self._layers]
+            cache = [_LayerCache(layer, plan, self._model.adds_masks) for layer in self._layers]
             states = self._model.states(self._tokens[start:end], cache)
             here = wanted[(wanted >= start - first) & (wanted < end - first)] - (start - first)
             if len(here):
@@ -165,6 +167,7 @@ class _LayerCache:
 
     store: Any
     plan: _Pass
+    additive: bool
 
     @property
     def offset(self) -> int | mx.array:
@@ -172,9 +175,12 @@ class _LayerCache:
 
     def make_mask(self, _: int, return_array: bool, window_size: int | None) -> mx.array | str:
         # Sliding-window layers keep every token, unlike mlx-lm's, and the mask does the sliding.
+        if self.plan.causal and not (return_array or window_size):
+            return "causal"
+        sees = self.plan.sees
         if window_size:
-            return mx.array(self.plan.sees & (self.plan.distances < window_size))
-        return "causal" if self.plan.causal and not return_array else mx.array(self.plan.sees)
+            sees = sees & (self.plan.distances < window_size)
+        return mx.array(np.where(sees, 0, -1e30), mx.float32) if self.additive else mx.array(sees)
 
     def update_and_fetch(self, keys: mx.array, values: mx.array) -> tuple[mx.array, mx.array]:
         keys, values = self.store.update_and_fetch(keys, values)
