@@ -12,6 +12,9 @@ from wikiwright.servers.private import PrivateServers
 from wikiwright.servers.state import ServerState
 from wikiwright.settings import Settings
 
+# Tests run side by side, so a model's second thread would only spin while it waits for a core.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 _database_numbers = itertools.count()
 
 
