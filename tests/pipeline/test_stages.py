@@ -186,6 +186,23 @@ def test_an_abbreviation_is_a_name_though_it_spells_a_foreign_word():
     assert [name.surface for name in extract.extract_names(Says("MIT"), text, text)] == ["MIT"]
 
 
+@pytest.mark.parametrize(
+    ("rest", "answer", "name"),
+    [
+        ("collects Ursula K. Le Guin's essays.", "none", "Ursula K. Le Guin"),
+        ("reads J. R. R. Tolkien.", "J. R.", "J. R. R. Tolkien"),
+        ("sees Dr. Okafor on Mondays.", "none", "Dr. Okafor"),
+        ("runs Debian 12.5 at home.", "Debian 12", "Debian 12.5"),
+        ("writes Vue.js daily.", "none", "Vue.js"),
+        ("drives a Model X. It rattles.", "Model X", "Model X"),
+        ("lives in Oslo. Rents are high.", "Oslo", "Oslo"),
+    ],
+)
+def test_a_name_ends_at_a_dot_only_where_the_sentence_does(rest, answer, name):
+    text = f"The user {rest}"
+    assert [n.surface for n in extract.extract_names(Says(answer), text, text)] == [name]
+
+
 def test_a_long_article_gets_a_fixed_number_of_votes():
     headings = [*(f"Part {n}" for n in range(30)), "Lids", ""]
     asked = sections.worth_a_vote("The lid sticks.", headings)

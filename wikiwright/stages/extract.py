@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from wikiwright.names import fold
 from wikiwright.stages.model import Model
 from wikiwright.stages.pronouns import points_back
+from wikiwright.stages.sentences import split_sentences
 from wikiwright.stages.words import (
     FOREIGN_FUNCTION_WORDS,
     content,
@@ -43,6 +44,7 @@ _BEFORE_NO_NAME = re.compile(
 )
 _KIND_OF = re.compile(r"[a-z]+s (?:about|on|that \w+) ")
 _OBJECT = re.compile(r" (?:to|in|on|of|with|about) (.+)")
+_PAST_A_DOT = re.compile(r"\.(?:[a-z\d]+|[A-Z])\b|\. [A-Z][\w-]*(?: [A-Z][\w-]+)*")
 _COMPARISON = re.compile(r"\bthan\b")
 
 
@@ -89,8 +91,18 @@ def _located(proposals: Sequence[str], text: str, source: str) -> list[Name]:
             match = find_name(inner[1], text)
         typed = match and find_name(match[0], source)
         if match and typed and _is_thing(typed[0]) and not _is_dependent(match):
-            names.append(Name(typed.start(), typed[0]))
+            names.append(Name(typed.start(), _whole(typed)))
     return names
+
+
+def _whole(name: re.Match[str]) -> str:
+    """A dot need not end a name, as in "Ursula K. Le Guin", "Mt. Kenya" and "Debian 12.5"."""
+    whole, end = name[0], name.end()
+    while not whole.islower() and (more := _PAST_A_DOT.match(name.string, end)):
+        if len(split_sentences(whole + more[0])) > 1:
+            break
+        whole, end = whole + more[0], more.end()
+    return whole
 
 
 def deserves_domain(statement: str) -> bool:
