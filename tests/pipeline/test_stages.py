@@ -196,6 +196,7 @@ def test_an_abbreviation_is_a_name_though_it_spells_a_foreign_word():
         ("writes Vue.js daily.", "none", "Vue.js"),
         ("drives a Model X. It rattles.", "Model X", "Model X"),
         ("lives in Oslo. Rents are high.", "Oslo", "Oslo"),
+        ("lives in Oslo.it is dear.", "Oslo", "Oslo"),
     ],
 )
 def test_a_name_ends_at_a_dot_only_where_the_sentence_does(rest, answer, name):

@@ -1,4 +1,4 @@
-"""Eight-bit linear layers for x86 processors: at least twice the speed in half the memory."""
+"""Eight-bit linear layers for x86 processors: faster than bfloat16, in half the memory."""
 
 import ctypes
 import mmap

@@ -10,6 +10,7 @@ from wikiwright.stages.pronouns import points_back
 from wikiwright.stages.sentences import split_sentences
 from wikiwright.stages.words import (
     FOREIGN_FUNCTION_WORDS,
+    FUNCTION_WORDS,
     content,
     find_name,
     is_english,
@@ -99,7 +100,8 @@ def _whole(name: re.Match[str]) -> str:
     """A dot need not end a name, as in "Ursula K. Le Guin", "Mt. Kenya" and "Debian 12.5"."""
     whole, end = name[0], name.end()
     while not whole.islower() and (more := _PAST_A_DOT.match(name.string, end)):
-        if len(split_sentences(whole + more[0])) > 1:
+        lacks_a_space = more[0][1:] in FUNCTION_WORDS
+        if lacks_a_space or len(split_sentences(whole + more[0])) > 1:
             break
         whole, end = whole + more[0], more.end()
     return whole
