@@ -180,6 +180,11 @@ def _drop_labels(conn: Connection, pattern: str, forgotten: Forgotten) -> None:
         " WHERE conversation_id = ANY(%s)",
         titled,
     )
+    # Not NULL, which the next import would fill in again.
+    conn.execute(
+        "UPDATE conversations SET project = '' WHERE id = ANY(%s)",
+        (naming("conversations", "project"),),
+    )
 
 
 def _drop_answers_that_held(conn: Connection, claims: list[Claim], messages: list[str]) -> None:

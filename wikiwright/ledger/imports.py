@@ -11,6 +11,8 @@ from wikiwright.ledger.jobspec import NewJob
 from wikiwright.names import stable_id
 from wikiwright.transcripts.conversation import Conversation, Message
 from wikiwright.transcripts.merging import additions
+from wikiwright.vault.forgotten import Forgotten
+from wikiwright.vault.index import Index
 
 Outcome: TypeAlias = Literal["imported", "grown", "unchanged", "forgotten"]
 
@@ -21,6 +23,7 @@ class _Stored:
     end: int = 0
     queued_end: int = 0
     inherited: list[str] = field(default_factory=list)
+    project: str | None = None
     texts: dict[str, str] = field(default_factory=dict)
 
 
@@ -58,19 +61,27 @@ class Import:
                 if (digest := _digest(conversation)) != stored[conversation.id].digest
             ]
             self.outcomes["unchanged"] += len(kept) - len(changed)
-            if not changed:
-                return
-            _load_texts(conn, stored, [conversation.id for conversation, _ in changed])
-            added = [
-                [(each.origin(new), new) for new in additions(each, stored[each.id].texts)]
-                for each, _ in changed
-            ]
-            copied = _stored_origins(conn, added) | self._forgotten_origins
-            writes = _Writes()
-            for (conversation, digest), new in zip(changed, added, strict=True):
-                outcome = _plan(conversation, digest, stored[conversation.id], new, copied, writes)
-                self.outcomes[outcome] += 1
-            self._write(conn, writes)
+            if changed:
+                self._append(conn, changed, stored)
+            _fill_projects(conn, [each for each in kept if stored[each.id].project is None])
+
+    def _append(
+        self,
+        conn: Connection,
+        changed: list[tuple[Conversation, str]],
+        stored: defaultdict[str, _Stored],
+    ) -> None:
+        _load_texts(conn, stored, [conversation.id for conversation, _ in changed])
+        added = [
+            [(each.origin(new), new) for new in additions(each, stored[each.id].texts)]
+            for each, _ in changed
+        ]
+        copied = _stored_origins(conn, added) | self._forgotten_origins
+        writes = _Writes()
+        for (conversation, digest), new in zip(changed, added, strict=True):
+            outcome = _plan(conversation, digest, stored[conversation.id], new, copied, writes)
+            self.outcomes[outcome] += 1
+        self._write(conn, writes)
 
     def _without_forgotten(
         self, conn: Connection, batch: Sequence[Conversation]
@@ -158,6 +169,24 @@ def _plan(
     return "grown" if new or queued else "unchanged"
 
 
+def _fill_projects(conn: Connection, conversations: list[Conversation]) -> None:
+    """The project is no part of the digest, so an unchanged conversation may gain one too."""
+    projects = {each.id: each.project for each in conversations if each.project}
+    if not projects:
+        return
+    # A name may have been forgotten before any project was stored with it.
+    forgotten = Forgotten({each for (each,) in conn.execute("SELECT hash FROM forgotten")}, Index())
+    kept = {name for name in set(projects.values()) if not forgotten.is_named_in(name)}
+    conn.execute(
+        """
+        UPDATE conversations SET project = given.project
+        FROM unnest(%s::text[], %s::text[]) AS given (id, project)
+        WHERE conversations.id = given.id AND conversations.project IS NULL
+        """,
+        [list(projects), [name if name in kept else "" for name in projects.values()]],
+    )
+
+
 def _digest(conversation: Conversation) -> str:
     return stable_id(
         *(part for each in conversation.messages for part in (each.key, each.role, each.text))
@@ -166,9 +195,9 @@ def _digest(conversation: Conversation) -> str:
 
 def _load(conn: Connection, ids: list[str]) -> defaultdict[str, _Stored]:
     stored: defaultdict[str, _Stored] = defaultdict(_Stored)
-    for id_, digest, queued_end, inherited, end in conn.execute(
+    for id_, digest, queued_end, inherited, project, end in conn.execute(
         """
-        SELECT id, digest, queued_end, inherited,
+        SELECT id, digest, queued_end, inherited, project,
             (SELECT max(position) + 1 FROM messages WHERE conversation_id = conversations.id)
         FROM conversations WHERE id = ANY(%s)
         """,
@@ -176,7 +205,7 @@ def _load(conn: Connection, ids: list[str]) -> defaultdict[str, _Stored]:
     ):
         # A row rebuilt from the vault has no messages, and is imported as if it were new.
         if end:
-            stored[id_] = _Stored(digest, end, queued_end, inherited)
+            stored[id_] = _Stored(digest, end, queued_end, inherited, project)
     return stored
 
 

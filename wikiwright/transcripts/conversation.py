@@ -32,6 +32,8 @@ class Conversation:
     started_at: datetime | None = None
     # The external id of the conversation that a line of forks began with.
     family: str = ""
+    # The name of the folder that a coding agent worked in.
+    project: str = ""
 
     @property
     def id(self) -> str:

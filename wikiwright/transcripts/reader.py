@@ -111,6 +111,7 @@ class Reader:
                 context.skip(reason)
                 continue
             conversation.title = _one_line(conversation.title) or _made_title(conversation)
+            conversation.project = _one_line(conversation.project)
             if not conversation.has_user:
                 self._note_speakers(conversation)
             yield conversation

@@ -1,12 +1,14 @@
 """Aider's chat history: `#### ` marks the user's lines and `> ` the tool's."""
 
 import re
+from pathlib import PurePath
 
 from wikiwright.transcripts.context import Context
 from wikiwright.transcripts.conversation import Conversation, Message, Role
 from wikiwright.transcripts.fields import (
     as_time,
 )
+from wikiwright.transcripts.projects import project_holding
 from wikiwright.transcripts.textfile import Line, lines_of
 
 _SESSION = "# aider chat started at "
@@ -29,8 +31,11 @@ def read(text: str, context: Context) -> list[Conversation]:
             sessions.append((line.text.removeprefix(_SESSION).strip(), []))
         else:
             sessions[-1][1].append(line)
+    # Under another name it is a copy, which may lie anywhere.
+    is_in_place = "aider.chat.history" in PurePath(context.name).name
+    project = project_holding(context.name) if is_in_place else ""
     conversations = [
-        Conversation("aider", "", _messages(lines), started_at=as_time(start))
+        Conversation("aider", "", _messages(lines), started_at=as_time(start), project=project)
         for start, lines in sessions
     ]
     for conversation in conversations:

@@ -18,6 +18,7 @@ from wikiwright.transcripts.fields import (
 )
 from wikiwright.transcripts.holding import Holding
 from wikiwright.transcripts.markup import strip_elements
+from wikiwright.transcripts.projects import project_name
 
 _MACHINE_OPENINGS = (
     "<task-notification>",
@@ -50,7 +51,7 @@ def read(records: Iterable[Record], context: Context) -> Iterator[Conversation]:
     parents: dict[str, str | None] = {}
     messages: dict[str, list[tuple[str, Message]]] = {}
     titles = {}
-    session = last = leaf = ""
+    session = last = leaf = folder = ""
     for number, record in enumerate(records):
         kind, uuid = as_word(record.get("type")), as_id(record.get("uuid"))
         if kind in _TITLE_FIELDS:
@@ -59,6 +60,8 @@ def read(records: Iterable[Record], context: Context) -> Iterator[Conversation]:
             continue
         # A fork's copied records may keep the parent's session id. Its own come last.
         session = as_id(record.get("sessionId")) or session
+        # The first, since later ones follow the agent's `cd`.
+        folder = folder or as_text(record.get("cwd"))
         if uuid in parents:
             continue
         if "role" in as_record(record.get("message")) and kind not in ("user", "assistant"):
@@ -78,7 +81,7 @@ def read(records: Iterable[Record], context: Context) -> Iterator[Conversation]:
         return
     branch = [pair for uuid in log_path(parents, leaf) for pair in messages.get(uuid, ())]
     title = next((titles[kind] for kind in reversed(_TITLE_FIELDS) if titles.get(kind)), "")
-    yield Conversation("claude-code", session, _joined(branch), title)
+    yield Conversation("claude-code", session, _joined(branch), title, project=project_name(folder))
 
 
 def _parent(record: Record) -> str | None:

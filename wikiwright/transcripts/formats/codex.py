@@ -18,6 +18,7 @@ from wikiwright.transcripts.fields import (
     text_blocks,
 )
 from wikiwright.transcripts.holding import Holding
+from wikiwright.transcripts.projects import project_name
 
 _ENVELOPES = ("session_meta", "event_msg", "response_item", "turn_context")
 _INJECTED_OPENINGS = (
@@ -60,7 +61,7 @@ def read(records: Iterable[Record], context: Context) -> Iterator[Conversation]:
     holding = Holding()
     headers: list[Record] = []
     entries: list[_Entry] = []
-    turn = ""
+    turn = folder = ""
     for record in records:
         # Early rollouts have no envelope around their header and items.
         payload = as_record(record.get("payload")) or record
@@ -69,6 +70,7 @@ def read(records: Iterable[Record], context: Context) -> Iterator[Conversation]:
             headers.append(payload)
         elif record.get("type") == "turn_context" or kind == "task_started":
             turn = as_id(payload.get("turn_id"))
+            folder = folder or as_text(payload.get("cwd"))
         elif kind == "thread_rolled_back":
             _roll_back(entries, payload.get("num_turns"))
         elif found := _message(payload):
@@ -95,6 +97,7 @@ def read(records: Iterable[Record], context: Context) -> Iterator[Conversation]:
         [_keyed(entry) for entry in _typed(entries)],
         started_at=as_time(header.get("timestamp")),
         family=_first_ancestor(header, headers),
+        project=project_name(header.get("cwd") or folder),
     )
 
 

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
 
 from wikiwright.transcripts.context import Context
 from wikiwright.transcripts.conversation import Conversation, Message
@@ -17,10 +19,13 @@ from wikiwright.transcripts.fields import (
 )
 from wikiwright.transcripts.holding import Holding
 from wikiwright.transcripts.markup import strip_elements
+from wikiwright.transcripts.projects import project_name
 
 _INJECTED = re.compile(r"<(session_context|hook_context)>")
 _SLASH_COMMAND = re.compile(r"/[\w:-]+(?:\s|$)")
 _REFERENCED_FILES = "--- Content from referenced files ---"
+_WORKSPACE = re.compile(r"\*\*Workspace Directories:\*\*\s+- (.+)")
+_MARKER_CHARACTERS = 4096
 
 
 def recognises(record: Record) -> bool:
@@ -33,6 +38,7 @@ def read(records: Iterable[Record], context: Context) -> Iterator[Conversation]:
     messages: dict[str, Message | None] = {}
 
     def put(entry: Record) -> None:
+        header["cwd"] = header.get("cwd") or _workspace(entry)
         message = _message(entry)
         messages[as_id(entry.get("id")) or f"#{len(messages)}"] = message and holding.keep(message)
 
@@ -72,7 +78,26 @@ def _session(
         [message for message in messages.values() if message],
         as_text(header.get("summary")),
         as_time(header.get("startTime")),
+        project=project_name(header.get("cwd") or _marked_folder(context.name)),
     )
+
+
+def _workspace(entry: Record) -> str:
+    """The header has only a hash of the folder, but the injected opening may spell it out."""
+    text = content_text(entry.get("content"))
+    match = _WORKSPACE.search(text) if text.startswith("<session_context>") else None
+    return match[1] if match else ""
+
+
+def _marked_folder(log: str) -> str:
+    """Newer versions write the folder's path in a file beside `chats`."""
+    chats = Path(log).absolute().parent
+    marker = chats.parent / ".project_root"
+    with suppress(OSError, ValueError):
+        if chats.name == "chats" and marker.is_file():
+            with marker.open(encoding="utf-8") as file:
+                return file.readline(_MARKER_CHARACTERS)
+    return ""
 
 
 def _message(entry: Record) -> Message | None:

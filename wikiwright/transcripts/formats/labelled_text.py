@@ -14,6 +14,7 @@ from wikiwright.transcripts.fields import (
     as_time,
 )
 from wikiwright.transcripts.markup import strip_elements
+from wikiwright.transcripts.projects import project_holding
 from wikiwright.transcripts.speakers import MACHINE_LABELS, ROLE_LABELS, named_role
 from wikiwright.transcripts.textfile import Line, date_in_name, lines_of, split_front_matter
 
@@ -100,7 +101,8 @@ def read(text: str, context: Context) -> list[Conversation]:
         or next((turn.time for turn in turns if turn.time), None)
         or date_in_name(context.name)
     )
-    return [Conversation("text", "", messages, title, started_at)]
+    project = project_holding(context.name, within=".specstory/history")
+    return [Conversation("text", "", messages, title, started_at, project=project)]
 
 
 def _label(number: int, line: Line) -> _Label | None:

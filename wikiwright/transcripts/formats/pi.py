@@ -17,6 +17,7 @@ from wikiwright.transcripts.fields import (
 )
 from wikiwright.transcripts.holding import Holding
 from wikiwright.transcripts.markup import strip_elements
+from wikiwright.transcripts.projects import project_name
 
 _EXPANDED = re.compile(r"<(skill|file)\s")
 
@@ -37,6 +38,7 @@ def read(records: Iterable[Record], context: Context) -> Iterator[Conversation]:
         if kind == "session":
             conversation.external_id = as_id(record.get("id"))
             conversation.started_at = as_time(record.get("timestamp"))
+            conversation.project = project_name(record.get("cwd"))
             continue
         if kind == "session_info":
             conversation.title = as_text(record.get("name"))
