@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from wikiwright.inference.calibration import FITS, YES_NO, fit_threshold, log_odds
+from wikiwright.inference.calibration import FITS, fit_threshold, leaning
 from wikiwright.inference.engine import Classify
 from wikiwright.inference.loading import load_engine
 from wikiwright.inference.prompts import load_prompt, prompt_names

@@ -9,9 +9,10 @@ from filelock import FileLock
 
 from wikiwright.errors import EngineUnavailableError, WikiwrightError
 from wikiwright.home import private_folder
-from wikiwright.inference.calibration import YES_NO
 from wikiwright.inference.engine import Adapter, Chat, Classify, Engine
-from wikiwright.inference.prompts import Prompt
+from wikiwright.inference.prompts import YES_NO, Prompt, prompt_names
+from wikiwright.inference.reader_adapter import reader_adapter, reader_recipe
+from wikiwright.inference.wordings import SEGMENTER
 from wikiwright.ledger import adapters
 from wikiwright.ledger.adapters import AdapterFiles, StoredAdapter, checksum_of
 from wikiwright.ledger.database import Pool
@@ -36,12 +37,21 @@ class Voice:
         return self.adapter.checksum if self.adapter else ""
 
 
+def shipped_voices(engine: Engine) -> dict[str, Voice]:
+    """The reader's prompts, if this is the model that the shipped adapter was trained on."""
+    recipe = reader_recipe()
+    if engine.name != recipe.model or not getattr(engine, "serves_adapters", False):
+        return {}
+    return {name: Voice(recipe.template(name), reader_adapter()) for name in recipe.questions}
+
+
 def cached_folder(home: Path, checksum: str) -> Path:
     return home / "adapters" / checksum
 
 
 class AdapterShelf:
-    def __init__(self, pool: Pool, engine: Engine, home: Path) -> None:
+    def __init__(self, pool: Pool, engine: Engine, home: Path, shipped: bool = True) -> None:
+        self._shipped = shipped_voices(engine) if shipped else {}
         self._pool = pool
         self._engine = engine
         self._home = home
@@ -50,12 +60,12 @@ class AdapterShelf:
         self._voices: dict[str, dict[str, Voice]] = {}
 
     def in_use(self) -> dict[str, Voice]:
-        """By prompt. The base model answers the rest, and whatever this worker can't serve."""
+        """By prompt. The owner's adapters outrank the shipped one. The base model has the rest."""
         if not getattr(self._engine, "serves_adapters", False):
             return {}
         with self._pool.connection() as conn:
             uses = [use for use in adapters.read_uses(conn) if use.model == self._engine.name]
-        return {
+        return self._shipped | {
             use.prompt: voice
             for use in uses
             if (voice := self._tried(use.checksum).get(use.prompt))
@@ -68,6 +78,8 @@ class AdapterShelf:
         return {
             name: Voice(wording.template(name), adapter, wording.user)
             for name, wording in stored.prompts.items()
+            # An older adapter may also know prompts that no stage asks any more.
+            if name == SEGMENTER or name in prompt_names()
         }
 
     def _tried(self, checksum: str) -> dict[str, Voice]:

@@ -7,7 +7,8 @@ from typing import Concatenate, ParamSpec, TypeAlias, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 from wikiwright.errors import BadAnswerError
-from wikiwright.inference.calibration import YES_NO, calibrate, log_odds, shipped_threshold
+from wikiwright.inference.calibration import calibrate, leaning, pick, shipped_threshold
+from wikiwright.inference.embedding import load_embedder
 from wikiwright.inference.engine import Chat, Classify, Engine, Generate, Usage
 from wikiwright.inference.prompts import load_prompt
 from wikiwright.ledger import answers
@@ -27,6 +28,7 @@ Value = TypeVar("Value", str, list[float])
 
 _RETRY_TEMPERATURE = 0.7
 _calibrating = threading.Lock()
+_loading = threading.Lock()
 # A threshold never changes, so each ledger is asked for it once.
 _thresholds: WeakKeyDictionary[Pool, dict[tuple[str, str, str], float]] = WeakKeyDictionary()
 
@@ -58,11 +60,13 @@ class Work:
         job: Job,
         engine: Engine,
         adapted: Callable[[], Mapping[str, Voice]] = dict,
+        embedder: str | None = None,
     ) -> None:
         self.pool = pool
         self.job = job
         self.engine = engine
         self._read_adapted = adapted
+        self._embedder = embedder
         self.usage = Usage()
         self.messages: set[str] = set()
         self.claims: set[str] = set()
@@ -107,8 +111,19 @@ class Work:
         return self._remembered(voice, fields, (), ask)
 
     def lean(self, prompt: str, /, **fields: str) -> float:
-        threshold = self._threshold(self._voice(prompt))
-        return log_odds(self.weigh(prompt, YES_NO, **fields)[0]) - threshold
+        voice = self._voice(prompt)
+        threshold, template = self._threshold(voice), voice.template
+        return leaning(template, self.weigh(prompt, template.options, **fields)) - threshold
+
+    def choose(self, prompt: str, /, **fields: str) -> str:
+        voice = self._voice(prompt)
+        threshold, template = self._threshold(voice), voice.template
+        return pick(template, self.weigh(prompt, template.options, **fields), threshold)
+
+    def nearness(self, text: str, others: Sequence[str]) -> list[float]:
+        with _loading:
+            embedder = load_embedder(self._embedder)
+        return embedder.nearness(text, others)
 
     def weigh(self, prompt: str, options: Sequence[str], /, **fields: str) -> list[float]:
         voice = self._voice(prompt)
@@ -154,8 +169,8 @@ class Work:
 
     def _fit(self, voice: Voice, key: tuple[str, str, str]) -> float:
         threshold = self.read(answers.find_threshold, *key)
-        if threshold is None and not voice.adapter:
-            threshold = shipped_threshold(self.engine.name, voice.template)
+        if threshold is None:
+            threshold = shipped_threshold(self.engine.name + voice.checksum, voice.template)
         if threshold is None:
             threshold, usage = calibrate(self.engine, voice.template, voice.adapter)
             self.usage += usage

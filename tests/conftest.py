@@ -25,6 +25,7 @@ def home(tmp_path_factory, monkeypatch):
             monkeypatch.delenv(name)
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("WIKIWRIGHT_HOME", str(folder))
+    monkeypatch.setenv("WIKIWRIGHT_EMBEDDER", "none")
     return folder
 
 

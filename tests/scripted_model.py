@@ -38,9 +38,46 @@ def _quoted(question):
     return re.findall(r'"(.*?)"(?= |\?|\n|$)', question)
 
 
-def _still_true(question):
-    old, _, new = question.partition("\n")[0].partition(" Then this happened: ")
-    return not ("owns" in old and "sold" in new)
+def _passage(question):
+    return re.search(r"(?m)^Message: (.*)", question)[1]
+
+
+def _telling(passage):
+    sentences = re.split(r"(?<=[.!?]) ", passage)
+    return [s for s in sentences if re.match(r"(I|My|It|The) ", s) and not s.endswith("?")]
+
+
+def _triage(question):
+    passage = _passage(question)
+    return "fact" if _telling(passage) else "question" if "?" in passage else "nothing"
+
+
+def _state(question):
+    """ "It" is the last thing that the user named."""
+    lines = []
+    for sentence in _telling(_passage(question)):
+        earlier = re.sub(r"(?m)^\w+: ", "", question[: question.rindex(sentence)])
+        if names := _NAME.findall(earlier):
+            sentence = re.sub(r"^It\b", f"The {names[-1]}", sentence)
+        lines.append(f"fact: {_third_person(sentence)}")
+    return "\n".join(lines) or "nothing"
+
+
+def _learn(question):
+    said, name = re.search(r"Assistant: (.*)\nSubject: (.*)", question).groups()
+    sentences = re.split(r"(?<=[.!?]) ", said)
+    return next((s for s in sentences if s.removeprefix("The ").startswith(name)), "nothing")
+
+
+def _reconcile(question):
+    old, new, _ = _lines(question)
+    return "outdated" if "owns" in old and "sold" in new else "unrelated"
+
+
+def _ownership(question):
+    return (
+        "gone" if "sold" in question else "has" if re.search("owns|bought", question) else "unknown"
+    )
 
 
 def _joined(text):
@@ -51,21 +88,23 @@ def _joined(text):
 
 _RULES = {
     "segment": lambda q: "Unrelated" not in _lines(q)[1],
-    "label": lambda q: "A chat about some things",
     "ignore": lambda q: False,
-    "screen": lambda q: bool(re.match(r"(I|My|It|The) ", _quoted(q)[0])),
-    "refer": lambda q: (_NAME.findall(q) or ["none"])[0],
-    "claim": _third_person,
+    "triage": _triage,
+    "topic": lambda q: (_NAME.findall(q) or ["none"])[0],
+    "state": _state,
+    "frame": lambda q: "life",
+    "verify": lambda q: True,
+    "change": lambda q: "sold" in q.partition("\n")[0],
     "support": lambda q: True,
-    "extract": lambda q: "; ".join(_NAME.findall(q)) or "none",
-    "domain": lambda q: "none",
+    "subjects": lambda q: f"{'; '.join(_NAME.findall(q)) or 'none'} | Personal life",
+    "file": lambda q: _lines(q)[-1].split("; ")[0],
     "same": _same,
-    "explain": lambda q: True,
+    "learn": _learn,
     "type": lambda q: "appliance",
     "section": lambda q: _heading(_lines(q)[0]) == _quoted(q)[-1],
     "heading": _heading,
-    "outdated": _still_true,
-    "owned": lambda q: "sold" not in q,
+    "reconcile": _reconcile,
+    "ownership": _ownership,
     "field": _field,
     "tighten": _joined,
     "lead": lambda q: " is the user's " in q,
@@ -85,7 +124,7 @@ class ScriptedModel:
             if p.examples
         }
         self._labels = {
-            (p.name, p.chat(case).question): case["answer"] == "Yes"
+            (p.name, p.chat(case).question): case["answer"]
             for p in self._prompts.values()
             for case in p.cases
         }

@@ -42,6 +42,8 @@ class Settings(BaseSettings):
     model: str | None = None
     engine_url: str | None = None
     engine_key: str | None = Field(default=None, repr=False)
+    embedder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    reader_adapter: bool = True
 
     watch: Annotated[list[_Folder], NoDecode, BeforeValidator(_split_commas)] = []
     watch_quiet_seconds: float = Field(default=300, ge=0)

@@ -27,6 +27,7 @@ from wikiwright.settings import Settings
 from wikiwright.tasks.app import create_app, queue_name, register_tasks
 from wikiwright.tasks.runner import Runner
 from wikiwright.tasks.steps import STEPS
+from wikiwright.tasks.steps.released import with_successors
 from wikiwright.workers.compatibility import check_compatible, prompts_hash
 from wikiwright.workers.neighbours import bury_dead_workers, machine_name
 from wikiwright.workers.power import KeepAwake, on_battery
@@ -66,7 +67,7 @@ def run_model_worker(
         pid=os.getpid(),
         model=engine.name,
         slots=settings.threads,
-        stages=settings.stages,
+        stages=with_successors(settings.stages),
         prompts_hash=prompts_hash(),
     )
     connections = min(settings.threads, _MOST_CONNECTIONS)

@@ -10,7 +10,6 @@ from wikiwright.ledger.chunks import read_chunk
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.jobs import add_jobs
 from wikiwright.ledger.statements import Draft, list_drafts, set_verdict
-from wikiwright.tasks.steps.claiming import extraction_job
 from wikiwright.tasks.steps.context import filing_job
 from wikiwright.vault.record import Review
 from wikiwright.workers.committer_requests import ReviewRequest, carry_out
@@ -23,7 +22,7 @@ def promote(vault: Path, conn: Connection, ids: Sequence[str], by: str) -> int:
         for draft in drafts:
             chunk = read_chunk(conn, draft.chunk_id)
             set_verdict(conn, draft.id, "human-reviewed", None)
-            add_jobs(conn, [extraction_job(draft.id, chunk), filing_job(chunk, draft.id)])
+            add_jobs(conn, [filing_job(chunk, f"promoted:{draft.id}")])
     return len(drafts)
 
 

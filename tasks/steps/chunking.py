@@ -1,5 +1,6 @@
-"""Steps that cut new messages into labelled chunks and apply the ignore list."""
+"""Steps that cut new messages into chunks and apply the ignore list."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 from wikiwright.inference.wordings import SEGMENTER
@@ -11,7 +12,7 @@ from wikiwright.ledger.jobspec import NewJob
 from wikiwright.names import stable_id
 from wikiwright.stages import segment as segmenting
 from wikiwright.stages import segmenter
-from wikiwright.tasks.steps.context import ChunkText
+from wikiwright.tasks.steps.context import ChunkText, gathering_job
 from wikiwright.tasks.work import Effect, Work, nothing, spawn
 
 
@@ -41,7 +42,10 @@ def segment(work: Work) -> Effect:
         return _segment_window(work)
     before, *_, after = _messages(work)
     work.messages |= {before.id, after.id}
-    if not segmenting.changes_topic(work, before.text, after.text, work.policy.chunking_rules):
+    rules = work.policy.chunking_rules
+    # Unless the policy turns on it, a cut only limits what is shown, and is not worth a call.
+    matters = rules or work.policy.ignored_topics
+    if matters and not segmenting.changes_topic(work, before.text, after.text, rules):
         return nothing
     return lambda conn: chunks.add_boundary(conn, str(work.job.conversation_id), after.position)
 
@@ -51,8 +55,8 @@ def _pair_jobs(work: Work, messages: list[chunks.StoredMessage], group: str | No
     own = [message for message in messages if message.role == "user"]
     jobs = []
     for before, after in pairwise(own):
-        earlier = [m.text for m in messages if before.position <= m.position < after.position]
-        if segmenting.may_change_topic(" ".join(earlier), after.text):
+        # The owner's rules may cut where the words are close.
+        if work.policy.chunking_rules or segmenting.may_change_topic(work, before.text, after.text):
             payload = {"first": before.position, "end": after.position + 1}
             jobs.append(NewJob("segment", after.id, work.job.conversation_id, payload, group=group))
     return jobs
@@ -99,13 +103,11 @@ def chunk(work: Work) -> Effect:
         if not windows:
             continue
         about, group = {"chunk": piece.id}, f"ignore:{piece.id}"
-        if not boundaries.get(piece.first):
-            jobs.append(NewJob("label", piece.id, conversation, about))
         for topic in map(stable_id, work.policy.ignored_topics):
             for window in range(len(windows)):
                 key, asked = f"{piece.id}:{topic}:{window}", {"topic": topic, "window": window}
                 jobs.append(NewJob("ignore", key, conversation, about | asked, group=group))
-        jobs.append(NewJob("sift", piece.id, conversation, about, waits_for=group))
+        jobs.append(replace(gathering_job("sift", piece.id, piece), waits_for=group))
 
     def effect(conn: Connection) -> None:
         chunks.add_chunks(conn, made)
@@ -114,13 +116,6 @@ def chunk(work: Work) -> Effect:
         add_jobs(conn, jobs)
 
     return effect
-
-
-def label(work: Work) -> Effect:
-    text = ChunkText.of(work)
-    work.messages |= {message.id for message in text.own}
-    written = segmenting.label(work, [message.text for message in text.own])
-    return lambda conn: chunks.set_label(conn, text.chunk.id, written)
 
 
 def ignore(work: Work) -> Effect:

@@ -1,96 +1,145 @@
-"""Steps that turn the user's sentences into grounded statements."""
+"""Steps that turn passages into statements, and check those against their evidence."""
 
 import logging
 
-from wikiwright.ledger.chunks import Chunk
+from wikiwright.domain.dates import with_dates
+from wikiwright.domain.evidence import ClaimKind
+from wikiwright.ledger import entities, statements
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.jobs import add_jobs
-from wikiwright.ledger.jobspec import NewJob
-from wikiwright.ledger.statements import (
-    Statement,
-    add_statement,
-    owner_verdict,
-    read_statement,
-    set_verdict,
-)
-from wikiwright.names import stable_id
-from wikiwright.stages import claim as claiming
+from wikiwright.ledger.secrets import add_secrets
+from wikiwright.ledger.statements import Statement
+from wikiwright.names import fold, stable_id
 from wikiwright.stages import grounding
-from wikiwright.stages.compare import is_change
-from wikiwright.stages.pronouns import lacks_subject, with_referent
-from wikiwright.tasks.steps.context import ChunkText, gathering_job
-from wikiwright.tasks.work import Effect, Work
+from wikiwright.stages import state as stating
+from wikiwright.stages.excerpt import Excerpt, context_of, evidence
+from wikiwright.stages.grounding import Reason
+from wikiwright.stages.sentences import split_passages
+from wikiwright.stages.words import find_name
+from wikiwright.tasks.steps.context import ChunkText, filing_job
+from wikiwright.tasks.work import Effect, Work, nothing, spawn
+from wikiwright.transcripts.secrets import MASK, masked
 from wikiwright.vault.edits import Tier
 
 log = logging.getLogger(__name__)
 
 
-def claim(work: Work) -> Effect:
-    text, payload = ChunkText.of(work), work.job.payload
-    message, sentence = text.sentence(payload["span"])
-    work.messages.add(message.id)
-    reading, quotes = (
-        sentence.text,
-        [grounding.quote(message.text, sentence, work.policy.grounding)],
-    )
-    if "referent" in payload:
-        source, antecedent = text.sentence(payload["antecedent"])
-        work.messages.add(source.id)
-        reading = with_referent(sentence.text, text.sentence(payload["referent"])[1].text)
-        if antecedent.text not in quotes[0]:
-            quotes.append(antecedent.text)
-    reading = claiming.without_flourish(reading)
-    statements = [
-        Statement(
-            stable_id("statement", message.id, sentence.start, sentence.end, number),
-            text.chunk.id, message.id, sentence.start, written, quotes, reading,
-        )
-        for number, written in enumerate(claiming.restate(work, reading))
-    ]  # fmt: skip
+def state(work: Work) -> Effect:
+    text = ChunkText.of(work)
+    excerpt = text.excerpt()
+    stated = stating.state(work, excerpt.context, excerpt.message)
+    made = [
+        _statement(text, excerpt, number, kind, masked(wording, stated.secrets))
+        for number, (kind, wording) in enumerate(stated.statements)
+    ]
 
     def effect(conn: Connection) -> None:
-        for statement in statements:
-            add_statement(conn, statement)
-        add_jobs(
-            conn, [gathering_job("ground", s.id, text.chunk, statement=s.id) for s in statements]
-        )
+        add_secrets(conn, text.chunk.conversation_id, stated.secrets)
+        for statement in made:
+            statements.add_statement(conn, statement)
+        if made:
+            add_jobs(conn, [text.next_job("frame", work.job.key, statements=[s.id for s in made])])
 
     return effect
 
 
-def ground(work: Work) -> Effect:
+def frame(work: Work) -> Effect:
+    """Asked last, since most passages state nothing. What it stops is a draft, and not lost."""
     text = ChunkText.of(work)
-    statement = work.read(read_statement, work.job.payload["statement"])
-    work.messages.add(statement.message_id)
+    reason = stating.unreality(work, text.excerpt().own_words)
+    about = {key: work.job.payload.get(key) for key in ("span", "is_reply")}
+    jobs = [
+        text.job("verify", id, statement=id, doubt=reason, **about)
+        for id in work.job.payload["statements"]
+    ]
+    return spawn(*jobs)
+
+
+def learn(work: Work) -> Effect:
+    text = ChunkText.of(work)
+    mention = work.read(entities.read_mention, work.job.payload["mention"])
+    asking = text.message(mention.message_id)
+    reply = text.reply_to(asking)
+    passages = split_passages(reply.text, work.policy.grounding.longest_quote) if reply else []
+    if mention.statement_id:
+        # The user didn't ask about the thing, so only a passage that names it will do.
+        passages = [p for p in passages if find_name(mention.surface.split()[-1], p.text)]
+    asked = split_passages(asking.text)
+    if not reply or not passages or not asked:
+        return nothing
+    question = next((p for p in asked if find_name(mention.surface, p.text)), asked[0])
+    excerpt = Excerpt(evidence(reply, passages[0]), (evidence(asking, question),))
+    work.messages |= {asking.id, reply.id}
+    wording = stating.learn(work, excerpt.context, excerpt.message, mention.surface)
+    if not wording:
+        return nothing
+    statement = _statement(text, excerpt, fold(mention.surface), "learned", wording)
+
+    def effect(conn: Connection) -> None:
+        statements.add_statement(conn, statement)
+        entities.add_mention(conn, mention.for_statement(statement.id))
+        job = text.job("verify", statement.id, statement=statement.id)
+        add_jobs(conn, [job, filing_job(text.chunk, statement.id, statement=statement.id)])
+
+    return effect
+
+
+def verify(work: Work) -> Effect:
+    text = ChunkText.of(work)
+    statement = work.read(statements.read_statement, work.job.payload["statement"])
+    work.messages |= {statement.message_id, *(turn.message for turn in statement.earlier)}
     tier, reason = _verdict(work, statement, text)
 
     def effect(conn: Connection) -> None:
-        set_verdict(conn, statement.id, tier, reason)
+        statements.set_verdict(conn, statement.id, tier, reason)
         if reason:
             log.info("Statement %s is kept as a draft: %s", statement.id, reason)
-        else:
-            add_jobs(conn, [extraction_job(statement.id, text.chunk)])
+        elif not entities.statement_mentions(conn, statement.id):
+            about = {key: work.job.payload.get(key) for key in ("statement", "span", "is_reply")}
+            add_jobs(conn, [text.job("subjects", statement.id, **about)])
 
     return effect
 
 
-def extraction_job(statement_id: str, chunk: Chunk) -> NewJob:
-    return gathering_job("extract", statement_id, chunk, statement=statement_id)
+def _statement(
+    text: ChunkText, excerpt: Excerpt, number: object, kind: ClaimKind, wording: str
+) -> Statement:
+    passage = excerpt.passage
+    return Statement(
+        stable_id("stated", passage.message, passage.offset, number),
+        text.chunk.id,
+        passage.message,
+        passage.offset,
+        with_dates(wording, text.message(passage.message).date),
+        [passage.quote],
+        excerpt.message,
+        kind=kind,
+        wording=wording,
+        earlier=excerpt.earlier if kind == "learned" else excerpt.leaned_on(wording),
+    )
 
 
 def _verdict(work: Work, statement: Statement, text: ChunkText) -> tuple[Tier, str | None]:
     """The statement's tier, and why it is a draft if it is one. The owner's review stands."""
-    if reviewed := work.read(owner_verdict, statement.id):
+    if reviewed := work.read(statements.owner_verdict, statement.id):
         return ("human-reviewed", None) if reviewed == "promoted" else ("unverified", reviewed)
-    limits = work.policy.grounding
-    if not (limits.corrections if is_change(statement.reading) else limits.ingest):
+    if MASK in statement.text:
+        return "unverified", Reason.SECRET
+    if doubt := work.job.payload.get("doubt"):
+        return "unverified", doubt
+    limits, wording = work.policy.grounding, statement.wording or statement.text
+    if not grounding.needs_checking(work, statement.text, limits):
         return "unverified", None
-    if reason := grounding.check_quotes(statement.quotes, [m.text for m in text.own], limits):
+    quotes = [*statement.quotes, *(turn.quote for turn in statement.earlier)]
+    if reason := grounding.check_quotes(quotes, [m.text for m in text.messages], limits):
         return "unverified", reason
-    if lacks_subject(statement.text):
-        return "unverified", grounding.Reason.ABSENT
-    if statement.text == claiming.verbatim(statement.reading) or grounding.is_supported(
-        work, statement.text, statement.reading
-    ):
+    if grounding.is_supported(work, wording, _context(text, statement), statement.reading):
         return "machine-confirmed", None
-    return "unverified", grounding.Reason.UNSUPPORTED
+    return "unverified", Reason.UNSUPPORTED
+
+
+def _context(text: ChunkText, statement: Statement) -> str:
+    """What the statement's writer saw before the passage."""
+    if text.work.job.payload.get("span"):
+        return text.excerpt().context
+    return context_of(statement.earlier)

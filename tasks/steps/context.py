@@ -3,48 +3,80 @@
 from dataclasses import dataclass
 from typing import Any
 
-from wikiwright.ledger.chunks import Chunk, StoredMessage, read_chunk, read_messages
+from wikiwright.ledger.chunks import Chunk, StoredMessage, read_chunk, read_messages, read_project
 from wikiwright.ledger.jobspec import NewJob
+from wikiwright.stages.excerpt import Excerpt, earlier_words, evidence, gist
 from wikiwright.stages.sentences import Sentence
 from wikiwright.tasks.work import Work
+
+_MESSAGES_BEFORE_CHUNK = 4
 
 
 @dataclass(frozen=True)
 class ChunkText:
+    work: Work
     chunk: Chunk
+    # The chunk's own, after the few that lead up to it.
     messages: list[StoredMessage]
 
     @classmethod
     def of(cls, work: Work) -> "ChunkText":
         chunk = work.read(read_chunk, work.job.payload["chunk"])
-        return cls(chunk, work.read(read_messages, chunk.conversation_id, chunk.first, chunk.end))
+        # The chunk before may be an ignored one, of which no word may reach the wiki.
+        first = chunk.first - (0 if work.policy.ignored_topics else _MESSAGES_BEFORE_CHUNK)
+        return cls(work, chunk, work.read(read_messages, chunk.conversation_id, first, chunk.end))
 
     @property
     def own(self) -> list[StoredMessage]:
-        return [message for message in self.messages if message.role == "user"]
+        return [m for m in self.messages if m.role == "user" and m.position >= self.chunk.first]
+
+    @property
+    def project(self) -> str:
+        return self.work.read(read_project, self.chunk.conversation_id)
 
     def message(self, message_id: str) -> StoredMessage:
         return next(message for message in self.messages if message.id == message_id)
 
-    def sentence(self, span: list[Any]) -> tuple[StoredMessage, Sentence]:
-        """`span` is a message's id, a start and an end: how a payload points at text."""
-        message_id, start, end = span
+    def reply_to(self, message: StoredMessage) -> StoredMessage | None:
+        later = (other for other in self.messages if other.position > message.position)
+        return reply if (reply := next(later, None)) and reply.role != "user" else None
+
+    def excerpt(self) -> Excerpt:
+        """What the job's `span` points at: a message's id, a start and an end."""
+        payload = self.work.job.payload
+        message_id, start, end = payload["span"]
         message = self.message(message_id)
-        return message, Sentence(start, end, message.text[start:end])
+        passage = evidence(message, Sentence(start, end, message.text[start:end]))
+        before = [other for other in self.messages if other.position < message.position]
+        earlier = earlier_words(before, self.chunk.first, message, start)
+        if payload.get("is_reply") and before and before[-1].role != "user":
+            earlier += gist(self.work, before[-1], passage.quote)
+        self.work.messages |= {turn.message for turn in (*earlier, passage)}
+        in_order = sorted(earlier, key=lambda turn: (turn.position, turn.offset))
+        return Excerpt(passage, tuple(in_order), self.project)
+
+    def job(self, stage: str, key: str, **payload: Any) -> NewJob:
+        """A job that follows from this one, and that filing waits for if it waits for this."""
+        return gathering_job(stage, key, self.chunk, self.work.job.group, **payload)
+
+    def next_job(self, stage: str, key: str, **more: Any) -> NewJob:
+        """A job about the same passage."""
+        payload = {**self.work.job.payload, **more}
+        return self.job(stage, key, **{k: v for k, v in payload.items() if k != "chunk"})
 
 
-def gathering_job(stage: str, key: str, chunk: Chunk, **payload: Any) -> NewJob:
-    """A job that finds out what a chunk says. The chunk is filed once all of them are done."""
-    return NewJob(
-        stage,
-        key,
-        chunk.conversation_id,
-        {"chunk": chunk.id, **payload},
-        group=f"gather:{chunk.id}",
-    )
+def gathering_group(chunk: Chunk) -> str:
+    """The jobs that find out what a conversation says. A secret told in one chunk binds all."""
+    return f"gather:{chunk.conversation_id}"
 
 
-def filing_job(chunk: Chunk, key: str) -> NewJob:
-    return NewJob(
-        "file", key, chunk.conversation_id, {"chunk": chunk.id}, waits_for=f"gather:{chunk.id}"
-    )
+def gathering_job(
+    stage: str, key: str, chunk: Chunk, group: str | None = None, **payload: Any
+) -> NewJob:
+    about = {"chunk": chunk.id, **payload}
+    return NewJob(stage, key, chunk.conversation_id, about, group=group or gathering_group(chunk))
+
+
+def filing_job(chunk: Chunk, key: str, **payload: Any) -> NewJob:
+    about = {"chunk": chunk.id, **payload}
+    return NewJob("file", key, chunk.conversation_id, about, waits_for=gathering_group(chunk))

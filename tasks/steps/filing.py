@@ -1,132 +1,135 @@
-"""Steps that file a chunk's statements under their things, as claims."""
+"""The step that files each statement under one of its subjects, as a claim."""
 
 from collections.abc import Sequence
 
+from wikiwright.domain.dates import as_of
+from wikiwright.ledger import claims, entities
 from wikiwright.ledger.chunks import StoredMessage, read_source
-from wikiwright.ledger.claims import add_claim
 from wikiwright.ledger.database import Connection
-from wikiwright.ledger.entities import Mention, read_mention, routed_mentions
+from wikiwright.ledger.entities import Mention
 from wikiwright.ledger.jobs import add_jobs
 from wikiwright.ledger.jobspec import NewJob
-from wikiwright.ledger.statements import Statement, chunk_statements
+from wikiwright.ledger.secrets import read_secrets
+from wikiwright.ledger.statements import Statement, chunk_statements, read_statement, set_verdict
 from wikiwright.names import fold, stable_id
-from wikiwright.stages.compare import dated
-from wikiwright.stages.explain import explanation, is_plain_fact
-from wikiwright.stages.extract import is_proper
-from wikiwright.stages.grounding import check_quotes
-from wikiwright.stages.pronouns import points_back
-from wikiwright.stages.screen import speaks_of_self
-from wikiwright.stages.sentences import split_sentences
-from wikiwright.tasks.steps.context import ChunkText
-from wikiwright.tasks.work import Effect, Work, nothing
-from wikiwright.vault.edits import Claim, Source
+from wikiwright.stages.grounding import Reason
+from wikiwright.stages.subjects import PROJECT_KINDS, choose_home, without_relation
+from wikiwright.stages.words import find_name
+from wikiwright.tasks.steps.context import ChunkText, filing_job, gathering_job
+from wikiwright.tasks.work import Effect, Work, nothing, spawn
+from wikiwright.transcripts.secrets import masked
+from wikiwright.vault.edits import Claim
 
 
 def file(work: Work) -> Effect:
+    """For a chunk, a job for each statement. For a statement, its claim."""
     text = ChunkText.of(work)
-    chunk = text.chunk
-    source = work.read(read_source, chunk.conversation_id)
-    mentions = work.read(routed_mentions, chunk.id)
-    statements = [s for s in work.read(chunk_statements, chunk.id) if not s.draft_reason]
-    claims = [
-        (_claim(statement, mention, text.message(statement.message_id), source), mention)
-        for statement in statements
-        for mention in _subjects(statement, statements, mentions)
-    ]
-    things = {str(mention.entity_id): mention for mention in mentions}
-    group = f"explain:{chunk.id}"
-    jobs = [
-        NewJob(
-            "explain",
-            stable_id(message.id, sentence.start, fold(mention.surface)),
-            chunk.conversation_id,
-            {
-                "chunk": chunk.id,
-                "mention": mention.id,
-                "span": [message.id, sentence.start, sentence.end],
-            },
-            group=group,
-        )
-        for message in text.messages
-        if message.role != "user"
-        for sentence in split_sentences(message.text)
-        for mention in things.values()
-        if not mention.broad and explanation(sentence, mention.surface)
-    ]
-    # After a retry this runs again with more claims, and they need a job of their own.
-    filed = stable_id(chunk.id, *sorted(claim.id for claim, _ in claims), *(j.key for j in jobs))
-    jobs += [
-        NewJob("create", f"{filed}:{entity}", source.id, entity_id=entity, waits_for=group)
-        for entity in things
-    ]
+    if "statement" not in work.job.payload:
+        return _file_chunk(work, text)
+    statement = work.read(read_statement, work.job.payload["statement"])
+    work.messages.add(statement.message_id)
+    choices = _choices(work, statement)
+    if statement.draft_reason or not choices or _is_filed(work, statement):
+        return nothing
+    secrets = work.read(read_secrets, text.chunk.conversation_id)
+    if masked(statement.text, secrets) != statement.text and statement.tier != "human-reviewed":
+        return lambda conn: set_verdict(conn, statement.id, "unverified", Reason.SECRET)
+    project = text.project
+    if project and statement.kind in PROJECT_KINDS and fold(choices[0].surface) == fold(project):
+        choices = choices[:1]
+    home = choices[choose_home(work, statement.text, [choice.surface for choice in choices])]
+    claim = _claim(work, statement, home, text.message(statement.message_id), secrets)
+    entity_id = str(home.entity_id)
+    jobs = [NewJob("create", claim.id, claim.source.id, entity_id=entity_id)]
+    if claim.role == "user" and not (home.broad or project):
+        key = stable_id(home.message_id, entity_id)
+        jobs.append(gathering_job("learn", key, text.chunk, mention=home.id))
 
     def effect(conn: Connection) -> None:
-        for claim, mention in claims:
-            add_claim(conn, claim, str(mention.entity_id), chunk.id)
+        entities.add_mention(conn, home)
+        entities.set_home(conn, home.id)
+        claims.add_claim(conn, claim, entity_id, text.chunk.id)
         add_jobs(conn, jobs)
 
     return effect
 
 
-def explain(work: Work) -> Effect:
-    text = ChunkText.of(work)
-    message, sentence = text.sentence(work.job.payload["span"])
-    mention = work.read(read_mention, work.job.payload["mention"])
-    work.messages.add(message.id)
-    written = explanation(sentence, mention.surface)
-    if not written or check_quotes([sentence.text], [message.text], work.policy.grounding):
-        return nothing
-    if not is_plain_fact(work, written):
-        return nothing
-    statement = Statement(
-        stable_id("statement", message.id, sentence.start, sentence.end, 0),
-        text.chunk.id, message.id, sentence.start, written, [sentence.text],
-        sentence.text, "machine-confirmed",
-    )  # fmt: skip
-    claim = _claim(statement, mention, message, work.read(read_source, text.chunk.conversation_id))
-    return lambda conn: add_claim(conn, claim, str(mention.entity_id), text.chunk.id)
-
-
-def _subjects(
-    statement: Statement, statements: Sequence[Statement], mentions: Sequence[Mention]
-) -> list[Mention]:
-    """What a statement names. One that names nothing in particular stays with its neighbour."""
-    own = [mention for mention in mentions if mention.statement_id == statement.id]
-    if any(is_proper(mention.surface) and not mention.broad for mention in own):
-        return own
-    if "user" in statement.text and any(not mention.broad for mention in own):
-        return own
-    if points_back(statement.text):
-        return []
-    # An impersonal remark, such as "The lid is loose", belongs to what was named before it.
-    reach = statement.span_start if speaks_of_self(statement.reading) else 0
-    nearest_first = [
-        other
-        for other in reversed(statements)
-        if other.message_id == statement.message_id
-        and other != statement
-        and reach <= other.span_start <= statement.span_start
+def _file_chunk(work: Work, text: ChunkText) -> Effect:
+    chunk = text.chunk
+    mentions = work.read(entities.routed_mentions, chunk.id)
+    # After a retry this runs again with more subjects, and those need jobs of their own.
+    jobs = [
+        NewJob("create", f"{mention.id}:asked", chunk.conversation_id, entity_id=mention.entity_id)
+        for mention in mentions
+        if mention.statement_id is None
     ]
-    for other in nearest_first:
-        for mention in mentions:
-            if mention.statement_id == other.id and not mention.broad:
-                return [mention]
-    return [mention for mention in own if mention.broad or speaks_of_self(statement.reading)]
+    for statement in work.read(chunk_statements, chunk.id):
+        if statement.draft_reason:
+            continue
+        own = [mention.id for mention in mentions if mention.statement_id == statement.id]
+        if not own:
+            jobs.append(gathering_job("subjects", statement.id, chunk, statement=statement.id))
+        key = stable_id(statement.id, statement.tier, *own)
+        jobs.append(filing_job(chunk, key, statement=statement.id))
+    return spawn(*jobs)
 
 
-def _claim(statement: Statement, mention: Mention, message: StoredMessage, source: Source) -> Claim:
+def _choices(work: Work, statement: Statement) -> list[Mention]:
+    """Its names, then its area. A decision or a fix also inherits what its evidence names."""
+    named = work.read(entities.statement_mentions, statement.id)
+    if any(_is_barred(work, mention) for mention in named):
+        return []
+    own = [mention for mention in named if mention.entity_id]
+    if own and statement.kind in ("decision", "outcome"):
+        said = " ".join(turn.quote for turn in statement.earlier if turn.role == "user")
+        known = {mention.entity_id for mention in own}
+        for other in work.read(entities.conversation_mentions, str(work.job.conversation_id)):
+            if other.entity_id not in known and find_name(other.surface, said):
+                return [other.for_statement(statement.id), *own]
+    return own
+
+
+def _is_barred(work: Work, mention: Mention) -> bool:
+    """A statement about an ignored topic has no home, though it may name something else too."""
+    ignored = {fold(topic) for topic in work.policy.ignored_topics}
+    return fold(without_relation(mention.surface)) in ignored
+
+
+def _is_filed(work: Work, statement: Statement) -> bool:
+    """A vault's claims from an earlier reader have other ids, and stand for their messages."""
+    if work.read(claims.statement_homes, statement.id):
+        return True
+    restored = work.read(claims.restored_claims, str(work.job.conversation_id))
+    return statement.tier != "human-reviewed" and any(
+        claim.message == statement.message_id
+        and claim.id == stable_id("claim", claim.statement, fold(claim.subject))
+        for claim in restored
+    )
+
+
+def _claim(
+    work: Work, statement: Statement, home: Mention, message: StoredMessage, secrets: Sequence[str]
+) -> Claim:
+    source = work.read(read_source, str(work.job.conversation_id))
+    text = masked(statement.text, secrets)
+    has_date = statement.wording not in (None, statement.text)
     return Claim(
-        id=stable_id("claim", statement.id, fold(mention.surface)),
+        id=stable_id("filed", statement.id, fold(home.surface)),
         statement=statement.id,
-        subject=mention.surface,
-        text=dated(statement.text, message.date) if message.role == "user" else statement.text,
-        quotes=tuple(statement.quotes),
+        subject=without_relation(home.surface),
+        text=as_of(text, message.date) if statement.kind == "plan" and not has_date else text,
+        quotes=tuple(masked(quote, secrets) for quote in statement.quotes),
         role=message.role,
         speaker=message.speaker,
-        source=source,
+        source=source.model_copy(update={"title": masked(source.title, secrets)}),
         message=message.id,
         position=message.position,
         offset=statement.span_start,
         date=message.date,
         tier=statement.tier,
+        kind=statement.kind,
+        earlier=tuple(
+            turn.model_copy(update={"quote": masked(turn.quote, secrets)})
+            for turn in statement.earlier
+        ),
     )

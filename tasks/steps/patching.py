@@ -3,17 +3,20 @@
 from wikiwright.ledger import claims, entities, sections, splits
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.edits import add_edit
+from wikiwright.ledger.entities import Entity, Mention
 from wikiwright.ledger.jobs import add_jobs
 from wikiwright.ledger.jobspec import NewJob
-from wikiwright.names import stable_id
-from wikiwright.stages.compare import judge, rivals
+from wikiwright.names import fold, stable_id
 from wikiwright.stages.infobox import find_value, signalled_fields
+from wikiwright.stages.reconcile import judge, rivals
 from wikiwright.stages.route import choose_title
+from wikiwright.stages.subjects import relation_in, without_relation
 from wikiwright.tasks.steps.placing import claim_of
-from wikiwright.tasks.work import Effect, Work, nothing
+from wikiwright.tasks.work import Effect, Work, nothing, spawn
 from wikiwright.vault.edits import (
     LEAD,
     AddClaim,
+    Claim,
     Describe,
     Edit,
     Operation,
@@ -37,25 +40,22 @@ def patch(work: Work) -> Effect:
             conn, entity_id, LEAD
         )
         surfaces = entities.surfaces_in_order(conn, entity_id) or [entity.name]
-        title = choose_title([*surfaces, entity.name])
+        title, aliases = _title_and_aliases(conn, work, entity, surfaces)
         operations = (
             AddClaim(claim=claim, section=section.id, heading=section.heading),
             Retitle(title=title),
-            Describe(type=entity.type, kind=entity.kind, aliases=tuple(surfaces)),
+            Describe(type=entity.type, kind=entity.kind, aliases=aliases),
         )
         edit = Edit(
             id=stable_id("patch", claim.id), entity=entity_id, title=title, operations=operations
         )
         add_edit(conn, edit, work.job.id, claim.source.id)
         jobs = []
-        family = [entity_id, *splits.relatives(conn, entity_id)]
-        placed = [c for member in family for c in claims.entity_claims(conn, member, "placed")]
-        for other in rivals(claim, placed):
-            first, second = sorted((claim.id, other.id))
-            pair = {"claim": first, "other": second}
-            jobs.append(NewJob("compare", f"{first}:{second}", claim.source.id, pair, entity_id))
+        is_home = claims.is_main_subject(conn, claim, entity_id)
+        if is_home:
+            jobs.append(NewJob("rivals", claim.id, claim.source.id, {"claim": claim.id}, entity_id))
         article_type = types.get(entity.type or "thing")
-        if article_type and claims.is_main_subject(conn, claim, entity_id):
+        if article_type and is_home:
             for field in signalled_fields(claim, article_type):
                 asked = {"claim": claim.id, "field": field}
                 jobs.append(
@@ -68,11 +68,28 @@ def patch(work: Work) -> Effect:
     return effect
 
 
-def compare(work: Work) -> Effect:
+def find_rivals(work: Work) -> Effect:
+    """It runs once its claim is placed, so of two concurrent claims the later sees the earlier."""
+    if not (found := claim_of(work)):
+        return nothing
+    claim, entity_id = found
+    family = [entity_id, *work.read(splits.relatives, entity_id)]
+    jobs = []
+    for other in rivals(work, claim, work.read(claims.possible_rivals, claim, family)):
+        first, second = sorted((claim.id, other.id))
+        pair = {"claim": first, "other": second}
+        jobs.append(NewJob("reconcile", f"{first}:{second}", claim.source.id, pair, entity_id))
+    return spawn(*jobs)
+
+
+def reconcile(work: Work) -> Effect:
     first, second = claim_of(work), claim_of(work, "other")
     if not first or not second or not (verdict := judge(work, first[0], second[0])):
         return nothing
     if not isinstance(verdict, Supersede):
+        # One sentence can carry both only within one article.
+        if first[1] != second[1]:
+            return nothing
         return lambda conn: _queue(conn, work, first[1], verdict)
     outdated = first[0] if first[0].id == verdict.claim else second[0]
 
@@ -92,9 +109,43 @@ def infobox(work: Work) -> Effect:
     value = find_value(work, claim, field)
     if value is None:
         return nothing
-    return lambda conn: _queue(
-        conn, work, entity_id, SetField(field=field, value=value, claim=claim.id)
-    )
+
+    def effect(conn: Connection) -> None:
+        _queue(conn, work, entity_id, SetField(field=field, value=value, claim=claim.id))
+        for mention in entities.statement_mentions(conn, claim.statement):
+            if (
+                mention.entity_id
+                and not mention.broad
+                and fold(mention.surface) == fold(str(value))
+            ):
+                _give_page(conn, claim, mention)
+
+    return effect
+
+
+def _give_page(conn: Connection, claim: Claim, target: Mention) -> None:
+    """What an infobox points at has a page, so that a reader can follow the field."""
+    id, entity_id = stable_id("filed", claim.statement, fold(target.surface)), str(target.entity_id)
+    pointer = claim.model_copy(update={"id": id, "subject": target.surface})
+    claims.add_claim(conn, pointer, entity_id, target.chunk_id)
+    add_jobs(conn, [NewJob("create", id, claim.source.id, entity_id=entity_id)])
+
+
+def _title_and_aliases(
+    conn: Connection, work: Work, entity: Entity, surfaces: list[str]
+) -> tuple[str, tuple[str, ...]]:
+    """A person's relation is in their title only once someone else has their name."""
+    bare = [without_relation(name) for name in (*surfaces, entity.name)]
+    title, aliases = choose_title(bare), tuple(dict.fromkeys([*bare[:-1], *surfaces]))
+    if not relation_in(entity.name) and not any(map(relation_in, surfaces)):
+        return title, aliases
+    bearers = entities.related_namesakes(conn, title)
+    if len(bearers) < 2 or entity.id not in bearers:
+        return title, aliases
+    for other, name in bearers.items():
+        if other != entity.id and claims.entity_claims(conn, other, "placed"):
+            _queue(conn, work, other, Retitle(title=name))
+    return bearers[entity.id], aliases
 
 
 def _queue(conn: Connection, work: Work, entity_id: str, operation: Operation) -> None:

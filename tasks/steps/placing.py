@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 
+from wikiwright.domain.dates import undated
 from wikiwright.ledger import claims, entities, sections, splits
-from wikiwright.ledger.chunks import read_messages
+from wikiwright.ledger.chunks import read_chunk, read_messages
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.jobs import add_jobs
 from wikiwright.ledger.jobspec import NewJob
+from wikiwright.names import stable_id
 from wikiwright.stages import infobox
-from wikiwright.stages.compare import time_order, undated
+from wikiwright.stages.reconcile import time_order
 from wikiwright.stages.sections import (
+    FIXED_HEADINGS,
     LEAD_SENTENCES,
     propose_heading,
     takes_statements,
@@ -18,11 +21,13 @@ from wikiwright.stages.sections import (
 )
 from wikiwright.stages.segment import prose
 from wikiwright.stages.words import find_name
+from wikiwright.tasks.steps.context import gathering_job
 from wikiwright.tasks.work import Effect, Work, nothing
 from wikiwright.vault.edits import LEAD, Claim
 from wikiwright.vault.policy import Notability
 
 _TYPE_CONTEXT = 160
+_LESSONS_PER_CONVERSATION = 3
 
 
 def create(work: Work) -> Effect:
@@ -31,7 +36,13 @@ def create(work: Work) -> Effect:
     def effect(conn: Connection) -> None:
         entity = entities.read_entity(conn, entity_id, lock=True)
         held = sorted(claims.entity_claims(conn, entity_id, "held"), key=time_order)
-        if not held or not (entity.notable or _is_notable(conn, entity_id, held, bar)):
+        if not (entity.notable or _is_notable(conn, entity_id, held, bar)):
+            return
+        # Only now that the thing has earned a page are the answers about it worth reading.
+        for asked in entities.questions_about(conn, entity_id, _LESSONS_PER_CONVERSATION):
+            chunk, key = read_chunk(conn, asked.chunk_id), stable_id(asked.message_id, entity_id)
+            add_jobs(conn, [gathering_job("learn", key, chunk, mention=asked.id)])
+        if not held:
             return
         entities.set_notable(conn, entity_id)
         opening = _opening(held, claims.entity_claims(conn, entity_id, "queued", "placed"))
@@ -91,7 +102,7 @@ def heading(work: Work) -> Effect:
         return nothing
     claim, entity_id = found
     voted = work.read(sections.best_section, claim.id)
-    title = voted.heading if voted else propose_heading(work, undated(claim.text))
+    title = voted.heading if voted else propose_heading(work, undated(claim.text), claim.kind)
 
     def effect(conn: Connection) -> None:
         chosen = sections.ensure_section(conn, entity_id, title)
@@ -125,6 +136,9 @@ def _is_notable(conn: Connection, entity_id: str, held: Sequence[Claim], bar: No
 
 def _opening(new: Sequence[Claim], older: Sequence[Claim]) -> list[Claim]:
     """The lead is what the user first said of the thing, whenever that is processed."""
+    new, older = ([c for c in claims if c.kind not in FIXED_HEADINGS] for claims in (new, older))
+    if not new:
+        return []
     first = min([*new, *older], key=lambda claim: (claim.role != "user", time_order(claim)))
     if first not in new:
         return []
@@ -139,7 +153,7 @@ def _voting_jobs(
     votes = [
         NewJob("section", f"{claim.id}:{choice.id}", source, about, entity_id, choice.id, group)
         for choice in choices
-        if choice.heading in asked
+        if choice.heading in asked and claim.kind not in FIXED_HEADINGS
     ]
     return [*votes, NewJob("heading", key or claim.id, source, about, entity_id, waits_for=group)]
 

@@ -4,13 +4,13 @@ import logging
 from collections.abc import Callable, Sequence
 from functools import wraps
 
+from wikiwright.domain.dates import undated
 from wikiwright.ledger import claims, upkeep
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.jobs import add_jobs
 from wikiwright.names import stable_id
 from wikiwright.stages import lead, signals
 from wikiwright.stages.backfill import backfill, link_fields, manifest_hash, name_link
-from wikiwright.stages.compare import undated
 from wikiwright.stages.focus import find_split
 from wikiwright.stages.infobox import find_value
 from wikiwright.stages.sections import propose_heading, vote

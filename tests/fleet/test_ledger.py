@@ -286,7 +286,7 @@ def test_a_refused_edit_is_listed_and_retried_by_article_on_another_model(conn, 
     assert (failure.conversation_title, failure.reason) == ("Tea", "it lost a citation")
     assert (failure.model, failure.worker) == ("small", "mac")
 
-    assert retry(conn, article="Clay Pot") == retry(conn, stage="other") == 0
+    assert retry(conn, article="Clay Pot") == retry(conn, stages=["other"]) == 0
     assert retry(conn, article="Iron_Pot", model="large") == 1
     assert (sendable(conn, "small"), sendable(conn, "large")) == ([], [job])
     assert missing_models(conn) == ["large"]

@@ -13,6 +13,7 @@ from wikiwright.ledger.dispatch import dispatcher_is_running
 from wikiwright.ledger.failures import Failure, list_failures, retry
 from wikiwright.servers import open_ledger
 from wikiwright.settings import load_settings
+from wikiwright.tasks.steps.released import with_successors
 
 
 @click.command("failed")
@@ -70,7 +71,9 @@ def retry_command(
                 f"{min(unknown)} hasn't failed, so nothing was retried. "
                 "`wikiwright failed` lists the ids."
             )
-        retried = retry(conn, ids or None, stage, article, model)
+        retried = retry(
+            conn, ids or None, with_successors([stage]) if stage else None, article, model
+        )
         hub_running = dispatcher_is_running(conn)
     if not retried and (stage or article):
         raise WikiwrightError("No failure matches. `wikiwright failed` lists them.")

@@ -6,10 +6,17 @@ from pathlib import Path
 
 from wikiwright.evaluation.gold import Fact, Gold, Value
 from wikiwright.names import fold
-from wikiwright.stages.compare import is_change
-from wikiwright.stages.words import negated
+from wikiwright.stages.english import negated
 from wikiwright.vault.record import read_records
 from wikiwright.vault.sentences import Sentence, fields_of, sentences_of
+
+# Scoring is lexical: a sentence with one of these doesn't assert that a pattern holds now.
+_PAST = re.compile(
+    r"\b(?:no longer|any ?more|now|instead|used to|sold|gave|given|returned|lost|broke|died|left"
+    r"|quit|stopped|dropped|cancell?ed|finished|moved|migrated|switched|ported|replaced|traded"
+    r"|swapped|got rid|changed|upgraded|renamed|raised|lowered|shifted|tired|gone off|less"
+    r"|dislik\w+|hates?)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -71,4 +78,4 @@ def _states(sentence: Sentence, fact: Fact) -> bool:
 
 
 def _is_denial(text: str) -> bool:
-    return negated(text) or is_change(text)
+    return negated(text) or _PAST.search(text) is not None

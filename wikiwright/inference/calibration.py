@@ -8,13 +8,25 @@ from itertools import pairwise
 from wikiwright.inference.engine import Adapter, Classify, Engine, Usage
 from wikiwright.inference.prompts import FOLDER, Prompt
 
-YES_NO = ("Yes", "No")
 FITS = FOLDER / "fits.json"
 
 
 def log_odds(probability: float) -> float:
     bounded = min(max(probability, 1e-9), 1 - 1e-9)
     return math.log(bounded / (1 - bounded))
+
+
+def leaning(prompt: Prompt, probabilities: Sequence[float]) -> float:
+    """The log-odds of the prompt's positive options."""
+    pairs = zip(prompt.options, probabilities, strict=True)
+    return log_odds(sum(share for option, share in pairs if option in prompt.positive))
+
+
+def pick(prompt: Prompt, probabilities: Sequence[float], threshold: float) -> str:
+    """The likeliest option on the side of the threshold that the answer falls on."""
+    is_positive = leaning(prompt, probabilities) > threshold
+    pairs = zip(probabilities, prompt.options, strict=True)
+    return max(pair for pair in pairs if (pair[1] in prompt.positive) == is_positive)[1]
 
 
 def shipped_threshold(model: str, prompt: Prompt) -> float | None:
@@ -27,10 +39,10 @@ def calibrate(
 ) -> tuple[float, Usage]:
     """The threshold, in log-odds, that does best on the prompt's labelled cases."""
     answers = engine.classify(
-        [Classify(prompt.chat(case), YES_NO, adapter) for case in prompt.cases]
+        [Classify(prompt.chat(case), prompt.options, adapter) for case in prompt.cases]
     )
-    scores = [log_odds(answer.probabilities[0]) for answer in answers]
-    labels = [case["answer"] == "Yes" for case in prompt.cases]
+    scores = [leaning(prompt, answer.probabilities) for answer in answers]
+    labels = [case["answer"] in prompt.positive for case in prompt.cases]
     return fit_threshold(scores, labels, prompt.miss_cost), sum((a.usage for a in answers), Usage())
 
 

@@ -8,10 +8,13 @@ from importlib.resources import files
 import yaml
 from pydantic import BaseModel
 
+from wikiwright.inference.cases import load_cases
 from wikiwright.inference.engine import Chat
 from wikiwright.names import stable_id
 
 FOLDER = files("wikiwright") / "prompts"
+YES_NO = ("Yes", "No")
+_FITTING_CASES = 48
 
 
 class Prompt(BaseModel):
@@ -24,6 +27,9 @@ class Prompt(BaseModel):
     examples: list[dict[str, str]] = []
     # Rows like the examples, which the model is never shown: thresholds are fitted on them.
     cases: list[dict[str, str]] = []
+    # The answers of a choice question. Its threshold parts the positive ones from the rest.
+    options: tuple[str, ...] = YES_NO
+    positive: tuple[str, ...] = YES_NO[:1]
     # How many wrong yeses one wrong no is worth, when a threshold is fitted.
     miss_cost: float = 1.0
     max_tokens: int = 1
@@ -36,6 +42,10 @@ class Prompt(BaseModel):
         system = self.system.format_map(defaultdict(str, fields))
         return Chat(system, shown, self.question.format_map(fields))
 
+    @property
+    def is_choice(self) -> bool:
+        return bool(self.examples) and all(row["answer"] in self.options for row in self.examples)
+
     @cached_property
     def hash(self) -> str:
         return stable_id(self.model_dump_json())
@@ -45,7 +55,10 @@ class Prompt(BaseModel):
 def load_prompt(name: str) -> Prompt:
     # BaseLoader keeps "Yes" and "No" as text.
     body = yaml.load((FOLDER / f"{name}.yaml").read_text(encoding="utf-8"), yaml.BaseLoader)
-    return Prompt(name=name, **body)
+    prompt = Prompt(name=name, **body)
+    if prompt.is_choice and not prompt.cases:
+        prompt.cases = load_cases(name, "dev")[:_FITTING_CASES]
+    return prompt
 
 
 def prompt_names() -> list[str]:

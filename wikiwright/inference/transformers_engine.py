@@ -13,11 +13,12 @@ from transformers.utils import logging
 
 from wikiwright.errors import BadAnswerError, ModelLoadError
 from wikiwright.inference import int8
-from wikiwright.inference.engine import Classified, Classify, Generate, Generated, Usage
+from wikiwright.inference.engine import Adapter, Classified, Classify, Generate, Generated, Usage
 from wikiwright.inference.speculation import guess
 from wikiwright.inference.stopping import cut_at_stop
 from wikiwright.inference.token_tree import ROOT, KeyValues, TokenTree
 from wikiwright.inference.tokens import option_tokens, split_prompt
+from wikiwright.inference.torch_adapters import AdapterSwitch
 
 _PREFIX_CACHE_BYTES = 1_300_000_000
 # oneDNN compiles a kernel for each number of tokens in a pass. Its usual 1,024 would make a
@@ -26,6 +27,8 @@ _KERNELS_KEPT = 128
 
 Request = TypeVar("Request", Generate, Classify)
 Answer = TypeVar("Answer", Generated, Classified)
+# The same tokens have other keys and values under another adapter.
+_Prefix = tuple[Adapter | None, tuple[int, ...]]
 
 
 @dataclass
@@ -44,6 +47,8 @@ class _Decoding:
 
 
 class TransformersEngine:
+    serves_adapters = True
+
     def __init__(self, model_name: str, *, eight_bit: bool = True) -> None:
         logging.disable_progress_bar()
         os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", str(_KERNELS_KEPT))
@@ -61,7 +66,8 @@ class TransformersEngine:
             int8.quantize(self._model)
         ends = self._model.generation_config.eos_token_id
         self._ends = {*(ends if isinstance(ends, list) else [ends]), self._tokenizer.eos_token_id}
-        self._prefixes: OrderedDict[tuple[int, ...], KeyValues] = OrderedDict()
+        self._adapters = AdapterSwitch(self._model)
+        self._prefixes: OrderedDict[_Prefix, KeyValues] = OrderedDict()
 
     def generate(self, requests: Sequence[Generate]) -> list[Generated]:
         return self._by_prefix(requests, self._generate)
@@ -74,18 +80,19 @@ class TransformersEngine:
         requests: Sequence[Request],
         answer: Callable[[TokenTree, list[tuple[Request, list[int], int]]], list[Answer]],
     ) -> list[Answer]:
-        groups: dict[tuple[int, ...], dict[int, list[int]]] = defaultdict(dict)
+        groups: dict[_Prefix, dict[int, list[int]]] = defaultdict(dict)
         for index, request in enumerate(requests):
             fixed, rest = split_prompt(self._tokenizer, request.chat)
             if len(fixed) + len(rest) >= self._model.config.max_position_embeddings:
                 raise BadAnswerError(f"The prompt is longer than {self.name} can read.")
-            groups[tuple(fixed)][index] = rest
+            groups[request.adapter, tuple(fixed)][index] = rest
         answers: dict[int, Answer] = {}
-        for prefix, rests in groups.items():
+        for (adapter, prefix), rests in groups.items():
             started = time.perf_counter()
-            unread = 0 if prefix in self._prefixes else len(prefix)
+            self._adapters.use(adapter)
+            unread = 0 if (adapter, prefix) in self._prefixes else len(prefix)
             with torch.inference_mode():
-                tree = TokenTree(self._model, self._prefix(prefix))
+                tree = TokenTree(self._model, self._prefix((adapter, prefix)))
                 asked, cached = [], []
                 for index, rest in rests.items():
                     before = len(tree)
@@ -99,15 +106,15 @@ class TransformersEngine:
                 answers[index] = replace(result, usage=usage)
         return [answers[index] for index in range(len(requests))]
 
-    def _prefix(self, tokens: tuple[int, ...]) -> KeyValues:
-        if tokens not in self._prefixes:
+    def _prefix(self, prefix: _Prefix) -> KeyValues:
+        if prefix not in self._prefixes:
             tree = TokenTree(self._model, [])
-            tree.extend(ROOT, tokens)
-            self._prefixes[tokens] = tree.key_values()
-        self._prefixes.move_to_end(tokens)
+            tree.extend(ROOT, prefix[1])
+            self._prefixes[prefix] = tree.key_values()
+        self._prefixes.move_to_end(prefix)
         while len(self._prefixes) > 1 and self._prefix_bytes() > _PREFIX_CACHE_BYTES:
             self._prefixes.popitem(last=False)
-        return self._prefixes[tokens]
+        return self._prefixes[prefix]
 
     def _prefix_bytes(self) -> int:
         return sum(k.nbytes + v.nbytes for layers in self._prefixes.values() for k, v in layers)

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
+from wikiwright.domain.evidence import Role
 from wikiwright.ledger.database import Connection
-from wikiwright.vault.edits import Role, Source
+from wikiwright.vault.edits import Source
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,13 @@ def read_source(conn: Connection, conversation_id: str) -> Source:
         "SELECT source, title, started_at FROM conversations WHERE id = %s", (conversation_id,)
     )
     return Source(id=conversation_id, origin=origin, title=title, date=date)
+
+
+def read_project(conn: Connection, conversation_id: str) -> str:
+    """The folder that a coding agent worked in. Empty for other chats."""
+    query = "SELECT coalesce(project, '') FROM conversations WHERE id = %s"
+    [(project,)] = conn.execute(query, (conversation_id,))
+    return str(project)
 
 
 def add_boundary(
@@ -94,10 +102,6 @@ def read_chunk(conn: Connection, chunk_id: str) -> Chunk:
         (chunk_id,),
     )
     return Chunk(*row)
-
-
-def set_label(conn: Connection, chunk_id: str, label: str) -> None:
-    conn.execute("UPDATE chunks SET label = %s WHERE id = %s", (label, chunk_id))
 
 
 def set_ignored(conn: Connection, chunk_id: str) -> None:

@@ -10,6 +10,9 @@ from wikiwright.vault.edits import Claim
 
 State = Literal["held", "queued", "placed"]
 
+_RELATED_CLAIMS = 300
+_LATEST_CLAIMS = 100
+
 
 def add_claim(conn: Connection, claim: Claim, entity_id: str, chunk_id: str) -> None:
     """A statement that names one thing twice is still filed under it once."""
@@ -47,6 +50,54 @@ def entity_claims(conn: Connection, entity_id: str, *states: State) -> list[Clai
     return [Claim.model_validate(body) for (body,) in rows]
 
 
+def restored_claims(conn: Connection, conversation_id: str) -> list[Claim]:
+    """Those that were rebuilt from the vault, and not read from a transcript by this ledger."""
+    query = "SELECT body FROM claims WHERE conversation_id = %s AND chunk_id IS NULL"
+    return [Claim.model_validate(body) for (body,) in conn.execute(query, (conversation_id,))]
+
+
+def possible_rivals(conn: Connection, claim: Claim, homes: list[str]) -> list[tuple[Claim, bool]]:
+    """Current claims, one for each statement, and whether each shares a subject or chat with it.
+
+    `homes` are the claim's own article and those that were split from it.
+    """
+    rows = conn.execute(
+        """
+        WITH subjects AS (
+            SELECT entity_id FROM chunk_entities WHERE statement_id = %(statement)s
+            UNION SELECT unnest(%(homes)s::text[])
+        ), related AS (
+            SELECT serial FROM claims JOIN subjects USING (entity_id)
+            UNION SELECT serial FROM claims WHERE conversation_id = %(conversation)s
+            UNION SELECT serial FROM chunk_entities m JOIN subjects USING (entity_id)
+                JOIN claims USING (statement_id)
+            ORDER BY serial DESC LIMIT %(related)s
+        ), offered AS (
+            SELECT serial, true AS is_related FROM related
+            UNION ALL (SELECT serial, false FROM claims ORDER BY serial DESC LIMIT %(latest)s)
+        )
+        SELECT DISTINCT ON (statement_id) body, is_related FROM offered JOIN claims c USING (serial)
+        WHERE c.state = 'placed' AND statement_id <> %(statement)s
+          AND NOT EXISTS (
+              SELECT FROM sentences s WHERE s.state <> 'current' AND claim_ids @> ARRAY[c.id]
+          ) AND NOT EXISTS (
+              SELECT FROM edits e WHERE e.state = 'pending' AND e.entity_id = c.entity_id
+                AND e.body -> 'operations' @> jsonb_build_array(
+                    jsonb_build_object('op', 'supersede', 'claim', c.id))
+          )
+        ORDER BY statement_id, is_related DESC, c.entity_id = ANY(%(homes)s) DESC, serial
+        """,
+        {
+            "statement": claim.statement,
+            "conversation": claim.source.id,
+            "homes": homes,
+            "related": _RELATED_CLAIMS,
+            "latest": _LATEST_CLAIMS,
+        },
+    )
+    return [(Claim.model_validate(body), is_related) for body, is_related in rows]
+
+
 def set_state(conn: Connection, claim_ids: Collection[str], state: State) -> None:
     conn.execute("UPDATE claims SET state = %s WHERE id = ANY(%s)", (state, list(claim_ids)))
 
@@ -61,11 +112,11 @@ def statement_homes(conn: Connection, statement_id: str) -> list[tuple[str, str,
 
 
 def is_main_subject(conn: Connection, claim: Claim, entity_id: str) -> bool:
-    """Whether the statement names no other thing before this one."""
+    """Whether this is the statement's home, or else the first thing that it names."""
     row = conn.execute(
         """
         SELECT entity_id FROM chunk_entities WHERE message_id = %s AND statement_id = %s
-        ORDER BY start LIMIT 1
+        ORDER BY home DESC, start LIMIT 1
         """,
         (claim.message, claim.statement),
     ).fetchone()

@@ -1,6 +1,7 @@
 """Things, their names, and the places where chunks mention them."""
 
-from dataclasses import astuple, dataclass
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, replace
 
 from wikiwright.ledger.database import Connection
 from wikiwright.names import fold, stable_id
@@ -29,6 +30,11 @@ class Mention:
     broad: bool = False
     entity_id: str | None = None
 
+    def for_statement(self, statement_id: str) -> "Mention":
+        """The same subject, for a statement that takes it over from here."""
+        key = stable_id("mention", statement_id, fold(self.surface))
+        return replace(self, id=key, statement_id=statement_id)
+
 
 def add_mention(conn: Connection, mention: Mention) -> None:
     conn.execute(
@@ -54,6 +60,46 @@ def routed_mentions(conn: Connection, chunk_id: str) -> list[Mention]:
         (chunk_id,),
     )
     return [Mention(*row) for row in rows]
+
+
+def statement_mentions(conn: Connection, statement_id: str) -> list[Mention]:
+    """Its names in order, then its area."""
+    query = f"SELECT {_MENTION} FROM chunk_entities WHERE statement_id = %s ORDER BY broad, start"
+    return [Mention(*row) for row in conn.execute(query, (statement_id,))]
+
+
+def conversation_mentions(conn: Connection, conversation_id: str) -> list[Mention]:
+    """The names in its statements that have been routed."""
+    rows = conn.execute(
+        f"""
+        SELECT {_MENTION} FROM chunk_entities
+        WHERE chunk_id IN (SELECT id FROM chunks WHERE conversation_id = %s)
+          AND entity_id IS NOT NULL AND statement_id IS NOT NULL AND NOT broad
+        ORDER BY start, id
+        """,
+        (conversation_id,),
+    )
+    return [Mention(*row) for row in rows]
+
+
+def questions_about(conn: Connection, entity_id: str, most: int) -> list[Mention]:
+    """Each conversation's first `most` questions on a thing."""
+    rows = conn.execute(
+        f"""
+        SELECT {_MENTION} FROM (
+            SELECT e.*,
+                   row_number() OVER (PARTITION BY conversation_id ORDER BY position) AS number
+            FROM chunk_entities e JOIN messages m ON m.id = message_id
+            WHERE entity_id = %s AND statement_id IS NULL
+        ) AS asked WHERE number <= %s
+        """,
+        (entity_id, most),
+    )
+    return [Mention(*row) for row in rows]
+
+
+def set_home(conn: Connection, mention_id: str) -> None:
+    conn.execute("UPDATE chunk_entities SET home = true WHERE id = %s", (mention_id,))
 
 
 def is_forgotten(conn: Connection, name: str) -> bool:
@@ -88,14 +134,45 @@ def create_entity(conn: Connection, name: str, *, broad: bool) -> str:
     return entity_id
 
 
-def attach(conn: Connection, mention: Mention, entity_id: str) -> None:
+def add_name(conn: Connection, name: str, entity_id: str) -> None:
     conn.execute(
         """
         INSERT INTO entity_names (key, entity_id, name) VALUES (%s, %s, %s) ON CONFLICT DO NOTHING
         """,
-        (fold(mention.surface), entity_id, mention.surface),
+        (fold(name), entity_id, name),
     )
+
+
+def attach(conn: Connection, mention: Mention, entity_id: str) -> None:
+    add_name(conn, mention.surface, entity_id)
     conn.execute("UPDATE chunk_entities SET entity_id = %s WHERE id = %s", (entity_id, mention.id))
+
+
+def namesakes(conn: Connection, names: Sequence[str]) -> dict[str, list[str]]:
+    """By entity, which of these names it has. A section split off as "Name (Aspect)" is nobody."""
+    rows = conn.execute(
+        """
+        SELECT entity_id, array_agg(n.name ORDER BY serial)
+        FROM entity_names n JOIN entities e ON e.id = entity_id
+        WHERE key = ANY(%s) AND kind IS DISTINCT FROM 'domain'
+        GROUP BY entity_id ORDER BY min(serial)
+        """,
+        ([fold(name) for name in names],),
+    )
+    return dict(rows.fetchall())
+
+
+def related_namesakes(conn: Connection, name: str) -> dict[str, str]:
+    """By entity, the first of its names that is this one and a relation."""
+    rows = conn.execute(
+        """
+        SELECT DISTINCT ON (entity_id) entity_id, n.name
+        FROM entity_names n JOIN entities e ON e.id = entity_id
+        WHERE key ^@ %s AND kind IS DISTINCT FROM 'domain' ORDER BY entity_id, serial
+        """,
+        (f"{fold(name)}(",),
+    )
+    return dict(rows.fetchall())
 
 
 def read_entity(conn: Connection, entity_id: str, *, lock: bool = False) -> Entity:
@@ -123,13 +200,13 @@ def surfaces_in_order(conn: Connection, entity_id: str) -> list[str]:
 
 
 def count_returns(conn: Connection, entity_id: str) -> tuple[int, int]:
-    """In how many conversations a thing came up, and in how many messages of one at most."""
+    """In how many conversations a thing was asked about, and in how many messages of one."""
     [(conversations, messages)] = conn.execute(
         """
         SELECT count(*), coalesce(max(messages), 0) FROM (
             SELECT count(DISTINCT message_id) AS messages
             FROM chunk_entities JOIN chunks c ON c.id = chunk_id
-            WHERE entity_id = %s GROUP BY conversation_id
+            WHERE entity_id = %s AND statement_id IS NULL GROUP BY conversation_id
         ) AS each_conversation
         """,
         (entity_id,),

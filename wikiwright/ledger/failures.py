@@ -55,7 +55,7 @@ def list_failures(conn: Connection) -> list[Failure]:
 def retry(
     conn: Connection,
     ids: Collection[int] | None = None,
-    stage: str | None = None,
+    stages: Collection[str] | None = None,
     article: str | None = None,
     model: str | None = None,
 ) -> int:
@@ -65,14 +65,14 @@ def retry(
             f"""
             SELECT DISTINCT id FROM ({_FAILURES}) f
             WHERE (%(ids)s::bigint[] IS NULL OR id = ANY(%(ids)s))
-              AND (%(stage)s::text IS NULL OR stage = %(stage)s)
+              AND (%(stages)s::text[] IS NULL OR stage = ANY(%(stages)s))
               AND (%(article)s::text IS NULL OR entity_id IN (
                   SELECT entity_id FROM entity_names WHERE key = %(key)s
                   UNION SELECT id FROM entities WHERE %(article)s IN (name, stem)))
             """,
             {
                 "ids": None if ids is None else list(ids),
-                "stage": stage,
+                "stages": None if stages is None else list(stages),
                 "article": article,
                 "key": article and fold(article),
             },

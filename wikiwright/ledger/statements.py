@@ -1,11 +1,18 @@
 """What messages say, before it is filed under any thing. Drafts stay here."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
+from typing import Any
 
+from psycopg.types.json import Jsonb
+
+from wikiwright.domain.evidence import ClaimKind, Evidence
 from wikiwright.ledger.database import Connection
 from wikiwright.vault.edits import Tier
 
-_COLUMNS = "id, chunk_id, message_id, span_start, text, quotes, reading, tier, draft_reason"
+_COLUMNS = (
+    "id, chunk_id, message_id, span_start, text, quotes, reading, tier, draft_reason, kind,"
+    " wording, earlier"
+)
 
 
 @dataclass(frozen=True)
@@ -16,9 +23,14 @@ class Statement:
     span_start: int
     text: str
     quotes: list[str]
+    # Its passage, as the model was shown it.
     reading: str
     tier: Tier = "unverified"
     draft_reason: str | None = None
+    kind: ClaimKind = "fact"
+    # As the model wrote it, with markers where `text` has dates.
+    wording: str | None = None
+    earlier: tuple[Evidence, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -34,18 +46,17 @@ class Draft:
 
 
 def add_statement(conn: Connection, statement: Statement) -> None:
+    earlier = Jsonb([piece.model_dump() for piece in statement.earlier])
+    values = ", ".join(f"%({column})s" for column in _COLUMNS.split(", "))
     conn.execute(
-        f"""
-        INSERT INTO statements ({_COLUMNS}) VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s)
-        ON CONFLICT DO NOTHING
-        """,
-        astuple(statement),
+        f"INSERT INTO statements ({_COLUMNS}) VALUES ({values}) ON CONFLICT DO NOTHING",
+        vars(statement) | {"earlier": earlier},
     )
 
 
 def read_statement(conn: Connection, statement_id: str) -> Statement:
     [row] = conn.execute(f"SELECT {_COLUMNS} FROM statements WHERE id = %s", (statement_id,))
-    return Statement(*row)
+    return _statement(row)
 
 
 def chunk_statements(conn: Connection, chunk_id: str) -> list[Statement]:
@@ -53,7 +64,7 @@ def chunk_statements(conn: Connection, chunk_id: str) -> list[Statement]:
         f"SELECT {_COLUMNS} FROM statements WHERE chunk_id = %s ORDER BY span_start, id",
         (chunk_id,),
     )
-    return [Statement(*row) for row in rows]
+    return [_statement(row) for row in rows]
 
 
 def set_verdict(conn: Connection, statement_id: str, tier: Tier, draft_reason: str | None) -> None:
@@ -82,3 +93,8 @@ def list_drafts(conn: Connection) -> list[Draft]:
         """
     )
     return [Draft(*row) for row in rows]
+
+
+def _statement(row: tuple[Any, ...]) -> Statement:
+    fields = dict(zip(_COLUMNS.split(", "), row, strict=True))
+    return Statement(**fields | {"earlier": tuple(map(Evidence.model_validate, fields["earlier"]))})

@@ -1,16 +1,18 @@
 """Types for untyped articles, by a choice question or by generation, and typed links."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from wikiwright.domain.dates import undated
 from wikiwright.errors import BadAnswerError
-from wikiwright.names import stable_id
-from wikiwright.stages.compare import undated
-from wikiwright.stages.infobox import OWNED, could_be, type_called
+from wikiwright.names import plural, stable_id
+from wikiwright.stages.english import content, negated
+from wikiwright.stages.infobox import OWNED, type_called
 from wikiwright.stages.model import Model
-from wikiwright.stages.words import negated
+from wikiwright.stages.words import find_name, is_proper
 from wikiwright.vault.edits import LEAD, Claim
 from wikiwright.vault.outline import Outline
 from wikiwright.vault.policy import ArticleType
@@ -21,6 +23,9 @@ MOST_CHOICES = 255
 
 _CONTEXT_SENTENCES = 3
 _CONTEXT_CHARACTERS = 400
+# These have titles. A phrase in lower case is what one is about, or a whole class of them.
+_TITLED_TYPES = ("film", "show", "book", "album")
+_ADVERB = re.compile(r"\w+ly|last|next|every|today|yesterday|now|again|since|after|before")
 
 Types = Mapping[str, ArticleType]
 
@@ -58,6 +63,20 @@ def backfill(
     if verdict.type and (verdict.type == UNTYPED or not could_be(name, verdict.type, text, types)):
         return Verdict("unsure", generative=verdict.generative)
     return verdict
+
+
+def could_be(name: str, offered: str, text: str, types: Types) -> bool:
+    """A name in front of a plural, as in "Fiat vehicles", is a maker or a standard."""
+    words = {offered, *types[offered].synonyms}
+    plurals = set(map(plural, words)) - words
+    if name.casefold() in plurals or any(find_name(f"{name} {many}", text) for many in plurals):
+        return False
+    if OWNED in types[offered].fields and _only_describes(name, text, words):
+        return False
+    spelled = found[0] if (found := find_name(name, text)) else name
+    if offered in _TITLED_TYPES and spelled.islower():
+        return False
+    return types[offered].kind != "person" or _could_be_person(spelled)
 
 
 def link_fields(article_type: ArticleType) -> list[str]:
@@ -103,3 +122,17 @@ def _classify(
 def _generate(model: Model, fields: Mapping[str, str], types: Types) -> Verdict:
     chosen = type_called(model.write("type", **fields), types)
     return Verdict("typed" if chosen else "invalid", chosen, generative=True)
+
+
+def _only_describes(name: str, text: str, type_words: set[str]) -> bool:
+    """As in "for Fiat parts". A thing that one can own would have "a" or "the" before it."""
+    following = re.findall(rf"\b(?:for|of|with|in) {re.escape(name)} ([a-z]+)\b", text)
+    return len(following) == text.count(name) > 0 and all(
+        content(word) and word not in type_words and not _ADVERB.fullmatch(word)
+        for word in following
+    )
+
+
+def _could_be_person(name: str) -> bool:
+    is_named = is_proper(name.split()[-1])
+    return is_named and not name.isupper() and not any(map(str.isdigit, name))

@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from wikiwright.domain.dates import undated
 from wikiwright.names import fold
-from wikiwright.stages.compare import undated
-from wikiwright.stages.extract import is_proper
+from wikiwright.stages.english import content, particulars
 from wikiwright.stages.model import Model
-from wikiwright.stages.words import content, find_name, particulars
+from wikiwright.stages.words import find_name, is_proper
 from wikiwright.vault.edits import LEAD, Split
 from wikiwright.vault.outline import Outline
 from wikiwright.vault.policy import Upkeep

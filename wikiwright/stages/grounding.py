@@ -1,25 +1,20 @@
-"""Grounding: a statement enters an article only on the evidence of its source."""
+"""Verify: a statement enters an article only on the evidence of its source."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from enum import StrEnum
-from functools import cache
 
-from wikiwright.inference.prompts import load_prompt
+from rapidfuzz import fuzz
+
+from wikiwright.domain.dates import without_markers
 from wikiwright.stages.model import Model
-from wikiwright.stages.sentences import Sentence, split_sentences
-from wikiwright.stages.words import content, negated, normalize, particulars, stems
+from wikiwright.stages.words import names_and_numbers, normalize, words
 from wikiwright.vault.policy import Grounding
 
-_CLAUSE_BREAK = re.compile(r"[;:—]| [-–] |,? \b(?:but|so|though|although|because)\b|, (?:and|I)\b")
-_HEDGE = re.compile(
-    r"\b(?:might|may|maybe|perhaps|probably|thinking(?! about how)|considering|want|wants"
-    r"|hope|hopes|hoping|plan|plans|planning|used to)\b"
-)
-_AFTER_DETERMINER = re.compile(r"\b(?:user's|their|[Tt]he|[Aa]n?) (?=(\w+))")
-# A statement in the source's own words and order is seldom wrong. In log-odds.
-_SAME_WORDS_BIAS = 1.5
+_NEAR_SPELLING = 75
+# Two words this near are one word in two languages, or a number and its name.
+_TRANSLATION = 0.8
+_DIGIT_GROUPS = re.compile(r"(?<=\d)[.,' ](?=\d{3}\b)")
 
 
 class Reason(StrEnum):
@@ -28,26 +23,9 @@ class Reason(StrEnum):
     NOT_IN_SOURCE = "evidence_not_in_source"
     TOO_PLENTIFUL = "evidence_too_plentiful"
     UNSUPPORTED = "evidence_not_supporting"
-
-
-def quote(message: str, sentence: Sentence, limits: Grounding) -> str:
-    """The sentence, with its neighbours if it is too short to count alone."""
-    start, end = sentence.start, sentence.end
-    if end - start >= limits.shortest_quote:
-        return sentence.text
-    around = split_sentences(message)
-    while len(normalize(message[start:end])) < limits.shortest_quote:
-        later = [other.end for other in around if other.end > end]
-        earlier = [other.start for other in around if other.start < start]
-        if later and not message[end : later[0]].count("\n") > 2:
-            end = min(later[0], start + limits.longest_quote)
-        elif earlier:
-            start = max(earlier[-1], end - limits.longest_quote)
-        else:
-            return message[start : start + limits.longest_quote].strip()
-        if end - start >= limits.longest_quote:
-            break
-    return message[start:end]
+    FICTION = "fiction"
+    QUOTED = "someone_elses_text"
+    SECRET = "holds_a_secret"
 
 
 def check_quotes(quotes: Sequence[str], sources: Sequence[str], limits: Grounding) -> Reason | None:
@@ -64,61 +42,36 @@ def check_quotes(quotes: Sequence[str], sources: Sequence[str], limits: Groundin
     return None
 
 
-def is_supported(model: Model, statement: str, source: str) -> bool:
-    if not keeps_to(statement, source):
+def is_supported(model: Model, statement: str, context: str, message: str) -> bool:
+    if strangers(model, names_and_numbers(without_markers(statement)), context + message):
         return False
-    doubt_needed = 0.0
-    if _follows(statement, source):
-        doubt_needed = _SAME_WORDS_BIAS
-    elif content(statement) <= content(source) and len(particulars(statement)) < 2:
-        # Reordered, but with no two names that could have changed places.
-        doubt_needed = _SAME_WORDS_BIAS / 2
-    return model.lean("support", source=source, claim=statement) > -doubt_needed
+    return model.lean("verify", context=context, message=message, claim=statement) > 0
 
 
-def keeps_to(statement: str, source: str) -> bool:
-    """No new name or number, few new words, and no negation or hedge gained or lost."""
-    said, known = content(statement), content(source)
-    if particulars(statement) - known or len(said - known) > max(1, len(said) // 3):
-        return False
-    # A new noun is an invention, and a word from the prompt's examples is a leak.
-    if (content(" ".join(_AFTER_DETERMINER.findall(statement))) | said & _example_words()) - known:
-        return False
-    if not said & known or (negated(statement) and not negated(source)):
-        return False
-    # A word said more often than in the source has taken the place of another.
-    if any(
-        Counter(stems(part)) - Counter([*stems(source), *said - known])
-        for part in statement.split(";")
-    ):
-        return False
-    someone = re.match(r"My (\w+)(?!.*\bI\b)", source)
-    if someone and statement.startswith("The user ") and not content(someone[1]) <= said:
-        return False
-    if any(
-        _is_not_the_users(verb, source) for verb in re.findall(r"he user (\w{3,})s\b", statement)
-    ):
-        return False
-    clause = max(
-        _CLAUSE_BREAK.split(re.sub(r"^No\b", "", source)),
-        key=lambda part: (len(content(part) & said), negated(part) == negated(statement)),
-    )
-    if negated(clause) and not negated(statement):
-        return False
-    return not _HEDGE.search(clause) or _HEDGE.search(statement) is not None
+def needs_checking(model: Model, statement: str, limits: Grounding) -> bool:
+    if limits.ingest == limits.corrections:
+        return limits.ingest
+    return limits.corrections if model.lean("change", text=statement) > 0 else limits.ingest
 
 
-def _is_not_the_users(verb: str, source: str) -> bool:
-    """The source's "it depends" or ", depending" must not become "the user depends"."""
-    pattern = rf"\b(?:it|he|she|that|this) (?:\w+ly )?{verb}s\b|, {verb}ing\b"
-    return re.search(pattern, source, re.IGNORECASE) is not None
+def strangers(model: Model, particulars: Sequence[str], source: str) -> list[str]:
+    """The names and numbers that the source lacks, allowing for typos and translation."""
+    text = normalize(source).casefold()
+    numbers = {*_numbers(text), *re.findall(r"\d+", text)}
+    spelled = sorted({word for word in words(source) if not word[0].isdigit()})
+
+    def is_known(word: str) -> bool:
+        if word[0].isdigit():
+            is_there = numbers.issuperset(_numbers(word))
+        else:
+            is_there = word.casefold() in text or any(
+                fuzz.ratio(word.casefold(), other.casefold()) >= _NEAR_SPELLING for other in spelled
+            )
+        return is_there or max(model.nearness(word, spelled), default=0) >= _TRANSLATION
+
+    return [word for word in particulars if not is_known(word)]
 
 
-def _follows(statement: str, source: str) -> bool:
-    remaining = iter(stems(source))
-    return all(stem in remaining for stem in stems(statement))
-
-
-@cache
-def _example_words() -> set[str]:
-    return content(" ".join(example["answer"] for example in load_prompt("claim").examples))
+def _numbers(text: str) -> list[str]:
+    """Without their thousands marks, and with one decimal mark."""
+    return re.findall(r"\d+(?:\.\d+)*", _DIGIT_GROUPS.sub("", text).replace(",", "."))

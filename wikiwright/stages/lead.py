@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from wikiwright.stages.compare import undated
+from wikiwright.domain.dates import undated
 from wikiwright.stages.infobox import OWNED
 from wikiwright.stages.model import Model
 from wikiwright.stages.words import find_name

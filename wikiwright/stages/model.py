@@ -13,5 +13,11 @@ class Model(Protocol):
     def lean(self, prompt: str, /, **fields: str) -> float:
         """How far past the fitted threshold a yes/no answer is. Above zero means yes."""
 
+    def choose(self, prompt: str, /, **fields: str) -> str:
+        """One of the prompt's own options, after its fitted threshold."""
+
+    def nearness(self, text: str, others: Sequence[str]) -> list[float]:
+        """How near in meaning each of the others is, up to 1. It costs no call."""
+
     def weigh(self, prompt: str, options: Sequence[str], /, **fields: str) -> list[float]:
         """The probability of each option."""

@@ -3,15 +3,20 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import islice
 
 from rapidfuzz import fuzz, process
 
 from wikiwright.names import fold
-from wikiwright.stages.extract import is_proper
 from wikiwright.stages.model import Model
+from wikiwright.stages.subjects import without_relation
+from wikiwright.stages.words import is_proper
 
 _SHORTLIST = 3
 _NEAR_SPELLING = 86
+_NEAR_MEANING = 0.7
+# Each new name is embedded against this many of the latest ones, and no more.
+_MOST_EMBEDDED = 2000
 _SUFFIX = re.compile(r"[ivx]+|[a-z]{1,2}\+*|pro|max|plus|mini|air|ultra|lite|mark|mk\w*|jr|sr")
 
 
@@ -36,10 +41,12 @@ class NameIndex:
         self._keys: dict[str, list[str]] = defaultdict(list)
         self._by_word: dict[tuple[str, str], list[str]] = defaultdict(list)
         self._names: dict[str, str] = {}
+        self._namesakes: dict[str, set[str]] = defaultdict(set)
 
     def add(self, name: str) -> None:
         key, marks = fold(name), designation(name)
-        if key not in self._names:
+        self._namesakes[fold(without_relation(name))].add(name)
+        if key not in self._names and name == without_relation(name):
             self._names[key] = name
             self._keys[marks].append(key)
             for word in _words(name):
@@ -58,6 +65,30 @@ class NameIndex:
                 near |= self._longer_or_shorter(name, marks)
         ranked = sorted(near, key=lambda other: (-fuzz.ratio(key, other), other))
         return [self._names[other] for other in ranked[:_SHORTLIST]]
+
+    def namesakes(self, name: str) -> list[str]:
+        """The name itself if it is known, and the same with any relation."""
+        return sorted(self._namesakes.get(fold(without_relation(name)), ()))
+
+    def resembles(self, name: str) -> bool:
+        """Whether some name is spelled like it, or abbreviates it or is its abbreviation."""
+        return bool(self.shortlist(without_relation(name))) or any(
+            _abbreviates(name, other) or _abbreviates(other, name) for other in self._names.values()
+        )
+
+    def widened(self, model: Model, name: str) -> list[str]:
+        """Other names, which share no word with this one: abbreviations, then near meanings."""
+        own, marks = set(_words(name)), designation(name)
+        latest = islice(reversed(self._names.values()), _MOST_EMBEDDED)
+        others = [
+            other
+            for other in latest
+            if own.isdisjoint(_words(other)) and not (marks and designation(other))
+        ]
+        ranked = sorted(zip(model.nearness(name, others), others, strict=True), reverse=True)
+        short = [o for _, o in ranked if _abbreviates(name, o) or _abbreviates(o, name)]
+        near = [other for nearness, other in ranked if nearness >= _NEAR_MEANING]
+        return list(dict.fromkeys([*short, *near]))[:_SHORTLIST]
 
     def _longer_or_shorter(self, name: str, marks: str) -> set[str]:
         own = _words(name)
@@ -86,6 +117,16 @@ def choose_title(surfaces: Sequence[str]) -> str:
     full = f"The {full}" if f"The {full}" in surfaces else full
     first, space, rest = " ".join(full.split()).partition(" ")
     return (first[0].upper() + first[1:] if first.islower() else first) + space + rest
+
+
+def _abbreviates(short: str, long: str) -> bool:
+    """By its initials, or by the count of its inner letters, as in "i18n". Encoders miss both."""
+    letters = fold(long)
+    initials = "".join(word[0] for word in long.split()).casefold()
+    return len(short) > 1 and fold(short) in (
+        initials,
+        f"{letters[:1]}{len(letters) - 2}{letters[-1:]}",
+    )
 
 
 def _is_distinctive(marks: str) -> bool:

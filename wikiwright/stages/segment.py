@@ -1,43 +1,39 @@
-"""Segment: where a conversation changes topic, what each chunk is about, and what is ignored."""
+"""Segment: where a conversation changes topic, and what is ignored."""
 
-import re
 from collections.abc import Collection, Sequence
 
 from wikiwright.errors import BadAnswerError
 from wikiwright.stages.model import Model
 from wikiwright.stages.sentences import split_sentences
-from wikiwright.stages.words import content, find_name
+from wikiwright.stages.words import find_name
 
 _GLIMPSE = 120
 _WINDOW = 1200
 _LABEL_WORDS = 10
-_ANNOUNCEMENT = re.compile(
-    r"\b(?:unrelated|(?:different|new|separate) (?:question|topic|note|subject)|off.topic"
-    r"|by the way|changing (?:the )?(?:subject|topic)|switching gears)\b",
-    re.IGNORECASE,
-)
+# A brief reaction stays with what it reacts to.
+_SHORTEST_OPENING = 25
+_NEAR = 0.25
 
 
 def prose(text: str) -> str:
     return " ".join(sentence.text for sentence in split_sentences(text))
 
 
-def may_change_topic(earlier: str, message: str) -> bool:
-    """False where code knows the answer: a brief reaction, or one that takes up earlier words."""
-    said = content(prose(message))
-    return _announces_change(message) or (len(said) >= 4 and len(said & content(earlier)) < 2)
+def may_change_topic(model: Model, earlier: str, message: str) -> bool:
+    said = prose(message)[:_WINDOW]
+    if len(said) < _SHORTEST_OPENING:
+        return False
+    return model.nearness(said, [prose(earlier)[:_WINDOW]])[0] < _NEAR
 
 
 def changes_topic(model: Model, before: str, after: str, rules: Sequence[str]) -> bool:
-    return _announces_change(after) or (
-        model.lean(
-            "segment",
-            rules="".join(f" {rule}" for rule in rules),
-            before=prose(before)[-_GLIMPSE:],
-            after=prose(after)[:_GLIMPSE],
-        )
-        < 0
+    same_topic = model.lean(
+        "segment",
+        rules="".join(f" {rule}" for rule in rules),
+        before=prose(before)[-_GLIMPSE:],
+        after=prose(after)[:_GLIMPSE],
     )
+    return same_topic < 0
 
 
 def cut(first: int, end: int, boundaries: Collection[int], longest: int) -> list[tuple[int, int]]:
@@ -48,11 +44,6 @@ def cut(first: int, end: int, boundaries: Collection[int], longest: int) -> list
             ranges.append((first, position))
             first = position
     return ranges
-
-
-def label(model: Model, texts: Sequence[str]) -> str:
-    glimpse = prose(max(texts, key=lambda text: len(prose(text))))[: 2 * _GLIMPSE]
-    return as_label(model.write("label", text=glimpse))
 
 
 def as_label(answer: str) -> str:
@@ -73,7 +64,3 @@ def windows(texts: Sequence[str]) -> list[str]:
 
 def is_about(model: Model, text: str, topic: str) -> bool:
     return bool(find_name(topic, text)) or model.lean("ignore", text=text, topic=topic) > 0
-
-
-def _announces_change(message: str) -> bool:
-    return _ANNOUNCEMENT.search(message[:_GLIMPSE]) is not None

@@ -1,22 +1,17 @@
-"""Cuts a message's prose into the sentences that statements quote."""
+"""Cuts a message's prose into the sentences and passages that statements quote."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from wikiwright.stages.words import FUNCTION_WORDS
 from wikiwright.transcripts.prose import prose_spans
 
 _END = re.compile(r"""[.!?…]+["'”’)*]*(?=\s|$)|[。！？؟।]+|\n""")
 _ABBREVIATION = re.compile(r"\b(?:Mrs?|Ms|Dr|Prof|St|Mt|vs|approx|e\.g|i\.e)\.$")
 _INITIAL = re.compile(r"(?<![^\s.])[A-Z]\.$")
-_NEXT_WORD = re.compile(r" (\w+)")
 _LIST_MARK = re.compile(r"\s*(?:(?:[-*+•]|\d+[.)]|#+)(?:\s+|$))?")
-_QUESTION_OPENING = re.compile(
-    r"(?:what|how|why|where|who|which)(?:['’]?s)?\s+(?!I\b|an?\b)"
-    r"|(?:can|could|should|would|do|does|did|is|are)\s+(?:I|you|we|it|there|the|my)\b",
-    re.IGNORECASE,
-)
+_BETWEEN_SENTENCES = re.compile(r"[\s\d.)*+•#-]*")
+_PASSAGE = 220
 
 
 @dataclass(frozen=True)
@@ -24,13 +19,6 @@ class Sentence:
     start: int
     end: int
     text: str
-
-    @property
-    def asks(self) -> bool:
-        closing = self.text.rstrip("\"'”’)*!")[-1:]
-        return closing in ("?", "？", "؟") or (
-            closing != "." and _QUESTION_OPENING.match(self.text) is not None
-        )
 
 
 def split_sentences(text: str, longest: int = 300) -> list[Sentence]:
@@ -45,6 +33,22 @@ def split_sentences(text: str, longest: int = 300) -> list[Sentence]:
                 sentences.append(Sentence(first, first + len(piece.strip()), piece.strip()))
             start = stop
     return sentences
+
+
+def split_passages(text: str, longest: int = 300) -> list[Sentence]:
+    """The prose in runs of whole sentences. One call reads a passage, and one quote holds it."""
+    passages: list[Sentence] = []
+    for sentence in split_sentences(text, longest):
+        last = passages[-1] if passages else None
+        if (
+            last
+            and sentence.end - last.start <= min(longest, _PASSAGE)
+            and _BETWEEN_SENTENCES.fullmatch(text, last.end, sentence.start)
+        ):
+            passages[-1] = Sentence(last.start, sentence.end, text[last.start : sentence.end])
+        else:
+            passages.append(sentence)
+    return passages
 
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:
@@ -66,10 +70,7 @@ def _runs_on(text: str, mark: re.Match[str], limit: int) -> bool:
         # A hard-wrapped line continues in lower case, and is too long to be a list item.
         long_line = "\n" not in text[max(mark.start() - 60, 0) : mark.start()] and mark.start() > 60
         return long_line and text[mark.end() : limit][:1].islower()
-    if _INITIAL.search(before) and (following := _NEXT_WORD.match(text, mark.end(), limit)):
-        # "Ursula K. Le Guin" runs on; "the model X. It broke" does not.
-        return following[1].lower() not in FUNCTION_WORDS | {"can", "should", "would", "could"}
-    return _ABBREVIATION.search(before) is not None
+    return bool(_INITIAL.search(before) or _ABBREVIATION.search(before))
 
 
 def _cut(text: str, start: int, end: int, longest: int) -> int:

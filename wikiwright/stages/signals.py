@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from itertools import combinations, islice
 
-from wikiwright.stages.compare import overlap, undated
+from wikiwright.domain.dates import undated
+from wikiwright.stages.english import content, negated, overlap, particulars, stems
 from wikiwright.stages.model import Model
 from wikiwright.stages.route import designation
-from wikiwright.stages.words import content, negated, particulars, stems
 from wikiwright.vault.edits import Claim
 
 _MOST_PAIRS = 12
@@ -46,7 +46,7 @@ def unsettled_pairs(claims: Sequence[Claim]) -> list[tuple[Claim, Claim]]:
 def conflict(model: Model, first: Claim, second: Claim) -> bool:
     one, other = undated(first.text), undated(second.text)
     return any(
-        model.lean("outdated", old=old, new=new) < 0 for old, new in ((one, other), (other, one))
+        model.lean("reconcile", old=old, new=new) > 0 for old, new in ((one, other), (other, one))
     )
 
 

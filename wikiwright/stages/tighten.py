@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from wikiwright.stages.compare import undated
-from wikiwright.stages.grounding import keeps_to
+from wikiwright.domain.dates import undated
+from wikiwright.stages.english import content, is_english, is_hedged, negated, stems
 from wikiwright.stages.model import Model
-from wikiwright.stages.words import content, find_name, is_english, negated, stems, words
+from wikiwright.stages.words import find_name, words
 from wikiwright.vault.edits import Claim
 from wikiwright.vault.rewording import fault_in
 
@@ -89,7 +89,7 @@ def _says(fuller: str, lesser: str) -> bool:
         and len(_opening([fuller, lesser])) >= _SHARED_OPENING_WORDS
         and negated(fuller) == negated(lesser)
         and (not negated(fuller) or content(fuller) == content(lesser))
-        and keeps_to(lesser, fuller)
+        and is_hedged(fuller) == is_hedged(lesser)
     )
 
 

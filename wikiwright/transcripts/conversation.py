@@ -2,11 +2,9 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal, TypeAlias
 
+from wikiwright.domain.evidence import Role as Role
 from wikiwright.names import stable_id
-
-Role: TypeAlias = Literal["user", "assistant", "other"]
 
 # An id this long is taken to be unique in the world. Shorter ones, like "3", recur across files.
 UNIQUE_ID_LENGTH = 16

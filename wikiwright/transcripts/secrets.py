@@ -5,7 +5,7 @@ over the network. RE2 runs them: all in one pass, and in linear time whatever th
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -184,3 +184,10 @@ def mask_secrets(text: str) -> str:
             kept += [encoded[position:start], MASK.encode()]
         position = max(position, end)
     return b"".join([*kept, encoded[position:]]).decode()
+
+
+def masked(text: str, secrets: Iterable[str]) -> str:
+    """Masks secrets that are known word for word, such as those that the model found."""
+    for secret in sorted(secrets, key=len, reverse=True):
+        text = re.sub(r"\s+".join(map(re.escape, secret.split())), MASK, text, flags=re.IGNORECASE)
+    return text

@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-Role = Literal["user", "assistant", "other"]
+from wikiwright.domain.evidence import ClaimKind, Evidence, Role
+
 Tier = Literal["unverified", "machine-confirmed", "human-reviewed"]
 Kind = Literal["thing", "person", "domain", "project", "standard"]
 
@@ -45,6 +46,22 @@ class Claim(Frozen):
     offset: int
     date: datetime | None
     tier: Tier = "machine-confirmed"
+    kind: ClaimKind = "fact"
+    # What it also rests on in the turns before, such as the offer that the user accepted.
+    earlier: tuple[Evidence, ...] = ()
+
+    @property
+    def evidence(self) -> tuple[Evidence, ...]:
+        """Every quote with its speaker, in the order spoken."""
+        own = Evidence(
+            message=self.message,
+            position=self.position,
+            offset=self.offset,
+            role=self.role,
+            speaker=self.speaker,
+            quote="",
+        )
+        return (*self.earlier, *(own.model_copy(update={"quote": q}) for q in self.quotes))
 
 
 class Describe(Frozen):

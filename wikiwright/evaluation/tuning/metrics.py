@@ -8,8 +8,7 @@ from statistics import fmean
 from typing import TypeAlias
 
 from wikiwright.errors import BadAnswerError
-from wikiwright.inference.calibration import YES_NO
-from wikiwright.inference.prompts import load_prompt
+from wikiwright.inference.prompts import YES_NO, load_prompt
 from wikiwright.names import fold
 from wikiwright.stages.claim import restate, verbatim
 from wikiwright.stages.extract import extract_names, find_domain

@@ -1,0 +1,9 @@
+system: Copy the name of the one thing that the question is about, or answer "none".
+question: "{message}"
+max_tokens: 12
+may_be_cut: true
+stop: ["\n"]
+examples:
+  - {message: "how does a heat pump work in winter", answer: heat pump}
+  - {message: "and why is that?", answer: none}
+  - {message: "¿Cuándo terminó la Reconquista?", answer: Reconquista}

@@ -1,0 +1,71 @@
+"""Steps that find what statements and questions are about."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from wikiwright.ledger import entities, statements
+from wikiwright.ledger.database import Connection
+from wikiwright.ledger.entities import Mention
+from wikiwright.ledger.jobs import add_jobs
+from wikiwright.ledger.statements import Statement
+from wikiwright.names import fold, stable_id
+from wikiwright.stages.grounding import strangers
+from wikiwright.stages.subjects import find_subjects, find_topic, introduction, without_relation
+from wikiwright.stages.words import words
+from wikiwright.tasks.steps.context import ChunkText
+from wikiwright.tasks.work import Effect, Work, nothing
+
+
+def subjects(work: Work) -> Effect:
+    text = ChunkText.of(work)
+    statement = work.read(statements.read_statement, work.job.payload["statement"])
+    if work.read(entities.statement_mentions, statement.id):
+        return nothing
+    work.messages.add(statement.message_id)
+    found, project = find_subjects(work, statement.text), text.project
+    source = " ".join([project, *statement.quotes, *(turn.quote for turn in statement.earlier)])
+    names = [n for n in found.names if not strangers(work, words(without_relation(n)), source)]
+    if project:
+        names = [project, *(name for name in names if fold(name) != fold(project))]
+    mentions = [_mention(statement, name, number) for number, name in enumerate(names)]
+    mentions.append(replace(_mention(statement, found.area, len(names)), broad=True))
+    introductions = {
+        name: replace(
+            statement,
+            id=stable_id("introduced", statement.message_id, statement.span_start, fold(name)),
+            text=said, wording=said, kind="fact", tier="unverified",
+        )
+        for name in names
+        if (said := introduction(name, statement.text))
+    }  # fmt: skip
+
+    def effect(conn: Connection) -> None:
+        _add_mentions(conn, text, mentions)
+        for name, made in introductions.items():
+            statements.add_statement(conn, made)
+            _add_mentions(conn, text, [_mention(made, name, 0)])
+            add_jobs(conn, [text.next_job("verify", made.id, statement=made.id)])
+
+    return effect
+
+
+def topic(work: Work) -> Effect:
+    text = ChunkText.of(work)
+    excerpt = text.excerpt()
+    if not (name := find_topic(work, excerpt.message)):
+        return nothing
+    asked = excerpt.passage
+    key = stable_id("question", asked.message, asked.offset, fold(name))
+    mention = Mention(key, text.chunk.id, asked.message, None, asked.offset, name)
+    return lambda conn: _add_mentions(conn, text, [mention])
+
+
+def _mention(statement: Statement, surface: str, number: int) -> Mention:
+    key = stable_id("mention", statement.id, fold(surface))
+    return Mention(key, statement.chunk_id, statement.message_id, statement.id, number, surface)
+
+
+def _add_mentions(conn: Connection, text: ChunkText, mentions: Sequence[Mention]) -> None:
+    for mention in mentions:
+        entities.add_mention(conn, mention)
+    add_jobs(conn, [text.job("route", mention.id, mention=mention.id) for mention in mentions])

@@ -1,0 +1,40 @@
+"""Steps that pick out the passages that could hold something lasting."""
+
+from wikiwright.errors import BadAnswerError
+from wikiwright.ledger.chunks import has_failed_job
+from wikiwright.stages import state as stating
+from wikiwright.stages.excerpt import Excerpt, evidence
+from wikiwright.stages.sentences import Sentence, split_passages
+from wikiwright.tasks.steps.context import ChunkText, filing_job
+from wikiwright.tasks.work import Effect, Work, nothing, spawn
+
+
+def sift(work: Work) -> Effect:
+    text = ChunkText.of(work)
+    if work.read(has_failed_job, f"ignore:{text.chunk.id}"):
+        raise BadAnswerError("The ignore list could not be applied. Retry the `ignore` stage.")
+    if text.chunk.ignored:
+        return nothing
+    jobs = [
+        text.job("triage", f"{message.id}:{found.start}", span=[message.id, found.start, found.end])
+        for message in text.own
+        for found in split_passages(message.text, work.policy.grounding.longest_quote)
+    ]
+    return spawn(*jobs, filing_job(text.chunk, text.chunk.id))
+
+
+def triage(work: Work) -> Effect:
+    text = ChunkText.of(work)
+    message_id, start, end = work.job.payload["span"]
+    message = text.message(message_id)
+    work.messages.add(message_id)
+    alone = Excerpt(evidence(message, Sentence(start, end, message.text[start:end])))
+    match stating.triage(work, alone.message):
+        case "fact":
+            return spawn(text.next_job("state", work.job.key))
+        case "reply":
+            return spawn(text.next_job("state", work.job.key, is_reply=True))
+        # What one asks a coding agent is about the task in hand.
+        case "question" if not text.project:
+            return spawn(text.next_job("topic", work.job.key))
+    return nothing

@@ -1,0 +1,57 @@
+"""Dates in statements. The model marks a relative time, as in "[-1 day]"; code works it out."""
+
+import re
+from datetime import date, datetime, timedelta
+
+_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_MARKER = re.compile(
+    r"\[(?:today|(?P<count>[-+]\d{1,3}) (?P<unit>day|week|month|year)s?"
+    rf"|(?P<way>last|next) (?P<weekday>{'|'.join(_WEEKDAYS)}))\]",
+    re.IGNORECASE,
+)
+_AS_OF = re.compile(r" \(as of \d{4}-\d\d\)")
+
+
+def with_dates(text: str, said: datetime | None) -> str:
+    """In an undated chat a time stays relative, and says to what."""
+    return _MARKER.sub(lambda found: _date(found, said.date()) if said else _relative(found), text)
+
+
+def without_markers(text: str) -> str:
+    return _MARKER.sub("", text)
+
+
+def as_of(text: str, said: datetime | None) -> str:
+    """Says when a plan held."""
+    return f"{text.removesuffix('.')} (as of {said:%Y-%m})." if said else text
+
+
+def undated(text: str) -> str:
+    return _AS_OF.sub("", text)
+
+
+def _date(marker: re.Match[str], today: date) -> str:
+    if marker["weekday"]:
+        way = 1 if marker["way"].lower() == "next" else -1
+        days = way * (_WEEKDAYS.index(marker["weekday"].lower()) - today.weekday()) % 7 or 7
+        return f"on {today + timedelta(way * days)}"
+    count = int(marker["count"] or 0)
+    match (marker["unit"] or "day").lower():
+        case "day":
+            return f"on {today + timedelta(count)}"
+        case "week":
+            return f"in the week of {today + timedelta(7 * count - today.weekday())}"
+        case "month":
+            year, month = divmod(12 * today.year + today.month - 1 + count, 12)
+            return f"in {year}-{month + 1:02}"
+    return f"in {today.year + count}"
+
+
+def _relative(marker: re.Match[str]) -> str:
+    if marker["weekday"]:
+        side = "after" if marker["way"].lower() == "next" else "before"
+        return f"on the {marker['weekday'].capitalize()} {side} the chat"
+    if not (count := int(marker["count"] or 0)):
+        return "on the day of the chat"
+    unit = marker["unit"].lower() + ("s" if abs(count) > 1 else "")
+    return f"{abs(count)} {unit} {'after' if count > 0 else 'before'} the chat"

@@ -1,0 +1,17 @@
+"""The secrets that the model found in a conversation's prose."""
+
+from collections.abc import Iterable
+
+from wikiwright.ledger.database import Connection
+
+
+def add_secrets(conn: Connection, conversation_id: str, secrets: Iterable[str]) -> None:
+    conn.execute(
+        "INSERT INTO secrets SELECT %s, unnest(%s::text[]) ON CONFLICT DO NOTHING",
+        (conversation_id, list(secrets)),
+    )
+
+
+def read_secrets(conn: Connection, conversation_id: str) -> list[str]:
+    rows = conn.execute("SELECT text FROM secrets WHERE conversation_id = %s", (conversation_id,))
+    return [text for (text,) in rows]

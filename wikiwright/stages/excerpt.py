@@ -1,0 +1,116 @@
+"""What the model is shown of a chat: one passage, and the turns that explain it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from wikiwright.domain.evidence import Evidence
+from wikiwright.ledger.chunks import StoredMessage
+from wikiwright.stages.model import Model
+from wikiwright.stages.sentences import Sentence, split_passages, split_sentences
+from wikiwright.stages.words import clipped, normalize, words
+
+_EARLIER = 150
+_GIST = 280
+_OPTION = 50
+_MOST_OPTIONS = 4
+_ITEM_MARK = re.compile(r"(?m)^(?:#+ +)?\**(?:\d+[.)]|[-*+•]) +\Z|^#+ +\Z")
+# Words that open alike are taken for forms of one word.
+_STEM = 5
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    passage: Evidence
+    earlier: tuple[Evidence, ...] = ()
+    project: str = ""
+
+    @property
+    def message(self) -> str:
+        label = "Assistant: " if self.passage.role != "user" else ""
+        return label + _plain(self.passage)
+
+    @property
+    def context(self) -> str:
+        return (f"Project: {self.project}\n" if self.project else "") + context_of(self.earlier)
+
+    @property
+    def own_words(self) -> str:
+        turns = (*self.earlier, self.passage)
+        return "\n".join(_plain(turn) for turn in turns if turn.role == "user")
+
+    def leaned_on(self, statement: str) -> tuple[Evidence, ...]:
+        """The earlier turns that give the statement a word, which are evidence for it too."""
+        missing = _stems(statement) - _stems(f"{self.passage.quote} {self.project}")
+        cited = []
+        for turn in reversed(self.earlier):
+            if given := missing & _stems(turn.quote):
+                cited.append(turn)
+                missing -= given
+        return tuple(reversed(cited))
+
+
+def context_of(turns: Sequence[Evidence]) -> str:
+    lines = [f"User: {_plain(turn)}" for turn in turns if turn.role == "user"]
+    if reply := " ".join(_plain(turn) for turn in turns if turn.role != "user"):
+        lines.append(f"Assistant: {reply}")
+    return "".join(f"{line}\n" for line in lines)
+
+
+def evidence(message: StoredMessage, span: Sentence, longest: int | None = None) -> Evidence:
+    return Evidence(
+        message=message.id,
+        position=message.position,
+        offset=span.start,
+        role=message.role,
+        speaker=message.speaker,
+        quote=clipped(span.text, longest or len(span.text)),
+    )
+
+
+def earlier_words(
+    before: Sequence[StoredMessage], opening: int, message: StoredMessage, start: int
+) -> list[Evidence]:
+    """The user's last passage, and the one that opened this message or else this chunk.
+
+    `opening` is the position at which the chunk opens.
+    """
+    if passages := split_passages(message.text[:start]):
+        shown = [(message, passages[0]), (message, passages[-1])]
+    else:
+        own = [other for other in before if other.role == "user"]
+        sources = [other for other in own if other.position >= opening][:1] + own[-1:]
+        shown = [(other, first) for other in sources for first in split_passages(other.text)[:1]]
+    return list(dict.fromkeys(evidence(source, span, _EARLIER) for source, span in shown))
+
+
+def gist(model: Model, reply: StoredMessage, answer: str) -> list[Evidence]:
+    """What an answer may refer to: the reply's options, its close, and what is nearest."""
+    sentences = split_sentences(reply.text, _GIST)
+    if sum(len(sentence.text) for sentence in sentences) <= _GIST:
+        return [evidence(reply, sentence) for sentence in sentences]
+    options = [s for s in sentences if _ITEM_MARK.search(reply.text, s.start - 12, s.start)]
+    nearness = model.nearness(answer, [sentence.text for sentence in sentences])
+    nearest = sorted(sentences, key=dict(zip(sentences, nearness, strict=True)).__getitem__)[::-1]
+    wanted = [
+        evidence(reply, nearest[0], _EARLIER),
+        *(evidence(reply, option, _OPTION) for option in options[:_MOST_OPTIONS]),
+        *(evidence(reply, sentence, _EARLIER) for sentence in (sentences[-1], *nearest[1:3])),
+    ]
+    kept: dict[int, Evidence] = {}
+    for number, piece in enumerate(wanted):
+        # A gap among the options would change which of them is the second.
+        is_option = number <= len(options[:_MOST_OPTIONS])
+        if is_option or sum(len(other.quote) for other in (*kept.values(), piece)) <= _GIST:
+            kept.setdefault(piece.offset, piece)
+    return [kept[offset] for offset in sorted(kept)]
+
+
+def _plain(turn: Evidence) -> str:
+    """On one line, so that no message can pass for another turn."""
+    return normalize(turn.quote.replace("**", ""))
+
+
+def _stems(text: str) -> set[str]:
+    telling = (word for word in words(text) if len(word) > 3 or not word.islower())
+    return {word.casefold()[:_STEM] for word in telling} - {"the", "user"}

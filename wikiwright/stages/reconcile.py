@@ -1,0 +1,63 @@
+"""Reconcile: whether a claim repeats or outdates another, or both stand."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from wikiwright.domain.dates import undated
+from wikiwright.stages.model import Model
+from wikiwright.stages.words import names_and_numbers
+from wikiwright.vault.edits import Claim, Repeat, Supersede
+
+_MOST_RIVALS = 3
+# The least nearness that is worth a call, for claims that share a subject and for others.
+_NEAR_ON_ONE_SUBJECT = 0.4
+_NEAR_ELSEWHERE = 0.65
+
+
+def time_order(claim: Claim) -> tuple[datetime, str, int, int, str]:
+    """Undated claims sort first, so that one never displaces a dated claim."""
+    date = claim.date or datetime.min.replace(tzinfo=UTC)
+    return date, claim.source.id, claim.position, claim.offset, claim.id
+
+
+def rivals(model: Model, claim: Claim, others: Sequence[tuple[Claim, bool]]) -> list[Claim]:
+    """The claims nearest in meaning. Each of `others` says whether it shares a subject."""
+    others = [
+        (other, is_related)
+        for other, is_related in others
+        if other.role == claim.role and other.message != claim.message
+    ]
+    nearness = model.nearness(_gist(claim), [_gist(other) for other, _ in others])
+    close = [
+        (near, other)
+        for near, (other, is_related) in zip(nearness, others, strict=True)
+        if near >= (_NEAR_ON_ONE_SUBJECT if is_related else _NEAR_ELSEWHERE)
+    ]
+    close.sort(key=lambda pair: (-pair[0], pair[1].id))
+    return [other for _, other in close[:_MOST_RIVALS]]
+
+
+def judge(model: Model, first: Claim, second: Claim) -> Repeat | Supersede | None:
+    old, new = sorted((first, second), key=time_order)
+    old_text, new_text = undated(old.text), undated(new.text)
+    if old_text == new_text:
+        return Repeat(claim=old.id, kept=new.id) if old.text != new.text else None
+    verdict = model.choose("reconcile", old=old_text, new=new_text)
+    is_ordered = new.date is not None or old.source.id == new.source.id
+    if verdict == "outdated" and is_ordered:
+        return Supersede(claim=old.id, by=new.id, until=new.date)
+    # One sentence will carry both citations, so neither may name or count what the other doesn't.
+    if verdict == "same" and _particulars(old_text) == _particulars(new_text):
+        kept, lesser = (new, old) if len(new_text) > len(old_text) else (old, new)
+        if model.lean("verify", context="", message=kept.text, claim=undated(lesser.text)) > 0:
+            return Repeat(claim=lesser.id, kept=kept.id)
+    return None
+
+
+def _gist(claim: Claim) -> str:
+    """Nearly every claim opens alike, which would make them all seem near."""
+    return undated(claim.text).removeprefix("The user's ").removeprefix("The user ")
+
+
+def _particulars(text: str) -> set[str]:
+    return {word.casefold() for word in names_and_numbers(f"x {text}")} - {"the"}

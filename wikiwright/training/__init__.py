@@ -1,0 +1,1 @@
+"""Training the adapter that ships with wikiwright."""
