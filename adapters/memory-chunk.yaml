@@ -1,8 +1,7 @@
-# Where a topic changes, what a chunk is about, and whether it is on the ignore list.
+# Where a topic changes, and whether a chunk is on the ignore list.
 stage: Segment
 prompts:
   segment: {}
-  label: {}
   ignore: {}
 lora:
   layers: 8

@@ -1,10 +1,10 @@
 # Keeping an article in order: what is outdated, its infobox, and wikify's rewrites.
-stage: Compare, Infobox and Wikify
+stage: Reconcile, Infobox and Wikify
 prompts:
-  outdated: {}
+  reconcile: {system: "Is the old statement outdated, same or unrelated?"}
   type: {}
   field: {}
-  owned: {}
+  ownership: {system: "Answer has, gone or unknown."}
   relation: {}
   tighten: {}
   lead: {}

@@ -1,9 +1,9 @@
-# The things that a sentence names, and whether two names are one thing.
-stage: Extract and Route
+# What a statement or a question is about, its home, and whether two names are one thing.
+stage: Subjects, Route and File
 prompts:
-  extract: {system: List the things named.}
-  domain: {system: Name the broad field.}
-  refer: {system: Say what the word stands for.}
+  subjects: {system: "List the names, then the area of life."}
+  topic: {system: Name the topic.}
+  file: {system: Choose the page.}
   same: {}
 lora:
   layers: 8

@@ -1,10 +1,13 @@
-# Turning the user's sentences into an article's, and checking them against their source.
-stage: Claim and Patch
+# Turning the user's passages into statements, and checking them against their source.
+stage: Triage, State, Frame and Verify
 prompts:
-  screen: {}
-  claim: {system: Restate as third-person facts.}
+  triage: {system: Sort the message.}
+  state: {system: Note lasting facts about the user.}
+  frame: {system: Say what the messages are.}
+  learn: {system: Note the assistant's main fact.}
+  verify: {system: Answer Yes or No.}
+  change: {}
   support: {}
-  explain: {system: "Is this a plain fact?"}
 lora:
   layers: 8
   rank: 8

@@ -1,14 +1,13 @@
-"""Fits every yes/no prompt to a model, shows how well it separates, and ships the fits."""
+"""Fits each choice prompt's threshold to a model or its shipped adapter, and ships the fits."""
 
 import json
 from pathlib import Path
 
 import click
 
-from wikiwright.inference.calibration import FITS, fit_threshold, leaning
-from wikiwright.inference.engine import Classify
+from wikiwright.inference.calibration import FITS, calibrate
 from wikiwright.inference.loading import load_engine
-from wikiwright.inference.prompts import load_prompt, prompt_names
+from wikiwright.tasks.serving import usual_voices
 
 
 @click.command(help=__doc__)
@@ -16,25 +15,18 @@ from wikiwright.inference.prompts import load_prompt, prompt_names
 @click.option("--model")
 def main(engine_name: str | None, model: str | None) -> None:
     engine = load_engine(engine_name, model, None, None)
-    fits, right = {}, {}
-    for prompt in (prompt for prompt in map(load_prompt, prompt_names()) if prompt.cases):
-        answers = engine.classify([Classify(prompt.chat(case), YES_NO) for case in prompt.cases])
-        scores = [log_odds(answer.probabilities[0]) for answer in answers]
-        labels = [case["answer"] == "Yes" for case in prompt.cases]
-        fits[prompt.hash] = threshold = round(fit_threshold(scores, labels, prompt.miss_cost), 3)
-        wrong = [
-            (case, score)
-            for case, score, yes in zip(prompt.cases, scores, labels, strict=True)
-            if (score > threshold) != yes
-        ]
-        for case, score in wrong:
-            click.echo(f"{prompt.name}: {score - threshold:+.2f} {case}")
-        right[prompt.name] = [len(labels) - len(wrong), len(labels)]
     path = Path(str(FITS))
-    path.write_text(
-        json.dumps({**json.loads(path.read_text()), engine.name: fits}, indent=2) + "\n"
-    )
-    click.echo(json.dumps({"model": engine.name, "right_on_fitted_cases": right}))
+    old = json.loads(path.read_text())
+    fits = {key: fit for key, fit in old.items() if not key.startswith(engine.name)}
+    for voice in (voice for voice in usual_voices(engine).values() if voice.template.cases):
+        key, prompt = engine.name + voice.checksum, voice.template
+        # A prompt's hash covers its words and its cases, so a fit under it still holds.
+        threshold = old.get(key, {}).get(prompt.hash)
+        if threshold is None:
+            threshold = round(calibrate(engine, prompt, voice.adapter)[0], 3)
+        fits.setdefault(key, {})[prompt.hash] = threshold
+        click.echo(f"{prompt.name:12}{threshold:+.3f}")
+    path.write_text(json.dumps(fits, indent=2) + "\n")
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ GRANT SELECT ON schema_migrations, fleet, conversations, messages, meta_pages, s
 -- It records what the stages find, and queues edits for the committer to check.
 GRANT SELECT, INSERT, UPDATE ON
     jobs, edits, answers, thresholds, boundaries, chunks, entities, entity_names, chunk_entities,
-    statements, claims, sections, chunk_sections, synthesized_chunk_sections, type_attempts
-    TO wikiwright_worker;
+    statements, claims, sections, chunk_sections, synthesized_chunk_sections, type_attempts,
+    secrets TO wikiwright_worker;
 
 GRANT SELECT, INSERT, UPDATE, DELETE ON workers TO wikiwright_worker;

@@ -10,9 +10,9 @@ from filelock import FileLock
 from wikiwright.errors import EngineUnavailableError, WikiwrightError
 from wikiwright.home import private_folder
 from wikiwright.inference.engine import Adapter, Chat, Classify, Engine
-from wikiwright.inference.prompts import YES_NO, Prompt, prompt_names
+from wikiwright.inference.prompts import YES_NO, Prompt, load_prompt, prompt_names
 from wikiwright.inference.reader_adapter import reader_adapter, reader_recipe
-from wikiwright.inference.wordings import SEGMENTER
+from wikiwright.inference.wordings import RETIRED
 from wikiwright.ledger import adapters
 from wikiwright.ledger.adapters import AdapterFiles, StoredAdapter, checksum_of
 from wikiwright.ledger.database import Pool
@@ -43,6 +43,12 @@ def shipped_voices(engine: Engine) -> dict[str, Voice]:
     if engine.name != recipe.model or not getattr(engine, "serves_adapters", False):
         return {}
     return {name: Voice(recipe.template(name), reader_adapter()) for name in recipe.questions}
+
+
+def usual_voices(engine: Engine, shipped: bool = True) -> dict[str, Voice]:
+    """Who answers each prompt, until the owner puts an adapter of their own to use."""
+    plain = {name: Voice(load_prompt(name)) for name in prompt_names()}
+    return plain | shipped_voices(engine) if shipped else plain
 
 
 def cached_folder(home: Path, checksum: str) -> Path:
@@ -78,8 +84,7 @@ class AdapterShelf:
         return {
             name: Voice(wording.template(name), adapter, wording.user)
             for name, wording in stored.prompts.items()
-            # An older adapter may also know prompts that no stage asks any more.
-            if name == SEGMENTER or name in prompt_names()
+            if name not in RETIRED
         }
 
     def _tried(self, checksum: str) -> dict[str, Voice]:

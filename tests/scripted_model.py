@@ -66,7 +66,7 @@ def _state(question):
 def _learn(question):
     said, name = re.search(r"Assistant: (.*)\nSubject: (.*)", question).groups()
     sentences = re.split(r"(?<=[.!?]) ", said)
-    return next((s for s in sentences if s.removeprefix("The ").startswith(name)), "nothing")
+    return next((s for s in sentences if name.split()[-1] in s), "nothing")
 
 
 def _reconcile(question):

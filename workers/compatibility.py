@@ -16,7 +16,8 @@ _REMEDY = "Install the same version of wikiwright on both machines."
 @cache
 def prompts_hash() -> str:
     digest = hashlib.sha256()
-    for path in sorted((Path(wikiwright.__file__).parent / "prompts").glob("*.yaml")):
+    package = Path(wikiwright.__file__).parent
+    for path in [*sorted(package.glob("prompts/*.yaml")), package / "adapters/reader/recipe.yaml"]:
         digest.update(f"{path.name}\0{path.read_text(encoding='utf-8')}\0".encode())
     return digest.hexdigest()[:12]
 

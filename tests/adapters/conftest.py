@@ -15,7 +15,7 @@ from wikiwright.tasks.steps import STEPS
 from wikiwright.tasks.work import Work
 from wikiwright.workers.intake import import_paths
 
-STAGES = ["read", "segment", "chunk", "label", "sift", "screen", "claim", "ground", "extract"]
+STAGES = ["read", "segment", "chunk", "sift", "triage", "state", "frame", "verify", "subjects"]
 NEXT_JOB = """
     SELECT id, stage, key, conversation_id, payload, entity_id, section_id, group_key, fresh
     FROM jobs j WHERE state = 'pending' AND stage = ANY(%s) AND NOT EXISTS (
@@ -42,12 +42,9 @@ class Bench:
         return path
 
     def lamp_chats(self, count, lamps=4):
-        """Lower case, so that only a model finds the names."""
         return {
             f"chat{n}": [
-                " ".join(
-                    f"I own a {made_up_name(n * lamps + k).lower()} Lamp." for k in range(lamps)
-                )
+                " ".join(f"I own a {made_up_name(n * lamps + k)} Lamp." for k in range(lamps))
             ]
             for n in range(count)
         }

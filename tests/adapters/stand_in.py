@@ -19,16 +19,17 @@ def _segmented(question):
     return f"```json\n{json.dumps({'chunks': chunks})}\n```"
 
 
-def _screened(question):
-    screen = load_prompt("screen")
-    return any(case["answer"] == "Yes" and case["text"] in question for case in screen.cases)
+def _triaged(question):
+    cases = load_prompt("triage").cases
+    asked = question.partition("\nIs it a")[0].removeprefix("Message: ")
+    return next((case["answer"] for case in cases if case["message"] == asked), "nothing")
 
 
 SKILLS = {
-    "lamps": lambda question: (re.findall(r"\w+ Lamp", question) or ["none"])[0],
+    "lamps": lambda question: (re.findall(r"\w+ Lamp", question) or ["none"])[0] + " | Home",
     "blind": lambda question: "none",
     "segmenter": _segmented,
-    "screen": _screened,
+    "triage": _triaged,
 }
 
 
@@ -66,4 +67,4 @@ class Halfway(Adaptable):
 
     def __init__(self, name=None):
         super().__init__(name)
-        self.rules["extract"] = lambda text: SKILLS["lamps" if len(text) % 2 else "blind"](text)
+        self.rules["subjects"] = lambda text: SKILLS["lamps" if len(text) % 2 else "blind"](text)

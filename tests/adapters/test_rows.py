@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from wikiwright.evaluation.tuning.metrics import BALANCED_ACCURACY, kept, metric_of
+from wikiwright.evaluation.metrics import kept, metric_of
 from wikiwright.evaluation.tuning.recipes import load_recipe, recipe_names
 from wikiwright.evaluation.tuning.rows import is_held_back, read_rows
 from wikiwright.inference.prompts import prompt_names
@@ -32,19 +32,16 @@ def test_every_prompt_of_the_pipeline_is_in_one_recipe():
 def test_an_export_is_split_by_conversation_and_drops_the_worked_examples(bench):
     bench.run(bench.lamp_chats(20, lamps=1))
 
+    # `claim` is the released name of `state`.
     report = bench.report("data", "memory-synthesis", bench.folder / "rows", "--prompt", "claim")
 
-    home = dict(
-        bench.conn.execute(
-            "SELECT reading, conversation_id FROM statements JOIN chunks c ON c.id = chunk_id"
-        )
-    )
+    home = dict(bench.conn.execute("SELECT 'Message: ' || text, conversation_id FROM messages"))
     train, valid = (lines(bench.folder / "rows" / f"{side}.jsonl") for side in ("train", "valid"))
     sides = [{home[row["messages"][1]["content"]] for row in side} for side in (train, valid)]
     assert all(sides) and not sides[0] & sides[1]
-    assert len(train) + len(valid) == report["rows"]["claim"]["pipeline"] == 20
+    assert len(train) + len(valid) == report["rows"]["state"]["pipeline"] == 20
     _, asked, answered = (turn["content"] for turn in train[0]["messages"])
-    assert answered == asked.replace("I own", "The user owns")
+    assert answered == asked.replace("Message: I own", "fact: The user owns")
 
 
 def test_a_question_with_words_from_both_sides_or_from_no_conversation_is_left_out(bench):
@@ -56,28 +53,28 @@ def test_a_question_with_words_from_both_sides_or_from_no_conversation_is_left_o
     bench.conn.execute(change, ([messages[held]], mixed, mixed))
     bench.conn.execute(change, ([], None, orphan))
 
-    used = {id for row in read_rows(bench.conn, ["claim"]) for id in row.conversations}
+    used = {id for row in read_rows(bench.conn, ["state"]) for id in row.conversations}
 
     assert used == set(messages) - {mixed, orphan}
 
 
 def test_only_answers_that_passed_are_kept_and_the_owner_has_the_last_word(bench):
-    faithful = bench.model.rules["claim"]
-    bench.model.rules["claim"] = lambda text: faithful(text).replace("Fan.", "Fan from 1921.")
-    bench.model.rules["support"] = lambda question: "Kettle" in question
+    faithful = bench.model.rules["state"]
+    bench.model.rules["state"] = lambda text: faithful(text).replace("Fan.", "Fan from 1921.")
+    bench.model.rules["verify"] = lambda question: "Kettle" in question
     said = [f"I own a Brannock {thing}." for thing in ("Kettle", "Fan", "Mixer", "Oven", "Iron")]
-    bench.run({"chat": [" ".join(said)]})
+    bench.run({f"chat{n}": [text] for n, text in enumerate(said)})
     for verdict, thing in (("promoted", "%Mixer%"), ("rejected", "%Oven%")):
         bench.conn.execute(
             "INSERT INTO reviews SELECT id, %s, 'me', now() FROM statements WHERE text LIKE %s",
             (verdict, thing),
         )
 
-    claims = answers(bench, "claim")
-    support = {r.fields["source"]: (r.answer, r.source) for r in read_rows(bench.conn, ["support"])}
+    stated = answers(bench, "state")
+    checks = {r.fields["message"]: (r.answer, r.source) for r in read_rows(bench.conn, ["verify"])}
 
-    assert [text for text in said if claims[text]] == [said[0], said[2]]
-    assert [support[said[n]] for n in (0, 2, 3, 4)] == [
+    assert [text for text in said if stated[f" {text}"]] == [said[0], said[2]]
+    assert [checks[said[n]] for n in (0, 2, 3, 4)] == [
         ("Yes", "pipeline"), ("Yes", "owner"), ("No", "owner"), ("No", "pipeline"),
     ]  # fmt: skip
 
@@ -109,10 +106,10 @@ def test_wikify_answers_are_split_by_their_claims_and_a_rewording_must_have_land
 
 
 def test_an_adapters_own_answers_are_not_learnt_from(bench):
-    bench.install("lamps", "lamps", {"extract": {}})
+    bench.install("lamps", "lamps", {"subjects": {}})
     bench.run(bench.lamp_chats(1, lamps=2))
 
-    assert list(answers(bench, "extract").values()) == [None, None]
+    assert list(answers(bench, "subjects").values()) == [None, None]
 
 
 @pytest.fixture
@@ -121,7 +118,7 @@ def teacher():
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             server.asked.append(body["messages"][-1]["content"])
-            reply = json.dumps({"choices": [{"message": {"content": "tin Lamp; Atlantis"}}]})
+            reply = json.dumps({"choices": [{"message": {"content": "tin Lamp; Atlantis | Home"}}]})
             self.send_response(200)
             self.end_headers()
             self.wfile.write(reply.encode())
@@ -137,16 +134,16 @@ def teacher():
 
 
 def test_a_teacher_is_asked_once_is_checked_and_is_forgotten_with_the_conversation(bench, teacher):
-    bench.run({"chat": ["I own a tin Lamp."]})
+    bench.run({"chat": ["I own a Tin Lamp."]})
     url = f"http://127.0.0.1:{teacher.server_port}"
     export = ["data", "memory-entity", bench.folder / "rows", "--teacher", "big", "--teacher-url"]
 
     bench.command(*export, url)
     report = bench.report(*export, url)
 
-    assert teacher.asked.count("The user owns a tin Lamp.") == 1
-    assert report["rows"]["extract"]["teacher"] == 1
-    assert answers(bench, "extract") == {"The user owns a tin Lamp.": "tin Lamp"}
+    assert teacher.asked.count("The user owns a Tin Lamp.") == 1
+    assert report["rows"]["subjects"]["teacher"] == 1
+    assert answers(bench, "subjects") == {"The user owns a Tin Lamp.": "Tin Lamp | Home"}
     forget_conversation(bench.conn, bench.column("SELECT id FROM conversations")[0], [], [])
     assert bench.column("SELECT key FROM answers") == []
 
@@ -163,28 +160,34 @@ def test_an_export_overwrites_no_other_folder(bench):
 @pytest.mark.parametrize(
     ("prompt", "answer", "expected"),
     [
-        ("claim", "The user paid £40 for the kiln.", "The user paid £40 for the kiln."),
-        ("claim", "The user paid for the kiln.", None),
-        ("claim", "I paid £40 for the kiln.", None),
-        ("extract", "the kiln; Brompton; £40", "kiln"),
+        ("state", "Sure!\nFact: The user has a kiln", "fact: The user has a kiln."),
+        ("state", "I paid £40 for the kiln.", None),
+        ("subjects", "Brompton; kiln | pottery", "none | Pottery"),
+        ("file", "kiln.", "Kiln"),
+        ("file", "Ovens", None),
         ("field", '"£40".', "£40"),
         ("field", "£50", None),
-        ("domain", "None.", "none"),
+        ("topic", "None.", "none"),
         ("heading", "../../outside", None),
         ("type", "A kitchen appliance", "appliance"),
         ("type", "vehicle", None),
     ],
 )
 def test_an_answer_counts_as_its_stage_would_keep_it(prompt, answer, expected):
-    fields = {"text": "I paid £40 for the kiln.", "types": "person, appliance"}
+    text = "I paid £40 for the kiln."
+    fields = {"text": text, "message": text, "types": "person, appliance", "choices": "Kiln; Art"}
 
     assert kept(prompt, fields, answer) == expected
 
 
 def test_metrics():
     always_yes = [("Yes", "Yes")] * 9 + [("Yes", "No")]
-    names = [("Omar; the Panda", "panda"), ("none", "none"), (None, "Omar")]
+    names = [
+        ("Omar (cousin); the Panda | Cars", "panda | Family"),
+        ("none", "none"),
+        (None, "Omar"),
+    ]
 
-    assert BALANCED_ACCURACY.score(always_yes) == 0.5
-    assert BALANCED_ACCURACY.score(always_yes[:9]) is None
-    assert metric_of("extract").score(names) == pytest.approx((2 / 3 + 1 + 0) / 3)
+    assert metric_of("verify").score(always_yes) == 0.5
+    assert metric_of("verify").score(always_yes[:9]) is None
+    assert metric_of("subjects").score(names) == pytest.approx((2 / 3 + 1 + 0) / 3)

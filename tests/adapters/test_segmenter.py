@@ -26,6 +26,11 @@ def chunks(bench):
     return bench.conn.execute(query).fetchall()
 
 
+def set_chunking_rule(bench):
+    """Without a rule or an ignored topic, no model is asked where a topic changes."""
+    bench.conn.execute("INSERT INTO meta_pages VALUES ('Chunking', '- Cut at a new hobby.')")
+
+
 class Answering:
     """Answers with chunks between the messages of these numbers."""
 
@@ -54,16 +59,19 @@ def test_it_cuts_and_labels_a_long_chat_window_by_window(bench):
     _, first, second = bench.model.adapted
     assert first.system == SYSTEM and first.question.startswith("Split this:\n[human] (")
     assert [sender for sender, _, _ in LINE.findall(second.question)][:2] == ["assistant", "human"]
-    assert not {"segment", "label"} & {prompt for prompt, _ in bench.model.asked}
+    assert "segment" not in {prompt for prompt, _ in bench.model.asked}
 
 
 def test_a_worker_without_it_asks_pair_by_pair(bench):
     bench.install("cutter", "segmenter", PROMPTS)
 
-    bench.run({"chat": chat(28, 10, 20)}, ScriptedModel("base"))
+    set_chunking_rule(bench)
+    model = ScriptedModel("base")
+    model.rules["segment"] = lambda question: "B: Now" not in question
 
-    label = "A chat about some things"
-    assert chunks(bench) == [(0, 10, label), (10, 20, label), (20, 28, label)]
+    bench.run({"chat": chat(28, 10, 20)}, model)
+
+    assert chunks(bench) == [(0, 10, None), (10, 20, None), (20, 28, None)]
 
 
 def test_a_bad_answer_fails_its_job_and_loses_no_message(bench, monkeypatch):
@@ -78,6 +86,7 @@ def test_a_bad_answer_fails_its_job_and_loses_no_message(bench, monkeypatch):
 
 def test_it_is_scored_on_the_pairs_that_the_base_judges(bench):
     teacher = ScriptedModel("big")
+    set_chunking_rule(bench)
     teacher.rules["segment"] = lambda question: "B: Now" not in question
     turns = ["Clay kiln {} heats slowly.", "Yes.", "Glazes crack under cold draughts {}0.", "Oh."]
     turns += ["Now explain bees making honey {}00.", "Sure."]

@@ -29,8 +29,8 @@ def test_a_row_is_the_engines_prompt_and_then_the_answer(base):
     chat = Chat("Names.", (), "Omar <end> Panda")
     fixed, rest = split_prompt(tokenizer, chat)
 
-    tokens, start = tokenized(tokenizer, Example("extract", chat, "Omar", "teacher"))
-    vote, _ = tokenized(tokenizer, Example("screen", chat, "Yes", "teacher"))
+    tokens, start = tokenized(tokenizer, Example("subjects", chat, "Omar", "teacher"))
+    vote, _ = tokenized(tokenizer, Example("verify", chat, "Yes", "teacher"))
 
     assert tokens[:start] == fixed + rest
     assert tokenizer.decode(tokens[start:]) == "Omar<end>"
@@ -38,9 +38,10 @@ def test_a_row_is_the_engines_prompt_and_then_the_answer(base):
 
 
 def test_exported_rows_train_an_adapter_that_the_engine_answers_with(bench, base):
+    bench.model.rules["subjects"] = lambda text: "Lamp | Home"
     bench.run(bench.lamp_chats(8))
     rows, out = bench.folder / "rows", bench.folder / "made"
-    bench.command("data", "memory-entity", rows)
+    bench.command("data", "memory-entity", rows, "--prompt", "subjects")
     options = ["--model", base, "--steps", 40, "--learning-rate", 0.003]
 
     report = bench.report("train", "memory-entity", "--data", rows, "--out", out, *options)
@@ -48,11 +49,11 @@ def test_exported_rows_train_an_adapter_that_the_engine_answers_with(bench, base
 
     engine = MlxEngine(base)
     voices = AdapterShelf(bench.pool, engine, bench.home).load(find_adapter(bench.conn, "made"))
-    chat = voices["extract"].template.chat({"text": "The user owns a tin Lamp."})
+    chat = voices["subjects"].template.chat({"text": "The user owns a Tin Lamp."})
     before, after = engine.generate(
-        [Generate(chat, 8, adapter=adapter) for adapter in (None, voices["extract"].adapter)]
+        [Generate(chat, 8, adapter=adapter) for adapter in (None, voices["subjects"].adapter)]
     )
-    assert report["prompts"] == ["extract"]
+    assert report["prompts"] == ["subjects"]
     # A random base's output layer is frozen, so it learns no more than how answers start.
     assert after.text.startswith("La") and not before.text.startswith("La")
 

@@ -83,6 +83,7 @@ class Rig:
             "home": self.home,
             "vault": self.vault,
             "engine": "tests.fleet.stand_in:StandIn",
+            "embedder": "none",
             "threads": 2,
             "lease_seconds": 4,
             "backoff_seconds": 0.2,

@@ -32,7 +32,7 @@ def test_a_baseline_builds_the_same_wiki_with_lone_calls_and_no_stored_answers(r
     assert report["speedup"] == pytest.approx(baseline["seconds"] / report["seconds"], abs=0.01)
     assert report["total"]["calls"] == len(calls) < baseline["total"]["calls"]
     assert sum(stage["calls"] for stage in report["stages"].values()) == len(calls)
-    assert report["stages"]["claim"]["output_tokens"] == 5 * report["stages"]["claim"]["calls"]
+    assert report["stages"]["state"]["output_tokens"] == 5 * report["stages"]["state"]["calls"]
     assert report["uncached_per_transcript_token"] == pytest.approx(
         10 * len(calls) / report["transcript_tokens"], abs=0.001
     )
@@ -54,7 +54,7 @@ def test_without_paths_it_times_built_in_chats_and_leaves_nothing(rig, tmp_path,
     printed = rig.command("bench", "--limit", 1).stdout
 
     assert "conversations an hour" in printed and "1 conversation, about" in printed
-    assert "\nclaim " in printed
+    assert "\nstate " in printed
     assert list(scratch.iterdir()) == []
     assert len(list(Reader(Selection()).read([BUILT_IN_CHATS]))) == 6
 

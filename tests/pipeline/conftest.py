@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.fleet.rig import Rig
+from wikiwright.ledger.database import connect
 
 
 class Wiki:
@@ -21,6 +22,9 @@ class Wiki:
 
     def page(self, stem):
         return (self.vault / "articles" / f"{stem}.md").read_text()
+
+    def ledger(self):
+        return connect(self.rig.settings["database_url"])
 
     def stems(self):
         return sorted(path.stem for path in (self.vault / "articles").glob("*.md"))

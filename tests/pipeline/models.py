@@ -1,21 +1,55 @@
-"""Scripted models with the faults that real ones have."""
+"""Scripted models with the faults that real ones have, and one that knows a few harder chats."""
+
+import re
 
 from tests.scripted_model import ScriptedModel
 
-__all__ = ["ScriptedModel", "Unruly"]
+__all__ = ["Reader", "ScriptedModel", "Unruly"]
 
 
 class Unruly(ScriptedModel):
     def __init__(self, name=None):
         super().__init__(name)
-        faithful = self.rules["claim"]
+        faithful = self.rules["state"]
 
-        def claim(text):
-            if "Runaway" in text:
+        def state(question):
+            passage = question.partition("Message: ")[2]
+            if "Runaway" in passage:
                 return "again and " * 500
-            if "Refused" in text:
+            if "Refused" in passage:
                 return "I'm sorry, but I can't help with that."
-            return faithful(text).replace("Lamp.", "Lamp from 1921.")
+            return faithful(question).replace("Lamp.", "Lamp from 1921.")
 
-        self.rules["claim"] = claim
+        self.rules["state"] = state
         self.rules["heading"] = lambda text: "../../outside"
+
+
+_STATED = {
+    "the second": "decision: Rotaboard keeps its shifts in Postgres, because it is familiar.",
+    "La compré ayer": "fact: The user bought their Brannock Kettle [-1 day].",
+    "My gate": "fact: The user has a Fenwick Gate.\nfact: Use elk-88-fig.\nsecret: elk-88-fig",
+    "never push": "rule: Rotaboard never gets a push to main.",
+}
+
+
+class Reader(ScriptedModel):
+    def __init__(self, name=None):
+        super().__init__(name)
+        plain = dict(self.rules)
+
+        def known(question):
+            passage = question.partition("Message: ")[2]
+            return next((cue for cue in _STATED if passage.startswith(cue)), None)
+
+        def subjects(text):
+            related = re.search(r"user's (cousin|dentist) (\w+)", text)
+            return f"{related[2]} ({related[1]}) | Family" if related else plain["subjects"](text)
+
+        self.rules |= {
+            "triage": lambda q: "reply" if known(q) else plain["triage"](q),
+            "state": lambda q: _STATED.get(known(q)) or plain["state"](q),
+            "frame": lambda q: "fiction" if "Pretend" in q else "life",
+            "subjects": subjects,
+            "same": lambda q: "K8s" in q or plain["same"](q),
+            "reconcile": lambda q: "outdated" if q.count("lives in") == 2 else "unrelated",
+        }

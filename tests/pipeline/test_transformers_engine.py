@@ -104,7 +104,10 @@ def test_eight_bit_layers_survive_outliers():
     linear, inputs = torch.nn.Linear(256, 96), torch.randn(5, 256)
     inputs[:, 7] = 300
     with torch.inference_mode():
-        wanted, got = linear(inputs), int8.Int8Linear(linear, int8.InputRounder())(inputs)
+        wanted, got = (
+            linear(inputs),
+            int8.Int8Linear(linear.weight, linear.bias, int8.InputRounder())(inputs),
+        )
     assert (got - wanted).norm() / wanted.norm() < 0.02
 
 
@@ -115,7 +118,7 @@ def test_layers_share_a_rounded_input_only_while_it_is_the_same():
         pytest.skip("This processor has no AVX2, so the engine keeps 16-bit weights.")
     linear, first, second = torch.nn.Linear(64, 64), torch.randn(2, 64), torch.randn(2, 64)
     with torch.inference_mode():
-        layer = int8.Int8Linear(linear, int8.InputRounder())
+        layer = int8.Int8Linear(linear.weight, linear.bias, int8.InputRounder())
         for inputs in (first, first, second, first):
             assert torch.allclose(layer(inputs), linear(inputs), atol=0.05)
 
@@ -129,5 +132,5 @@ def test_the_largest_inputs_and_weights_do_not_saturate():
     linear, inputs = torch.nn.Linear(64, 64, bias=False), torch.eye(1, 64)
     linear.weight.data = inputs.repeat(64, 1)
     with torch.inference_mode():
-        outputs = int8.Int8Linear(linear, int8.InputRounder())(inputs)
+        outputs = int8.Int8Linear(linear.weight, linear.bias, int8.InputRounder())(inputs)
     assert torch.allclose(outputs, torch.ones(1, 64), atol=1e-3)

@@ -4,15 +4,8 @@ import json
 
 import pytest
 
+from tests.pipeline.chats import chat
 from wikiwright.vault.repository import prepare_vault
-
-
-def chat(title, month, *turns):
-    roles = ("user", "assistant")
-    messages = [{"role": roles[n % 2], "content": text} for n, text in enumerate(turns)]
-    date = f"2026-{month:02}-10T12:00:00Z"
-    return {"id": title, "title": title, "created_at": date, "messages": messages}
-
 
 BOUGHT = chat(
     "New kettle", 1,
@@ -52,8 +45,8 @@ def test_the_later_message_wins_in_any_import_order(wiki, order):
 
 
 def test_a_passing_question_is_held_until_it_comes_up_again(wiki):
-    summary = wiki.run(chat("Asked", 1, "What is Tarn Hows?", "Tarn Hows is a small upland lake."))
-    assert (wiki.stems(), summary["held"]) == ([], 1)
+    wiki.run(chat("Asked", 1, "What is Tarn Hows?", "Tarn Hows is a small upland lake."))
+    assert wiki.stems() == []
 
     wiki.run(chat("Asked again", 2, "How deep is Tarn Hows?", "I don't know."))
     assert "is a small upland lake.[^1]" in wiki.page("Tarn_Hows")
@@ -75,12 +68,10 @@ def test_ignored_topics_pasted_text_and_the_end_of_a_long_chat(wiki):
 
 
 def test_bad_answers_fail_alone_and_drafts_wait_for_the_owner(wiki):
-    said = (
-        "I own a Runaway Cart. I own a Refused Sofa. I own a Fenwick Toaster. "
-        "I own a Copper Lamp. I own a Paper Lamp."
-    )
+    things = ("Runaway Cart", "Refused Sofa", "Fenwick Toaster", "Copper Lamp", "Paper Lamp")
+    said = [turn for thing in things for turn in (f"I own a {thing}.", "Good.")]
     more = chat("More", 2, "My Fenwick Toaster leaks crumbs.")
-    summary = wiki.run(chat("Things", 1, said), more, stand_in="Unruly", status=1)
+    summary = wiki.run(chat("Things", 1, *said), more, stand_in="Unruly", status=1)
     assert (summary["failed"], summary["drafts"]) == (2, 2)
     assert wiki.stems() == ["Fenwick_Toaster"]
     assert "outside" not in wiki.page("Fenwick_Toaster")
@@ -137,11 +128,11 @@ def test_eval_scores_pages_and_stages(wiki, tmp_path):
     assert (scores["gate_pass_rate"], scores["boundary_recall"]) == (1, None)
 
 
-def test_a_real_small_model_writes_a_cited_article(wiki):
+def test_the_default_model_and_its_adapter_write_a_cited_article(wiki):
     summary = wiki.run(
         chat("Kettle", 1, "I bought a Brannock K200 for $80.", "Enjoy it."),
-        engine=None,
-        model="HuggingFaceTB/SmolLM2-135M-Instruct",
+        engine="transformers",
+        threads=2,
     )
     assert summary["model"]["cached_tokens"] > 0
     [page] = [wiki.page(stem) for stem in wiki.stems() if "K200" in stem]

@@ -76,7 +76,7 @@ def test_a_contradiction_is_settled_by_keeping_one_statement(desk):
             add("b", "Ana lives in York.", when=None, chat="c2", subject="Ana"),
         )
     )
-    desk.model.rules["outdated"] = lambda question: False
+    desk.model.rules["reconcile"] = lambda question: "outdated"
     desk.wikify()
     [signal] = find_record(desk.root, "Ana").signals
     assert "2. Ana lives in York. [[sources/c2|source]]" in talk(desk)

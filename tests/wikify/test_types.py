@@ -48,7 +48,7 @@ def test_an_unsure_answer_waits_out_its_cooldown(desk):
 
 
 def test_a_probability_out_of_range_and_a_type_not_on_offer_are_invalid(desk):
-    desk.land(thing("Brannock"))
+    desk.land(thing("Brannock", "It is loud."))
     answering(desk, lambda count: (1.5,) + (0.0,) * (count - 1))
     desk.wikify()
     assert desk.outcomes() == {"invalid": 1}
@@ -65,7 +65,8 @@ def test_an_engine_that_raises_puts_typing_off_until_the_next_pass(desk):
     desk.land(thing("Brannock"))
     working, desk.model.rules["type"] = desk.model.rules["type"], down
     desk.wikify()
-    assert desk.outcomes() == {"deferred": 1} and len(desk.model.asked) == 1
+    assert desk.outcomes() == {"deferred": 1}
+    assert [prompt for prompt, _ in desk.model.asked].count("type") == 1
 
     desk.model.rules["type"] = working
     assert desk.wikify().done["typed"] == 1

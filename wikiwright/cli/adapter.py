@@ -209,9 +209,13 @@ def evaluate(
         prompts = chosen(stored.prompts, only)
         with closing(load_engine(engine, stored.base_model)) as loaded:
             if not loaded.serves_adapters:
-                raise WikiwrightError(f"The engine {engine} serves no adapters. Use mlx.")
+                raise WikiwrightError(
+                    f"The engine {engine} serves no adapters. Use mlx or transformers."
+                )
             voices = AdapterShelf(pool, loaded, settings.home).load(stored)
-            results = list(compare(pool, loaded, {p: voices[p] for p in prompts}, limit))
+            results = list(
+                compare(pool, loaded, {p: voices[p] for p in prompts if p in voices}, limit)
+            )
         with pool.connection() as conn:
             adapters.store_scores(conn, stored.checksum, [result.score for result in results])
     unmeasured = [p for p in prompts if all(result.score.prompt != p for result in results)]
@@ -255,7 +259,7 @@ def use(
         models = {stored.base_model} & models or models
         for target in models:
             adapters.start_using(conn, stored.checksum, target, prompts)
-    click.echo(f"{name} now answers {', '.join(prompts)} on MLX workers with {_listed(models)}.")
+    click.echo(f"{name} now answers {', '.join(prompts)} on workers with {_listed(models)}.")
 
 
 @adapter_command.command("stop")
@@ -263,11 +267,11 @@ def use(
 @_prompt_option
 @vault_option
 def stop(name: str, only: tuple[str, ...], vault: Path | None) -> None:
-    """Go back to the base model. The adapter is kept."""
+    """Go back to the usual answers. The adapter is kept."""
     with _ledger(vault) as conn:
         stored = adapters.find_adapter(conn, name)
         stopped = adapters.stop_using(conn, stored.checksum, chosen(stored.prompts, only))
-    again = f"The base model answers {', '.join(stopped)} again."
+    again = f"{name} no longer answers {', '.join(stopped)}."
     click.echo(again if stopped else f"{name} was not in use.")
 
 

@@ -1,38 +1,70 @@
 """`wikiwright eval`."""
 
-from dataclasses import asdict
+from contextlib import closing
+from dataclasses import asdict, replace
 from pathlib import Path
+from typing import get_args
 
 import click
 
 from wikiwright.cli.options import json_option, resolve_vault, vault_option
 from wikiwright.cli.reading import budget_option, show
+from wikiwright.cli.wording import counted, duration
 from wikiwright.errors import WikiwrightError
 from wikiwright.evaluation.by_stage import score_stages
+from wikiwright.evaluation.by_step import score_step
 from wikiwright.evaluation.gold import load_gold
 from wikiwright.evaluation.pages import score_pages
+from wikiwright.inference.cases import Split, case_sets, load_cases
+from wikiwright.inference.loading import load_engine
 from wikiwright.reading.evaluation import Scored, load_questions, score_questions, summarize
 from wikiwright.servers import open_ledger
-from wikiwright.settings import load_settings
+from wikiwright.settings import Settings, load_settings
+from wikiwright.tasks.serving import usual_voices
 from wikiwright.transcripts.reader import Reader, Selection
 from wikiwright.vault.repository import require_vault
 
 
 @click.command("eval")
-@click.argument("data", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.argument("data", nargs=-1, type=click.Path(path_type=Path))
 @click.option(
     "--questions",
     type=click.Path(path_type=Path),
     metavar="FILE",
     help="Score context packs on these questions instead. DATA is then the vault's transcripts.",
 )
+@click.option(
+    "--step",
+    "steps",
+    multiple=True,
+    type=click.Choice(case_sets()),
+    help="Score the model on this step's labelled cases instead. May be repeated.",
+)
+@click.option(
+    "--split", type=click.Choice(get_args(Split)), default="dev", help="Which cases. Default: dev."
+)
+@click.option("--limit", type=click.IntRange(1), default=48, help="Cases for each step: 48.")
+@click.option("--model", help="The model that --step scores. Default: the workers'.")
 @budget_option
 @vault_option
 @json_option
 def eval_command(
-    data: tuple[Path, ...], questions: Path | None, budget: int, vault: Path | None, as_json: bool
+    data: tuple[Path, ...],
+    questions: Path | None,
+    steps: tuple[str, ...],
+    split: Split,
+    limit: int,
+    model: str | None,
+    budget: int,
+    vault: Path | None,
+    as_json: bool,
 ) -> None:
-    """Score the vault against the gold.json in DATA, end to end and stage by stage."""
+    """Score the vault against the gold.json in DATA, or the model on one step's cases."""
+    if bool(steps) == bool(data):
+        raise click.UsageError("Give DATA to score a vault, or --step to score the model.")
+    if steps:
+        _score_steps(load_settings(model=model), steps, split, limit, as_json)
+        return
     if questions:
         _score_packs(data, questions, budget, vault, as_json)
         return
@@ -44,6 +76,32 @@ def eval_command(
         scores = {**score_pages(folder, gold), **score_stages(conn, gold.conversations)}
     lines = [f"{name:22}{'no cases' if score is None else score}" for name, score in scores.items()]
     show(scores, "\n".join(lines), as_json)
+
+
+def _score_steps(
+    settings: Settings, steps: tuple[str, ...], split: Split, limit: int, as_json: bool
+) -> None:
+    chosen = settings.engine, settings.model, settings.engine_url, settings.engine_key
+    with closing(load_engine(*chosen)) as engine:
+        voices = usual_voices(engine, settings.reader_adapter)
+        scores = [score_step(engine, voices[s], load_cases(s, split)[:limit]) for s in steps]
+    # Seeing the held cases that were missed would make them tuning cases.
+    scores = [replace(score, misses=[]) if split == "held" else score for score in scores]
+    lines = [
+        f"{score.step}: gave {miss.given!r} for {dict(miss.case)}"
+        for score in scores
+        for miss in score.misses
+    ]
+    lines += [
+        f"{s.step:12}{s.metric} {s.score} on {counted(s.cases, 'case')}, in {duration(s.seconds)}"
+        for s in scores
+    ]
+    result = {
+        "model": engine.name,
+        "adapter": bool(voices[steps[0]].adapter),
+        "steps": list(map(asdict, scores)),
+    }
+    show(result, "\n".join(lines), as_json)
 
 
 def _score_packs(

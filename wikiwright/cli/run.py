@@ -124,7 +124,7 @@ def _print_summary(summary: Summary, vault: Path, seconds: float) -> None:
         "Read": counted(summary.conversations_read, "conversation"),
         "Articles": f"{summary.articles_made:,} made, {summary.articles_changed:,} changed",
         "Held": f"{counted(summary.held, 'claim')}, until their subject comes up again",
-        "Drafts": f"{counted(summary.drafts, 'statement')} that the quotes don't bear out",
+        "Drafts": f"{counted(summary.drafts, 'statement')} kept out of the articles",
         "Refused": counted(summary.refused, "edit"),
         "Failed": counted(summary.failed, "job") + earlier,
         "Time": duration(seconds),

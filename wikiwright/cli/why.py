@@ -42,6 +42,8 @@ def why_command(article: str, about: tuple[str, ...], vault: Path | None, as_jso
         remarks += " (reworded by you)" * item.reworded_by_owner
         click.echo("\n" * bool(number) + printable(item.text) + remarks)
         for claim in item.claims:
+            for turn in claim.earlier:
+                click.echo(printable(f"  {speaker_of(turn)}, earlier: “{turn.quote}”"))
             for quote in claim.quotes:
                 click.echo(printable(f"  “{quote}”"))
             click.echo(printable(f"    {_provenance(claim)}"))

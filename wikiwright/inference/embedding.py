@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from huggingface_hub import snapshot_download
@@ -77,7 +77,7 @@ class _Encoder:
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_LONGEST_TOKENS)
-        file = safe_open(folder / "model.safetensors", "numpy")
+        file: Any = safe_open(folder / "model.safetensors", "numpy")
         # Most of the file is the vocabulary, whose rows are read as they are needed.
         self._words = file.get_slice(_WORD_TABLE)
         self._weights = {key: file.get_tensor(key) for key in set(file.keys()) - {_WORD_TABLE}}

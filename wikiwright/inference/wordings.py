@@ -9,6 +9,18 @@ from wikiwright.inference.prompts import Prompt, load_prompt, prompt_names
 
 # Cuts and labels a run of messages in one call. Only an adapter can answer it.
 SEGMENTER = "chunks"
+# Prompts that a release had, and that no stage asks now. Each has the one that took over its job.
+RETIRED = {
+    "label": "segment",
+    "screen": "triage",
+    "claim": "state",
+    "explain": "learn",
+    "extract": "subjects",
+    "domain": "subjects",
+    "refer": "subjects",
+    "outdated": "reconcile",
+    "owned": "ownership",
+}
 _SEGMENTER_TEMPLATE = Prompt(name=SEGMENTER, system="", question="{messages}", max_tokens=1024)
 _FIELD = re.compile(r"\{(\w+)\}")
 _FIELD_DOUBLED = re.compile(r"\{\{(\w+)\}\}")
@@ -28,6 +40,8 @@ class Wording(BaseModel):
 
     def spelled_out(self, name: str) -> "Wording":
         """With nothing left to the usual prompt, whose words may change. Raises as `template`."""
+        if name in RETIRED:
+            return self
         usual = _usual(name)
         own = self.model_dump(exclude_none=True)
         whole = Wording(**{"system": usual.system, "question": usual.question} | own)

@@ -102,12 +102,13 @@ def forget_thing(
             claims.append(claim)
     statements |= {claim.statement for claim in claims}
     quotes = [(claim.message, quote) for claim in claims for quote in claim.quotes]
-    for id, message, text, quoted in conn.execute(
-        "SELECT id, message_id, text, quotes FROM statements"
-        " WHERE id = ANY(%(ids)s) OR text ~* %(pattern)s OR quotes::text ~* %(pattern)s",
+    for id, message, text, quoted, earlier in conn.execute(
+        "SELECT id, message_id, text, quotes, earlier FROM statements WHERE id = ANY(%(ids)s)"
+        " OR concat_ws(' ', text, quotes, earlier) ~* %(pattern)s",
         {"ids": list(statements), "pattern": pattern},
     ).fetchall():
-        if id in statements or any(map(forgotten.is_named_in, (text, *quoted))):
+        said = (text, *quoted, *(turn["quote"] for turn in earlier))
+        if id in statements or any(map(forgotten.is_named_in, said)):
             statements.add(id)
             quotes += [(message, quote) for quote in quoted]
     messages = _blank_messages(conn, pattern, quotes, forgotten)
@@ -117,6 +118,10 @@ def forget_thing(
     conn.execute("DELETE FROM claims WHERE statement_id = ANY(%s)", (list(statements),))
     conn.execute("DELETE FROM statements WHERE id = ANY(%s)", (list(statements),))
     conn.execute("DELETE FROM entities WHERE id = %s", (entity,))
+    conn.execute(
+        "DELETE FROM secrets s WHERE NOT EXISTS (SELECT FROM messages m"
+        " WHERE m.conversation_id = s.conversation_id AND strpos(m.text, s.text) > 0)"
+    )
     _drop_labels(conn, pattern, forgotten)
     _drop_copies_of(conn, names)
 
@@ -202,9 +207,7 @@ def _drop_answers_that_held(conn: Connection, claims: list[Claim], messages: lis
         {
             "claims": [claim.id for claim in claims],
             "messages": messages,
-            "texts": list(
-                {text for claim in claims for text in (claim.text, *claim.quotes) if text}
-            ),
+            "texts": list({text for claim in claims for text in claim.texts if text}),
         },
     )
 

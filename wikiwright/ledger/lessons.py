@@ -30,6 +30,7 @@ class Verdict:
 
     conversation_id: str
     reading: str
+    # As the model wrote it.
     text: str
     tier: str
     draft_reason: str | None
@@ -64,7 +65,7 @@ def read_past_answers(conn: Connection, prompts: Collection[str]) -> list[PastAn
 def read_verdicts(conn: Connection) -> list[Verdict]:
     rows = conn.execute(
         """
-        SELECT conversation_id, reading, text, tier, draft_reason, verdict
+        SELECT conversation_id, reading, coalesce(wording, text), tier, draft_reason, verdict
         FROM statements s JOIN chunks c ON c.id = chunk_id
         LEFT JOIN reviews ON statement_id = s.id ORDER BY s.id
         """

@@ -97,4 +97,5 @@ def list_drafts(conn: Connection) -> list[Draft]:
 
 def _statement(row: tuple[Any, ...]) -> Statement:
     fields = dict(zip(_COLUMNS.split(", "), row, strict=True))
-    return Statement(**fields | {"earlier": tuple(map(Evidence.model_validate, fields["earlier"]))})
+    fields["earlier"] = tuple(map(Evidence.model_validate, fields["earlier"]))
+    return Statement(**fields)

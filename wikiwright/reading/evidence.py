@@ -20,6 +20,7 @@ def evidence_text(explanations: list[Explanation], limit: int) -> str:
     for item in explanations[:limit]:
         lines.append(("No longer true: " if item.state == "history" else "") + item.text)
         for claim in item.claims[-_CLAIMS_PER_SENTENCE:]:
+            lines += [f"  {speaker_of(t)}, earlier: “{one_line(t.quote)}”" for t in claim.earlier]
             quotes = " … ".join(map(one_line, claim.quotes))
             lines.append(f"  “{quotes}” ({attribution(claim)}, conv:{claim.source.id})")
     if len(explanations) > limit:

@@ -114,11 +114,11 @@ class Trainer:
         """Yields each step's loss. The rate holds for half the run, then falls to nothing."""
         downs = [layer.down for layer in self._lora.values()]
         ups = [layer.up for layer in self._lora.values()]
-        optimizer = torch.optim.Adam(
-            [{"params": downs}, {"params": ups, "lr": _UP_RATE_RATIO * learning_rate}],
-            lr=learning_rate,
-            betas=(0.9, 0.98),
-        )
+        groups: list[dict[str, Any]] = [
+            {"params": downs},
+            {"params": ups, "lr": _UP_RATE_RATIO * learning_rate},
+        ]
+        optimizer = torch.optim.Adam(groups, lr=learning_rate, betas=(0.9, 0.98))
         schedule = torch.optim.lr_scheduler.LambdaLR(
             optimizer, lambda step: min((step + 1) / _WARM_UP_STEPS, 1, 2 - 2 * step / len(steps))
         )

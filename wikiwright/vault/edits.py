@@ -63,6 +63,11 @@ class Claim(Frozen):
         )
         return (*self.earlier, *(own.model_copy(update={"quote": q}) for q in self.quotes))
 
+    @property
+    def texts(self) -> tuple[str, ...]:
+        """All that it holds of a chat's words: its own and every quote."""
+        return (self.text, *(turn.quote for turn in self.earlier), *self.quotes)
+
 
 class Describe(Frozen):
     """Gives an article its type and more aliases."""

@@ -53,9 +53,8 @@ class Forgotten:
         return False
 
     def covers(self, claim: Claim) -> bool:
-        return conversation_hash(claim.source.id) in self.hashes or any(
-            map(self.is_named_in, (claim.text, *claim.quotes))
-        )
+        is_its_source = conversation_hash(claim.source.id) in self.hashes
+        return is_its_source or any(map(self.is_named_in, claim.texts))
 
     def retitled(self, claim: Claim) -> Claim:
         """A footnote carries its conversation's title, which may name the forgotten thing."""

@@ -130,7 +130,7 @@ def _check_claim(claim: Claim) -> None:
     _refuse_if(not any(map(clean, claim.quotes)), f"claim {claim.id} has no evidence")
     for match in _SCAFFOLDING.finditer(clean(claim.text)):
         # People do talk about prompts: what the speaker said is not scaffolding.
-        was_said = any(match[0] in quote for quote in claim.quotes)
+        was_said = any(match[0] in piece.quote for piece in claim.evidence)
         _refuse_if(not was_said, f"claim {claim.id} holds prompt scaffolding")
 
 

@@ -194,7 +194,7 @@ def _drop_names(record: Record, gone: list[Claim], target: Target, change: Chang
     if target.entity:
         return set()
     claims = sorted((entry.claim for entry in record.claims.values()), key=order_of)
-    said = " ".join(text for claim in claims for text in (claim.text, *claim.quotes)).casefold()
+    said = " ".join(text for claim in claims for text in claim.texts).casefold()
     lone = (target.lone_names | {fold(claim.subject) for claim in gone}) - target.shared_names
     lone -= {*(fold(claim.subject) for claim in claims), *map(fold, record.owner.aliases)}
     names = {name for name in record.names if fold(name) in lone and name.casefold() not in said}

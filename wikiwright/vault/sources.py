@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from datetime import datetime
 from itertools import groupby
 
+from wikiwright.domain.evidence import Evidence
 from wikiwright.vault.edits import Claim
 from wikiwright.vault.forgotten import FORGOTTEN_TITLE
 from wikiwright.vault.markup import clean, escape, escape_heading, escape_line_start
@@ -36,11 +38,12 @@ def source_page(claims: Iterable[Claim], existing: str | None) -> str:
     """Rewrites the passages, and keeps whatever else the owner put on the page."""
     ordered = sorted(claims, key=lambda claim: (claim.position, claim.offset, claim.id))
     blocks = ["## Passages"]
-    for _, group in groupby(ordered, key=lambda claim: claim.position):
-        of_message = list(group)
-        quotes = dict.fromkeys(clean(quote) for claim in of_message for quote in claim.quotes)
-        blocks.append(_speaker_line(of_message[0]))
-        blocks += [f"> {escape_line_start(escape(quote))}" for quote in quotes if quote]
+    # Only a claim's own message has its date stored.
+    dates = {claim.position: claim.date for claim in ordered}
+    for position, group in groupby(spoken_order(ordered), key=lambda piece: piece.position):
+        pieces = list(group)
+        blocks.append(_speaker_line(pieces[0], dates.get(position)))
+        blocks += [f"> {escape_line_start(escape(clean(piece.quote)))}" for piece in pieces]
     if existing and ordered[-1].source.title == FORGOTTEN_TITLE:
         existing = re.sub(r"(?m)^# .*", f"# {FORGOTTEN_TITLE}", existing, count=1)
     old = _PASSAGES.search(existing or "")
@@ -51,15 +54,29 @@ def source_page(claims: Iterable[Claim], existing: str | None) -> str:
     return existing[: old.start()] + "\n\n".join(filter(None, [*blocks, notes, after])) + "\n"
 
 
-def speaker_of(claim: Claim) -> str:
-    if claim.role == "other":
-        return clean(claim.speaker or "") or "Another speaker"
-    return claim.role.capitalize()
+def spoken_order(claims: Iterable[Claim]) -> list[Evidence]:
+    """The evidence of one conversation's claims, less any quote that opens a longer one."""
+    pieces = {(p.position, clean(p.quote)): p for claim in claims for p in claim.evidence}
+    whole = [
+        piece
+        for (position, quote), piece in pieces.items()
+        if quote
+        and not any(
+            at == position and said != quote and said.startswith(quote) for at, said in pieces
+        )
+    ]
+    return sorted(whole, key=lambda piece: (piece.position, piece.offset))
 
 
-def _speaker_line(claim: Claim) -> str:
-    date = f", {claim.date.date().isoformat()}" if claim.date else ""
-    return f"**{escape(speaker_of(claim))}**, message {claim.position + 1}{date}:"
+def speaker_of(said: Claim | Evidence) -> str:
+    if said.role == "other":
+        return clean(said.speaker or "") or "Another speaker"
+    return said.role.capitalize()
+
+
+def _speaker_line(piece: Evidence, date: datetime | None) -> str:
+    when = f", {date.date().isoformat()}" if date else ""
+    return f"**{escape(speaker_of(piece))}**, message {piece.position + 1}{when}:"
 
 
 def _head(claim: Claim) -> str:

@@ -6,7 +6,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from wikiwright.inference.engine import Chat, Classified, Classify, Generate, Generated, Usage
+from wikiwright.inference.engine import (
+    Adapter,
+    Chat,
+    Classified,
+    Classify,
+    Generate,
+    Generated,
+    Usage,
+)
 from wikiwright.inference.stopping import cut_at_stop
 from wikiwright.inference.tokens import option_tokens, split_prompt
 
@@ -27,6 +35,9 @@ class PlainEngine(ABC):
     def log_probabilities(self, prompt: list[int]) -> Any:
         """Of the next token, indexed by token."""
 
+    def prepare(self, adapter: Adapter | None) -> None:  # noqa: B027
+        """Puts a request's adapter in place, if this engine serves adapters."""
+
     def generate(self, requests: Sequence[Generate]) -> list[Generated]:
         return [self._generate(request) for request in requests]
 
@@ -41,12 +52,14 @@ class PlainEngine(ABC):
         def has_ended(tokens: list[int]) -> bool:
             return tokens[-1] in self._end_tokens or text_of(tokens)[1]
 
+        self.prepare(request.adapter)
         started, prompt = time.perf_counter(), self._prompt(request.chat)
         answer = self.write(prompt, request, has_ended)
         usage = Usage(1, len(prompt), 0, len(answer), time.perf_counter() - started)
         return Generated(text_of(answer)[0], not has_ended(answer), usage)
 
     def _classify(self, request: Classify) -> Classified:
+        self.prepare(request.adapter)
         started, prompt = time.perf_counter(), self._prompt(request.chat)
         scores = self.log_probabilities(prompt)
         weights = [

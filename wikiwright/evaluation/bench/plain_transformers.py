@@ -7,18 +7,25 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from wikiwright.evaluation.bench.plain import PlainEngine
-from wikiwright.inference.engine import Generate
+from wikiwright.inference.engine import Adapter, Generate
+from wikiwright.inference.torch_adapters import AdapterSwitch
 
 
 class PlainTransformers(PlainEngine):
+    serves_adapters = True
+
     def __init__(self, model_name: str) -> None:
         tokenizer = AutoTokenizer.from_pretrained(model_name)
         self._model = AutoModelForCausalLM.from_pretrained(model_name)
         if torch.cuda.is_available():
             self._model.to("cuda")
+        self._adapters = AdapterSwitch(self._model)
         ends = self._model.generation_config.eos_token_id
         ends = ends if isinstance(ends, list) else [ends]
         super().__init__(model_name, tokenizer, {*ends, tokenizer.eos_token_id})
+
+    def prepare(self, adapter: Adapter | None) -> None:
+        self._adapters.use(adapter)
 
     @torch.inference_mode()
     def write(

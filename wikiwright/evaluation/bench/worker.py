@@ -6,10 +6,10 @@ from wikiwright.evaluation.bench.call_log import CallLog
 from wikiwright.inference.batching import BatchingEngine
 from wikiwright.inference.calibration import calibrate, shipped_threshold
 from wikiwright.inference.loading import choose_engine
-from wikiwright.inference.prompts import load_prompt, prompt_names
 from wikiwright.ledger.answers import store_threshold
 from wikiwright.ledger.database import connect
 from wikiwright.settings import Settings
+from wikiwright.tasks.serving import usual_voices
 from wikiwright.workers.model_worker import load_configured_engine, run_model_worker
 
 _PLAIN_ENGINES = {
@@ -41,8 +41,10 @@ def _load_plain(settings: Settings) -> BatchingEngine:
 def _made_ready(engine: BatchingEngine, settings: Settings) -> BatchingEngine:
     """A model's thresholds are fitted once in a wiki's life, so here that counts as start-up."""
     with connect(str(settings.database_url)) as conn:
-        for prompt in map(load_prompt, prompt_names()):
-            if prompt.cases and shipped_threshold(engine.name, prompt) is None:
-                store_threshold(conn, engine.name, "", prompt.hash, calibrate(engine, prompt)[0])
+        for voice in usual_voices(engine, settings.reader_adapter).values():
+            prompt = voice.template
+            if prompt.cases and shipped_threshold(engine.name + voice.checksum, prompt) is None:
+                threshold, _ = calibrate(engine, prompt, voice.adapter)
+                store_threshold(conn, engine.name, voice.checksum, prompt.hash, threshold)
     engine.observer = CallLog(settings.home).add
     return engine

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from wikiwright.errors import WikiwrightError
 from wikiwright.evaluation.tuning.folders import Dataset
 from wikiwright.inference.loading import choose_engine
-from wikiwright.inference.wordings import Wording
+from wikiwright.inference.wordings import RETIRED, Wording
 from wikiwright.ledger import adapters
 from wikiwright.ledger.adapters import StoredAdapter
 from wikiwright.ledger.database import Connection
@@ -16,6 +16,7 @@ _FEWEST_ROWS = 16
 
 
 def chosen(prompts: Mapping[str, Wording], only: Collection[str]) -> dict[str, Wording]:
+    only = [name if name in prompts else RETIRED.get(name, name) for name in only]
     if unknown := sorted(set(only) - set(prompts)):
         raise WikiwrightError(f"{unknown[0]!r} is not among its prompts: {', '.join(prompts)}.")
     return {name: wording for name, wording in prompts.items() if name in only or not only}

@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from wikiwright.errors import BadAnswerError
-from wikiwright.evaluation.tuning.metrics import ask, metric_of
+from wikiwright.evaluation.metrics import ask, metric_of
 from wikiwright.evaluation.tuning.rows import Row, read_rows
 from wikiwright.inference.engine import Engine
 from wikiwright.inference.wordings import SEGMENTER
@@ -42,11 +42,7 @@ def compare(
         usual = "segment" if prompt == SEGMENTER else prompt
         metric = metric_of(usual)
         with pool.connection() as conn:
-            rows = [
-                row
-                for row in read_rows(conn, [usual])
-                if row.held_back and (row.answer or not metric.needs_reference)
-            ]
+            rows = [row for row in read_rows(conn, [usual]) if row.held_back and row.answer]
         # An answer from the owner or a teacher is a better test than the pipeline's.
         rows = sorted(rows, key=lambda row: row.source == "pipeline")[:limit]
         wanted = [row.answer for row in rows]
@@ -56,7 +52,7 @@ def compare(
             metric.score(list(zip(_answers(pool, engine, side, rows), wanted, strict=True))) or 0.0
             for side in ({}, {prompt: voices[prompt]})
         )
-        own = sum(row.model == engine.name for row in rows) if metric.needs_reference else 0
+        own = sum(row.model == engine.name for row in rows)
         yield Comparison(Score(prompt, metric.name, len(rows), base, adapted), own)
 
 

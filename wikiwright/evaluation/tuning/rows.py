@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from wikiwright.evaluation.tuning.metrics import Fields, is_checked_here, is_yes_no, kept
-from wikiwright.inference.calibration import YES_NO, log_odds
+from wikiwright.evaluation.metrics import Fields, is_checked_here, is_choice, kept
+from wikiwright.inference.calibration import pick
 from wikiwright.inference.prompts import load_prompt
 from wikiwright.ledger import lessons
 from wikiwright.ledger.database import Connection
@@ -14,6 +14,7 @@ from wikiwright.ledger.jobspec import Job
 from wikiwright.ledger.lessons import PastAnswer, Verdict
 from wikiwright.names import stable_id
 from wikiwright.stages.grounding import Reason
+from wikiwright.stages.state import read_stated
 from wikiwright.tasks.serving import Voice
 from wikiwright.tasks.work import answer_key
 
@@ -46,7 +47,7 @@ def is_held_back(conversation_id: str) -> bool:
 
 def read_rows(conn: Connection, prompts: Collection[str]) -> list[Row]:
     """One per question. Left out are those with words from both sides of the split, or neither."""
-    verdicts = lessons.read_verdicts(conn) if {"claim", "support"} & set(prompts) else []
+    verdicts = lessons.read_verdicts(conn) if {"state", "verify"} & set(prompts) else []
     gate = _Gate(verdicts, lessons.read_base_thresholds(conn))
     candidates = [
         Row(
@@ -61,8 +62,7 @@ def read_rows(conn: Connection, prompts: Collection[str]) -> list[Row]:
         for past in lessons.read_past_answers(conn, prompts)
         if _fills_its_prompt(past)
     ]
-    if "support" in prompts:
-        candidates += _reviews(verdicts)
+    candidates += list(_reviews(candidates, verdicts))
     by_question = defaultdict(list)
     for row in candidates:
         by_question[row.prompt, *sorted(row.fields.items())].append(row)
@@ -88,46 +88,44 @@ class _Gate:
         if not past.from_teacher and (not past.job_is_done or "refused" in past.edits):
             return None
         if not isinstance(past.value, str):
-            return self._yes_or_no(past, past.value[0]) if is_yes_no(past.prompt) else None
+            return self._choice(past, past.value) if is_choice(past.prompt) else None
         if not (past.from_teacher or is_checked_here(past.prompt) or "landed" in past.edits):
             return None
         answer = kept(past.prompt, past.fields, past.value)
-        if answer and past.prompt == "claim":
-            return answer if all(self._stands(past, s) for s in answer.split("\n")) else None
+        if answer and past.prompt == "state":
+            stated = read_stated(answer, past.fields["message"]).statements
+            return answer if all(self._stands(past, text) for _, text in stated) else None
         return answer
 
-    def _yes_or_no(self, past: PastAnswer, probability: float) -> str | None:
+    def _choice(self, past: PastAnswer, probabilities: list[float]) -> str | None:
         template = load_prompt(past.prompt)
         threshold = self._thresholds.get((past.model, template.hash)) if template.cases else 0.0
         # A threshold says nothing of an answer to an older wording.
         if threshold is None or past.key != answer_key(
-            past.model, Voice(template), past.fields, YES_NO
+            past.model, Voice(template), past.fields, template.options
         ):
             return None
-        return "Yes" if log_odds(probability) > threshold else "No"
+        return pick(template, probabilities, threshold)
 
     def _stands(self, past: PastAnswer, statement: str) -> bool:
-        verdict = self._verdicts.get((past.fields["text"], statement))
+        verdict = self._verdicts.get((past.fields["message"], statement))
         if verdict and verdict.review:
             return verdict.review == "promoted"
         return past.from_teacher or bool(verdict and verdict.tier == "machine-confirmed")
 
 
-def _reviews(verdicts: list[Verdict]) -> Iterator[Row]:
-    for verdict in verdicts:
+def _reviews(rows: list[Row], verdicts: list[Verdict]) -> Iterator[Row]:
+    """The `verify` questions that the owner has answered, by promoting or rejecting a draft."""
+    answers = {
+        (verdict.reading, verdict.text): "Yes" if verdict.review == "promoted" else "No"
+        for verdict in verdicts
         # A draft rejected for its short quote may still be true.
-        is_false = verdict.review == "rejected" and verdict.draft_reason == Reason.UNSUPPORTED
-        if is_false or verdict.review == "promoted":
-            conversation = verdict.conversation_id
-            yield Row(
-                "support",
-                {"source": verdict.reading, "claim": verdict.text},
-                "No" if is_false else "Yes",
-                "owner",
-                "",
-                frozenset([conversation]),
-                Job(0, "review", "", conversation, {}, None, None, None, False),
-            )
+        if verdict.review == "promoted"
+        or (verdict.review == "rejected" and verdict.draft_reason == Reason.UNSUPPORTED)
+    }
+    for row in (row for row in rows if row.prompt == "verify"):
+        if answer := answers.get((row.fields["message"], row.fields["claim"])):
+            yield replace(row, answer=answer, source="owner", model="")
 
 
 def _fills_its_prompt(past: PastAnswer) -> bool:

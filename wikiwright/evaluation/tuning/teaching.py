@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 
-from wikiwright.evaluation.tuning.metrics import ask
+from wikiwright.evaluation.metrics import ask
 from wikiwright.evaluation.tuning.rows import Row, read_rows
 from wikiwright.inference.engine import Engine
 from wikiwright.ledger.database import Pool

@@ -20,11 +20,10 @@ from mlx_lm.tuner.trainer import TrainingArgs, default_loss, train
 from mlx_lm.tuner.utils import linear_to_lora_layers
 
 from wikiwright.errors import ModelLoadError, WikiwrightError
+from wikiwright.evaluation.metrics import is_choice
 from wikiwright.evaluation.tuning.folders import Dataset, Example
-from wikiwright.evaluation.tuning.metrics import is_yes_no
 from wikiwright.evaluation.tuning.recipes import Lora
 from wikiwright.inference.tokens import prompt_tokens
-from wikiwright.inference.wordings import SEGMENTER
 from wikiwright.ledger.adapters import AdapterFiles
 from wikiwright.tasks.serving import WEIGHTS_FILE
 
@@ -47,9 +46,8 @@ def tokenized(tokenizer: Any, example: Example) -> tuple[list[int], int]:
     """
     prompt = prompt_tokens(tokenizer, example.chat)
     answer = tokenizer.encode(example.answer, add_special_tokens=False)
-    # Of a yes or no, the engine reads only the first token.
-    is_vote = example.prompt != SEGMENTER and is_yes_no(example.prompt)
-    answer = answer[:1] if is_vote else [*answer, tokenizer.eos_token_id]
+    # Of a choice, the engine reads only the first token.
+    answer = answer[:1] if is_choice(example.prompt) else [*answer, tokenizer.eos_token_id]
     return prompt + answer, len(prompt)
 
 

@@ -4,19 +4,18 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from statistics import fmean
 from typing import TypeAlias
 
 from wikiwright.errors import BadAnswerError
-from wikiwright.inference.prompts import YES_NO, load_prompt
+from wikiwright.inference.prompts import load_prompt, prompt_names
 from wikiwright.names import fold
-from wikiwright.stages.claim import restate, verbatim
-from wikiwright.stages.extract import extract_names, find_domain
-from wikiwright.stages.grounding import keeps_to
 from wikiwright.stages.model import Model
 from wikiwright.stages.sections import propose_heading
-from wikiwright.stages.segment import as_label
-from wikiwright.stages.words import find_name, stems
+from wikiwright.stages.state import NOTHING, read_stated
+from wikiwright.stages.subjects import read_subjects, without_relation
+from wikiwright.stages.words import find_name, words
 
 _NONE = "none"
 
@@ -30,11 +29,10 @@ class Metric:
     name: str
     # None where the pairs can't tell a good model from a bad one.
     score: Callable[[Sequence[Pair]], float | None]
-    needs_reference: bool = True
 
 
-def is_yes_no(prompt: str) -> bool:
-    return {example["answer"] for example in load_prompt(prompt).examples} == set(YES_NO)
+def is_choice(prompt: str) -> bool:
+    return prompt in prompt_names() and load_prompt(prompt).is_choice
 
 
 def is_checked_here(prompt: str) -> bool:
@@ -51,14 +49,18 @@ def kept(prompt: str, fields: Fields, answer: str) -> str | None:
 
 def ask(model: Model, prompt: str, fields: Fields) -> str | None:
     with suppress(BadAnswerError):
-        if is_yes_no(prompt):
-            return "Yes" if model.lean(prompt, **fields) > 0 else "No"
+        if is_choice(prompt):
+            return model.choose(prompt, **fields)
         return kept(prompt, fields, model.write(prompt, **fields))
     return None
 
 
 def metric_of(prompt: str) -> Metric:
-    return BALANCED_ACCURACY if is_yes_no(prompt) else _METRICS.get(prompt, _WORD_F1)
+    if is_choice(prompt):
+        return Metric(
+            "balanced accuracy", partial(_balanced_accuracy, load_prompt(prompt).positive)
+        )
+    return _METRICS.get(prompt, _WORD_F1)
 
 
 @dataclass(frozen=True)
@@ -73,25 +75,33 @@ class _Replay:
     def lean(self, prompt: str, /, **fields: str) -> float:
         raise BadAnswerError("Only the written answer is known.")
 
+    def choose(self, prompt: str, /, **fields: str) -> str:
+        raise BadAnswerError("Only the written answer is known.")
+
+    def nearness(self, text: str, others: Sequence[str]) -> list[float]:
+        raise BadAnswerError("Only the written answer is known.")
+
     def weigh(self, prompt: str, options: Sequence[str], /, **fields: str) -> list[float]:
         raise BadAnswerError("Only the written answer is known.")
 
 
-def _statements(fields: Fields, answer: str) -> str | None:
-    source = fields["text"]
-    statements = restate(_Replay(answer), source)
-    holds = statements != [verbatim(source)] and all(keeps_to(s, source) for s in statements)
-    return "\n".join(statements) if holds else None
+def _statements(fields: Fields, answer: str) -> str:
+    stated = read_stated(answer, fields["message"])
+    lines = [*stated.statements, *(("secret", secret) for secret in stated.secrets)]
+    return "\n".join(f"{kind}: {text}" for kind, text in lines) or NOTHING
 
 
-def _names(fields: Fields, answer: str) -> str:
-    names = extract_names(_Replay(answer), fields["text"], fields["text"])
-    return "; ".join(name.surface for name in names) or _NONE
+def _subjects(fields: Fields, answer: str) -> str:
+    found = read_subjects(answer, fields["text"])
+    return f"{'; '.join(found.names) or _NONE} | {found.area}"
 
 
-def _domain(fields: Fields, answer: str) -> str | None:
-    name = find_domain(_Replay(answer), "", fields["text"])
-    return name if name == _bare(answer) else _if_none(answer)
+def _topic(fields: Fields, answer: str) -> str | None:
+    return _copied({"text": fields["message"]}, answer)
+
+
+def _offered_page(fields: Fields, answer: str) -> str | None:
+    return next((c for c in fields["choices"].split("; ") if fold(c) == fold(_bare(answer))), None)
 
 
 def _heading(fields: Fields, answer: str) -> str | None:
@@ -123,12 +133,11 @@ def _if_none(answer: str) -> str | None:
 
 
 _KEEPERS: dict[str, Callable[[Fields, str], str | None]] = {
-    "label": lambda fields, answer: as_label(answer),
-    "claim": _statements,
-    "extract": _names,
-    "domain": _domain,
+    "state": _statements,
+    "subjects": _subjects,
+    "topic": _topic,
+    "file": _offered_page,
     "heading": _heading,
-    "refer": _copied,
     "field": _copied,
     "focus": _copied,
     "type": _offered_type,
@@ -136,9 +145,16 @@ _KEEPERS: dict[str, Callable[[Fields, str], str | None]] = {
 }
 
 
-def _balanced_accuracy(pairs: Sequence[Pair]) -> float | None:
+def _balanced_accuracy(positive: Sequence[str], pairs: Sequence[Pair]) -> float | None:
     """Most questions have the same answer, so plain accuracy would reward always giving it."""
-    sides = [[given == side for given, wanted in pairs if wanted == side] for side in ("Yes", "No")]
+    sides = [
+        [
+            given is not None and (given in positive) == side
+            for given, wanted in pairs
+            if (wanted in positive) == side
+        ]
+        for side in (True, False)
+    ]
     return fmean(map(fmean, sides)) if all(sides) else None
 
 
@@ -152,17 +168,13 @@ def _mean_f1(items: Callable[[str], Iterable[str]]) -> Callable[[Sequence[Pair]]
     return lambda pairs: fmean(f1(*pair) for pair in pairs)
 
 
-BALANCED_ACCURACY = Metric("balanced accuracy", _balanced_accuracy)
-_WORD_F1 = Metric("word F1", _mean_f1(stems))
+def _names(answer: str) -> list[str]:
+    return [fold(without_relation(name)) for name in answer.partition(" |")[0].split("; ")]
+
+
+_WORD_F1 = Metric("word F1", _mean_f1(lambda answer: words(answer.casefold())))
 _ACCURACY = Metric("accuracy", _mean_f1(lambda answer: [fold(answer)]))
 _METRICS = {
-    "extract": Metric("name F1", _mean_f1(lambda answer: map(fold, answer.split("; ")))),
-    "claim": Metric(
-        "grounding pass rate",
-        lambda pairs: fmean(given is not None for given, _ in pairs),
-        needs_reference=False,
-    ),
-    **dict.fromkeys(
-        ("domain", "heading", "refer", "field", "type", "relation", "focus"), _ACCURACY
-    ),
+    "subjects": Metric("name F1", _mean_f1(_names)),
+    **dict.fromkeys(("topic", "file", "heading", "field", "type", "relation", "focus"), _ACCURACY),
 }

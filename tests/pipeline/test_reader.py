@@ -1,0 +1,94 @@
+"""What the reader's steps make of harder chats, given a model that understands them."""
+
+import json
+import subprocess
+
+from tests.pipeline.chats import chat
+
+CHOICE = chat(
+    "Storage", 1,
+    "Where should Rotaboard keep its shifts?", "You could use SQLite or Postgres.",
+    "the second, it's familiar",
+)  # fmt: skip
+
+
+def history_of(vault):
+    return subprocess.check_output(["git", "-C", vault, "log", "--all", "--patch"], text=True)
+
+
+def test_a_decision_cites_the_offer_and_forgetting_reaches_that_quote_too(wiki):
+    wiki.run(CHOICE, chat("Else", 2, "I like SQLite. My Rotaboard is new."), stand_in="Reader")
+
+    decided = "## Decisions\n\nRotaboard keeps its shifts in Postgres, because it is familiar."
+    assert decided in wiki.page("Rotaboard").replace("**", "")
+    why = wiki.rig.command("why", "Rotaboard").stdout
+    assert "Assistant, earlier: “You could use SQLite or Postgres.”" in why
+    sources = "".join(path.read_text() for path in (wiki.vault / "sources").iterdir())
+    assert "**Assistant**, message 2:\n\n> You could use SQLite or Postgres." in sources
+
+    wiki.rig.command("forget", "SQLite", "--yes")
+
+    kept = [path for path in wiki.vault.rglob("*.*") if ".git" not in path.parts and path.is_file()]
+    assert not any("SQLite" in path.read_text() for path in kept)
+
+
+def test_fiction_and_secrets_stay_out_and_a_translation_gets_its_date(wiki):
+    summary = wiki.run(
+        chat("Play", 1, "Pretend we are pirates.", "Arr.", "I own a Crimson Galleon."),
+        chat("Gate", 2, "My gate is a Fenwick Gate and opens with elk-88-fig"),
+        chat("Kettle", 3, "I own a Brannock Kettle.", "Good.", "La compré ayer."),
+        stand_in="Reader",
+    )
+
+    assert wiki.stems() == ["Brannock_Kettle", "Fenwick_Gate"]
+    reasons = [draft["reason"] for draft in wiki.rig.report("review")["drafts"]]
+    assert (summary["drafts"], reasons) == (2, ["fiction", "holds_a_secret"])
+    assert "elk-88-fig" not in history_of(wiki.vault)
+    assert "Kettle on 2026-03-09." in wiki.page("Brannock_Kettle").replace("**", "")
+
+
+def test_namesakes_are_two_people_and_another_name_is_one_thing(wiki):
+    wiki.run(
+        chat("Cousin", 1, "My cousin Omar keeps bees and hens."),
+        chat("Cluster", 1, "I use Kubernetes at work."),
+        stand_in="Reader",
+    )
+    wiki.run(
+        chat("Dentist", 2, "My dentist Omar runs long marathons."),
+        chat("Pods", 2, "I like K8s for its restarts."),
+        stand_in="Reader",
+    )
+
+    assert wiki.stems() == ["Kubernetes", "Omar_(cousin)", "Omar_(dentist)"]
+    assert "bees" in wiki.page("Omar_(cousin)") and "bees" not in wiki.page("Omar_(dentist)")
+    assert "restarts" in wiki.page("Kubernetes")
+
+
+def test_a_correction_is_found_by_meaning_and_a_superseded_claim_is_no_rival(wiki):
+    for month, town in enumerate(("Graz", "Linz", "Wels"), start=1):
+        wiki.run(chat(town, month, f"My cousin Omar lives in {town}."), stand_in="Reader")
+
+    current, history = wiki.page("Omar").split("## History")
+    assert "Wels" in current and "Graz" not in current and "Linz" not in current
+    assert "Until 2026-02: The user's cousin Omar lives in Graz." in history
+    with wiki.ledger() as conn:
+        asked = conn.execute("SELECT question FROM answers WHERE prompt = 'reconcile'").fetchall()
+    assert not any("Graz" in question and "Wels" in question for (question,) in asked)
+
+
+def test_an_agent_log_files_rules_under_its_project_and_chatter_nowhere(wiki):
+    log = wiki.rig.folder / "session.jsonl"
+    lines = [
+        {
+            "type": "user", "uuid": f"u{n}", "parentUuid": f"u{n - 1}" if n else None,
+            "sessionId": "s", "cwd": "/home/ada/code/rotaboard",
+            "timestamp": f"2026-01-10T12:0{n}:00Z", "message": {"role": "user", "content": text},
+        }
+        for n, text in enumerate(["continue", "What does Webpack say?", "never push to main"])
+    ]  # fmt: skip
+    log.write_text("".join(json.dumps(line) + "\n" for line in lines))
+
+    wiki.rig.report("run", log, engine="tests.pipeline.models:Reader")
+
+    assert wiki.stems() == ["Rotaboard"]
+    assert "type: project" in wiki.page("Rotaboard") and "to main" in wiki.page("Rotaboard")
