@@ -105,13 +105,14 @@ def _statement(
     text: ChunkText, excerpt: Excerpt, number: object, kind: ClaimKind, wording: str
 ) -> Statement:
     passage = excerpt.passage
+    cited = excerpt.cited(wording, text.work.policy.grounding.shortest_quote)
     return Statement(
         stable_id("stated", passage.message, passage.offset, number),
         text.chunk.id,
         passage.message,
-        passage.offset,
+        cited.offset,
         with_dates(wording, text.message(passage.message).date),
-        [passage.quote],
+        [cited.quote],
         excerpt.message,
         kind=kind,
         wording=wording,

@@ -32,7 +32,7 @@ def subjects(work: Work) -> Effect:
     introductions = {
         name: replace(
             statement,
-            id=stable_id("introduced", statement.message_id, statement.span_start, fold(name)),
+            id=stable_id("introduced", statement.message_id, fold(name)),
             text=said, wording=said, kind="fact", tier="unverified",
         )
         for name in names

@@ -68,9 +68,10 @@ def test_flower_shows_busy_workers_and_failures_but_no_transcript(rig, database_
 
 def test_pinned_workers_share_the_stages_and_a_pause_holds_them(rig, four_chats_claims):
     hub = rig.start_hub()
-    pinned, *others = [stage for stage in STEPS if stage != "read"]
-    rest = [argument for stage in ("read", *others) for argument in ("--stage", stage)]
-    rig.start("worker", "--model", "special", "--stage", pinned)
+    pinned, released_name = "verify", "ground"
+    others = [stage for stage in STEPS if stage not in (pinned, released_name)]
+    rest = [argument for stage in others for argument in ("--stage", stage)]
+    rig.start("worker", "--model", "special", "--stage", released_name)
     for _ in range(2):
         rig.start("worker", "--model", "plain", *rest)
     rig.command("pause")

@@ -67,6 +67,20 @@ def test_only_the_turns_that_give_a_statement_words_are_its_evidence():
     assert excerpt.leaned_on("The user chose Render.") == (offer,)
 
 
+@pytest.mark.parametrize(
+    ("statement", "quote"),
+    [
+        ("The user's brother keeps bees.", "My brother keeps bees, sadly."),
+        ("The user's Osk Filter leaks.", "I got an Osk Filter today. It leaks."),
+        ("Der Bruder hält Bienen.", None),
+    ],
+)
+def test_a_statement_quotes_only_the_sentences_that_it_rests_on(statement, quote):
+    text = "I got an Osk Filter today. It leaks. My brother keeps bees, sadly."
+    cited = Excerpt(turn(0, "user", text)).cited(statement, shortest=20)
+    assert cited.quote == (quote or text) == text[cited.offset :][: len(cited.quote)]
+
+
 def test_an_answer_gives_statements_with_kinds_and_only_secrets_that_were_told():
     answer = (
         "fact: The user skis\n- Rule: Never wax.\nsecret: elk-88\nsecret: invented\nAnything else?"

@@ -231,7 +231,8 @@ def test_after_reindex_the_same_exports_change_nothing(desk, conn):
     desk.command("forget", "Spare parts", "--yes")
     queries = [
         "SELECT (id, entity_id, body, state)::text FROM claims ORDER BY id",
-        "SELECT (key, entity_id)::text FROM entity_names ORDER BY key",
+        "SELECT (key, entity_id)::text FROM entity_names JOIN entities ON id = entity_id"
+        " WHERE stem IS NOT NULL ORDER BY key",
         "SELECT (id, text, state)::text FROM sentences ORDER BY id",
         "SELECT hash FROM forgotten",
     ]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations_with_replacement
 
 from wikiwright.domain.evidence import Evidence
 from wikiwright.ledger.chunks import StoredMessage
@@ -38,6 +39,24 @@ class Excerpt:
     def own_words(self) -> str:
         turns = (*self.earlier, self.passage)
         return "\n".join(_plain(turn) for turn in turns if turn.role == "user")
+
+    def cited(self, statement: str, shortest: int) -> Evidence:
+        """The run of sentences that gives the statement its words, or else the whole passage.
+
+        So the vault holds no more of a chat than it needs, and `forget` takes no neighbour along.
+        """
+        passage, wanted = self.passage, _stems(statement)
+        given = wanted & _stems(passage.quote)
+        # A translation or a free paraphrase doesn't show which sentences it rests on.
+        if len(given) <= len(wanted) / 2:
+            return passage
+        runs = (
+            (first.start, passage.quote[first.start : last.end])
+            for first, last in combinations_with_replacement(split_sentences(passage.quote), 2)
+        )
+        enough = [run for run in runs if len(run[1]) >= shortest and given <= _stems(run[1])]
+        start, quote = min(enough, key=lambda run: len(run[1]), default=(0, passage.quote))
+        return passage.model_copy(update={"offset": passage.offset + start, "quote": quote})
 
     def leaned_on(self, statement: str) -> tuple[Evidence, ...]:
         """The earlier turns that give the statement a word, which are evidence for it too."""
