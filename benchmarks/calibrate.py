@@ -1,6 +1,7 @@
 """Fits each choice prompt's threshold to a model or its shipped adapter, and ships the fits."""
 
 import json
+import math
 from pathlib import Path
 
 import click
@@ -22,8 +23,11 @@ def main(engine_name: str | None, model: str | None) -> None:
         key, prompt = engine.name + voice.checksum, voice.template
         # A prompt's hash covers its words and its cases, so a fit under it still holds.
         threshold = old.get(key, {}).get(prompt.hash)
-        if threshold is None:
-            threshold = round(calibrate(engine, prompt, voice.adapter)[0], 3)
+        if voice.adapter:
+            # Training has fitted its probabilities, on far more cases than a fit here would see.
+            threshold = round(math.log(1 / prompt.miss_cost), 3)
+        elif threshold is None:
+            threshold = round(calibrate(engine, prompt)[0], 3)
         fits.setdefault(key, {})[prompt.hash] = threshold
         click.echo(f"{prompt.name:12}{threshold:+.3f}")
     path.write_text(json.dumps(fits, indent=2) + "\n")

@@ -5,7 +5,7 @@ system: >-
 question: "Message: {message}\nIs it a fact, reply, question or nothing?"
 options: [fact, reply, question, nothing]
 positive: [fact, reply]
-miss_cost: 4
+miss_cost: 3
 examples:
   - {message: "why do cats purr", answer: question}
   - {message: "what can i plant on my north facing patio", answer: fact}

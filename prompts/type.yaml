@@ -11,6 +11,9 @@ examples:
   - text: My cousin Omar drives a Fiat Panda.
     name: Fiat Panda
     answer: vehicle
+  - text: Our ferret Noodle bit the postman.
+    name: Noodle
+    answer: pet
   - text: The Kobo Clara charges from USB-C cables.
     name: USB-C
     answer: standard

@@ -5,7 +5,7 @@ model: HuggingFaceTB/SmolLM2-1.7B-Instruct
 layers: 16
 rank: 8
 scale: 2
-learning_rate: 0.0003
+learning_rates: [0.0003, 0.00025]
 system: Note lasting facts about the user.
 questions:
   triage: "{message}\nKind?"

@@ -1,6 +1,7 @@
 """Steps that turn passages into statements, and check those against their evidence."""
 
 import logging
+from dataclasses import replace
 
 from wikiwright.domain.dates import with_dates
 from wikiwright.domain.evidence import ClaimKind
@@ -27,7 +28,11 @@ log = logging.getLogger(__name__)
 def state(work: Work) -> Effect:
     text = ChunkText.of(work)
     excerpt = text.excerpt()
+    if work.job.payload.get("alone"):
+        excerpt = replace(excerpt, earlier=())
     stated = stating.state(work, excerpt.context, excerpt.message)
+    if not (stated.statements or stated.secrets) and _follows_another_topic(text, excerpt):
+        return spawn(text.next_job("state", f"{work.job.key}:alone", alone=True))
     made = [
         _statement(text, excerpt, number, kind, masked(wording, stated.secrets))
         for number, (kind, wording) in enumerate(stated.statements)
@@ -101,6 +106,13 @@ def verify(work: Work) -> Effect:
     return effect
 
 
+def _follows_another_topic(text: ChunkText, excerpt: Excerpt) -> bool:
+    """Words on another topic may explain an "it", but can also hide a fact from a small model."""
+    if not excerpt.earlier or text.work.job.payload.get("is_reply"):
+        return False
+    return all(turn.position < text.chunk.first for turn in excerpt.earlier)
+
+
 def _statement(
     text: ChunkText, excerpt: Excerpt, number: object, kind: ClaimKind, wording: str
 ) -> Statement:
@@ -140,7 +152,7 @@ def _verdict(work: Work, statement: Statement, text: ChunkText) -> tuple[Tier, s
 
 
 def _context(text: ChunkText, statement: Statement) -> str:
-    """What the statement's writer saw before the passage."""
-    if text.work.job.payload.get("span"):
+    """Only its evidence, but a reply needs all that it may answer."""
+    if text.work.job.payload.get("is_reply"):
         return text.excerpt().context
-    return context_of(statement.earlier)
+    return context_of(statement.earlier, text.project)

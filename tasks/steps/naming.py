@@ -10,8 +10,9 @@ from wikiwright.ledger.jobs import add_jobs
 from wikiwright.ledger.statements import Statement
 from wikiwright.names import fold, stable_id
 from wikiwright.stages.grounding import strangers
+from wikiwright.stages.segment import prose
 from wikiwright.stages.subjects import find_subjects, find_topic, introduction, without_relation
-from wikiwright.stages.words import words
+from wikiwright.stages.words import find_name, words
 from wikiwright.tasks.steps.context import ChunkText
 from wikiwright.tasks.work import Effect, Work, nothing
 
@@ -51,13 +52,17 @@ def subjects(work: Work) -> Effect:
 
 def topic(work: Work) -> Effect:
     text = ChunkText.of(work)
-    excerpt = text.excerpt()
-    if not (name := find_topic(work, excerpt.message)):
+    if not (name := find_topic(work, text.excerpt().message)):
         return nothing
-    asked = excerpt.passage
-    key = stable_id("question", asked.message, asked.offset, fold(name))
-    mention = Mention(key, text.chunk.id, asked.message, None, asked.offset, name)
-    return lambda conn: _add_mentions(conn, text, [mention])
+    # A question about a part of the thing is one more about the thing.
+    named = ((message.id, find_name(name, prose(message.text))) for message in text.own)
+    places = {id: found.start() for id, found in named if found}
+    work.messages |= places.keys()
+    mentions = [
+        Mention(stable_id("question", id, fold(name)), text.chunk.id, id, None, offset, name)
+        for id, offset in places.items()
+    ]
+    return lambda conn: _add_mentions(conn, text, mentions)
 
 
 def _mention(statement: Statement, surface: str, number: int) -> Mention:

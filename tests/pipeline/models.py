@@ -53,3 +53,12 @@ class Reader(ScriptedModel):
             "same": lambda q: "K8s" in q or plain["same"](q),
             "reconcile": lambda q: "outdated" if q.count("lives in") == 2 else "unrelated",
         }
+
+
+class Distracted(ScriptedModel):
+    """States nothing when it is shown an earlier turn."""
+
+    def __init__(self, name=None):
+        super().__init__(name)
+        state = self.rules["state"]
+        self.rules["state"] = lambda q: "nothing" if q.startswith("User:") else state(q)

@@ -62,6 +62,9 @@ def test_namesakes_are_two_people_and_another_name_is_one_thing(wiki):
     assert wiki.stems() == ["Kubernetes", "Omar_(cousin)", "Omar_(dentist)"]
     assert "bees" in wiki.page("Omar_(cousin)") and "bees" not in wiki.page("Omar_(dentist)")
     assert "restarts" in wiki.page("Kubernetes")
+    with wiki.ledger() as conn:
+        asked = conn.execute("SELECT question FROM answers WHERE prompt = 'reconcile'").fetchall()
+    assert not any("cousin" in question and "dentist" in question for (question,) in asked)
 
 
 def test_a_correction_is_found_by_meaning_and_a_superseded_claim_is_no_rival(wiki):
@@ -92,3 +95,21 @@ def test_an_agent_log_files_rules_under_its_project_and_chatter_nowhere(wiki):
 
     assert wiki.stems() == ["Rotaboard"]
     assert "type: project" in wiki.page("Rotaboard") and "to main" in wiki.page("Rotaboard")
+
+
+def test_a_fact_that_an_earlier_topic_hides_is_asked_for_again_alone(wiki):
+    turns = "How do volcanoes form under the sea?", "Slowly.", "I own a Brannock Kettle for my tea."
+    wiki.run(chat("Two things", 1, *turns), stand_in="Distracted")
+
+    assert wiki.stems() == ["Brannock_Kettle"]
+
+
+def test_a_question_about_a_part_counts_for_the_topic_that_it_names(wiki):
+    turns = [
+        "What is Brazing?", "Brazing joins metals with a filler.",
+        "Is Borax for Brazing?", "Brazing takes borax as a flux.",
+        "Can Zinc do Brazing?", "Brazing with zinc gives off fumes.",
+    ]  # fmt: skip
+    wiki.run(chat("Metal", 1, *turns))
+
+    assert wiki.stems() == ["Brazing"] and "borax as a flux" in wiki.page("Brazing")

@@ -12,7 +12,7 @@ from wikiwright.stages import grounding, segment
 from wikiwright.stages.excerpt import Excerpt, evidence, gist
 from wikiwright.stages.grounding import Reason
 from wikiwright.stages.sentences import split_passages, split_sentences
-from wikiwright.stages.state import read_stated
+from wikiwright.stages.state import learn, read_stated
 from wikiwright.stages.subjects import choose_home, introduction, read_subjects
 from wikiwright.vault.policy import Grounding
 
@@ -106,6 +106,11 @@ def test_an_answer_gives_statements_with_kinds_and_only_secrets_that_were_told()
 )
 def test_relative_times_become_dates(marker, dated, undated):
     assert (with_dates(marker, A_FRIDAY), with_dates(marker, None)) == (dated, undated)
+
+
+def test_the_assistant_teaches_nothing_about_the_user():
+    assert learn(Says("The user is on keto"), "", "Assistant: Eat nuts.", "keto") is None
+    assert learn(Says("Keto allows nuts"), "", "Assistant: Eat nuts.", "keto") == "Keto allows nuts."
 
 
 def test_plans_say_when():

@@ -19,7 +19,8 @@ class ReaderRecipe(BaseModel):
     layers: int
     rank: int
     scale: float
-    learning_rate: float
+    # One for each round of training.
+    learning_rates: list[float]
     system: str
     questions: dict[str, str]
 

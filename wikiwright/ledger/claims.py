@@ -59,7 +59,8 @@ def restored_claims(conn: Connection, conversation_id: str) -> list[Claim]:
 def possible_rivals(conn: Connection, claim: Claim, homes: list[str]) -> list[tuple[Claim, bool]]:
     """Current claims, one for each statement, and whether each shares a subject or chat with it.
 
-    `homes` are the claim's own article and those that were split from it.
+    `homes` are the claim's own article and those that were split from it. Another article on
+    the same name is a namesake's.
     """
     rows = conn.execute(
         """
@@ -78,6 +79,7 @@ def possible_rivals(conn: Connection, claim: Claim, homes: list[str]) -> list[tu
         )
         SELECT DISTINCT ON (statement_id) body, is_related FROM offered JOIN claims c USING (serial)
         WHERE c.state = 'placed' AND statement_id <> %(statement)s
+          AND (c.entity_id = ANY(%(homes)s) OR c.body ->> 'subject' <> %(subject)s)
           AND NOT EXISTS (
               SELECT FROM sentences s WHERE s.state <> 'current' AND claim_ids @> ARRAY[c.id]
           ) AND NOT EXISTS (
@@ -91,6 +93,7 @@ def possible_rivals(conn: Connection, claim: Claim, homes: list[str]) -> list[tu
             "statement": claim.statement,
             "conversation": claim.source.id,
             "homes": homes,
+            "subject": claim.subject,
             "related": _RELATED_CLAIMS,
             "latest": _LATEST_CLAIMS,
         },

@@ -33,7 +33,7 @@ class Excerpt:
 
     @property
     def context(self) -> str:
-        return (f"Project: {self.project}\n" if self.project else "") + context_of(self.earlier)
+        return context_of(self.earlier, self.project)
 
     @property
     def own_words(self) -> str:
@@ -69,8 +69,9 @@ class Excerpt:
         return tuple(reversed(cited))
 
 
-def context_of(turns: Sequence[Evidence]) -> str:
-    lines = [f"User: {_plain(turn)}" for turn in turns if turn.role == "user"]
+def context_of(turns: Sequence[Evidence], project: str = "") -> str:
+    lines = [f"Project: {project}"] if project else []
+    lines += [f"User: {_plain(turn)}" for turn in turns if turn.role == "user"]
     if reply := " ".join(_plain(turn) for turn in turns if turn.role != "user"):
         lines.append(f"Assistant: {reply}")
     return "".join(f"{line}\n" for line in lines)

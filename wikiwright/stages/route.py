@@ -102,7 +102,7 @@ class NameIndex:
 
 def is_same(model: Model, name: str, known: str) -> bool:
     first, second = sorted((name, known), key=lambda text: (-len(text), text))
-    return model.lean("same", first=first, second=second) > 0
+    return first == second or model.lean("same", first=first, second=second) > 0
 
 
 def choose_title(surfaces: Sequence[str]) -> str:

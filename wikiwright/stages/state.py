@@ -53,7 +53,9 @@ def read_stated(answer: str, message: str) -> Stated:
 def learn(model: Model, context: str, message: str, name: str) -> str | None:
     """What the assistant explained about a thing."""
     answer = model.write("learn", context=context, message=message, name=name)
-    return None if not answer or _is_nothing(answer) else _closed(answer)
+    # The assistant's words are no evidence about the user.
+    is_lesson = answer and not _is_nothing(answer) and not find_name("the user", answer)
+    return _closed(answer) if is_lesson else None
 
 
 def unreality(model: Model, text: str) -> Reason | None:

@@ -1,6 +1,6 @@
 """LoRA training on an x86 processor: eight-bit layers both ways, and shared prefixes read once."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -138,6 +138,11 @@ class Trainer:
             for name, layer in self._lora.items()
             for suffix, matrix in (("lora_a", layer.down), ("lora_b", layer.up))
         }
+
+    def load(self, weights: Mapping[str, torch.Tensor]) -> None:
+        for name, layer in self._lora.items():
+            layer.down.data.copy_(weights[f"{name}.lora_a"])
+            layer.up.data.copy_(weights[f"{name}.lora_b"])
 
     def _loss(self, batch: Batch) -> torch.Tensor:
         mask = torch.full((len(batch.tokens),) * 2, torch.finfo(torch.float32).min)
