@@ -4,7 +4,7 @@ system: >-
 question: "Old: {old}\nNew: {new}\nIs the old one outdated, same or unrelated?"
 options: [outdated, same, unrelated]
 positive: [outdated]
-miss_cost: 0.4
+miss_cost: 0.3
 examples:
   - {old: The user lives in Graz., new: The user's flat is in Linz., answer: outdated}
   - {old: The user likes jazz., new: The user likes opera., answer: unrelated}

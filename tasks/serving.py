@@ -9,7 +9,7 @@ from filelock import FileLock
 
 from wikiwright.errors import EngineUnavailableError, WikiwrightError
 from wikiwright.home import private_folder
-from wikiwright.inference.engine import Adapter, Chat, Classify, Engine
+from wikiwright.inference.engine import Adapter, Chat, Classify, Engine, Generate
 from wikiwright.inference.prompts import YES_NO, Prompt, load_prompt, prompt_names
 from wikiwright.inference.reader_adapter import reader_adapter, reader_recipe
 from wikiwright.inference.wordings import RETIRED
@@ -31,10 +31,15 @@ class Voice:
     adapter: Adapter | None = None
     # The segmenter's word for the user.
     user: str = ""
+    end_penalty: float = 0.0
 
     @property
     def checksum(self) -> str:
         return self.adapter.checksum if self.adapter else ""
+
+    def generation(self, chat: Chat, draft: str = "", temperature: float = 0.0) -> Generate:
+        limits = self.template.max_tokens, self.template.stop
+        return Generate(chat, *limits, draft, temperature, self.adapter, (), self.end_penalty)
 
 
 def shipped_voices(engine: Engine) -> dict[str, Voice]:
@@ -42,7 +47,10 @@ def shipped_voices(engine: Engine) -> dict[str, Voice]:
     recipe = reader_recipe()
     if engine.name != recipe.model or not getattr(engine, "serves_adapters", False):
         return {}
-    return {name: Voice(recipe.template(name), reader_adapter()) for name in recipe.questions}
+    return {
+        name: Voice(recipe.template(name), reader_adapter(), "", recipe.end_penalties.get(name, 0))
+        for name in recipe.questions
+    }
 
 
 def usual_voices(engine: Engine, shipped: bool = True) -> dict[str, Voice]:

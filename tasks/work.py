@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 from wikiwright.errors import BadAnswerError
 from wikiwright.inference.calibration import calibrate, leaning, pick, shipped_threshold
 from wikiwright.inference.embedding import load_embedder
-from wikiwright.inference.engine import Chat, Classify, Engine, Generate, Usage
+from wikiwright.inference.engine import Chat, Classify, Engine, Usage
 from wikiwright.inference.prompts import load_prompt
 from wikiwright.ledger import answers
 from wikiwright.ledger.database import Connection, Pool
@@ -96,10 +96,7 @@ class Work:
 
         def ask(chat: Chat) -> str:
             temperature = _RETRY_TEMPERATURE if self.job.fresh else 0.0
-            request = Generate(
-                chat, template.max_tokens, template.stop, draft, temperature, voice.adapter
-            )
-            [answer] = self.engine.generate([request])
+            [answer] = self.engine.generate([voice.generation(chat, draft, temperature)])
             self.usage += answer.usage
             text = answer.text.replace("\0", "").strip()
             if not answer.truncated:

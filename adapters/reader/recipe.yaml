@@ -5,7 +5,7 @@ model: HuggingFaceTB/SmolLM2-1.7B-Instruct
 layers: 16
 rank: 8
 scale: 2
-learning_rates: [0.0003, 0.00025]
+learning_rates: [0.0003, 0.00025, 0.00015]
 system: Note lasting facts about the user.
 questions:
   triage: "{message}\nKind?"
@@ -19,3 +19,5 @@ questions:
   ownership: "{text}\nHas {name}?"
   reconcile: "Old: {old}\nNew: {new}\nOld is?"
   same: "Is {first} the same as {second}?"
+# Most passages tell one thing, so the adapter leans towards stopping at one.
+end_penalties: {state: 2}

@@ -75,7 +75,7 @@ def _file_chunk(work: Work, text: ChunkText) -> Effect:
 
 
 def _choices(work: Work, statement: Statement) -> list[Mention]:
-    """Its names, then its area. A decision or a fix also inherits what its evidence names."""
+    """Its names, then its area. A decision or a fix also inherits its evidence's subject."""
     named = work.read(entities.statement_mentions, statement.id)
     if any(_is_barred(work, mention) for mention in named):
         return []
@@ -84,7 +84,8 @@ def _choices(work: Work, statement: Statement) -> list[Mention]:
         said = " ".join(turn.quote for turn in statement.earlier if turn.role == "user")
         known = {mention.entity_id for mention in own}
         for other in work.read(entities.conversation_mentions, str(work.job.conversation_id)):
-            if other.entity_id not in known and find_name(other.surface, said):
+            is_main = other.start == 0
+            if is_main and other.entity_id not in known and find_name(other.surface, said):
                 return [other.for_statement(statement.id), *own]
     return own
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from wikiwright.evaluation.metrics import Fields, is_choice, kept, metric_of
 from wikiwright.inference.calibration import calibrate, pick, shipped_threshold
-from wikiwright.inference.engine import Classify, Engine, Generate, Usage
+from wikiwright.inference.engine import Classify, Engine, Usage
 from wikiwright.tasks.serving import Voice
 
 
@@ -59,12 +59,7 @@ def _written(
     engine: Engine, voice: Voice, cases: Sequence[Fields]
 ) -> tuple[list[str | None], Usage]:
     template = voice.template
-    answers = engine.generate(
-        [
-            Generate(template.chat(case), template.max_tokens, template.stop, adapter=voice.adapter)
-            for case in cases
-        ]
-    )
+    answers = engine.generate([voice.generation(template.chat(case)) for case in cases])
     texts = [
         None
         if answer.truncated and not template.may_be_cut

@@ -42,6 +42,8 @@ class Generate:
     adapter: Adapter | None = None
     # The only answers allowed, where an engine can enforce that. The caller still checks.
     choices: tuple[str, ...] = ()
+    # Taken off the logit of ending on the first line, where an engine can, for lists.
+    end_penalty: float = 0.0
 
 
 @dataclass(frozen=True)

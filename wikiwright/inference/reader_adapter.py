@@ -23,6 +23,7 @@ class ReaderRecipe(BaseModel):
     learning_rates: list[float]
     system: str
     questions: dict[str, str]
+    end_penalties: dict[str, float]
 
     def template(self, name: str) -> Prompt:
         worded = {"system": self.system, "question": self.questions[name], "examples": []}
@@ -36,5 +37,5 @@ def reader_recipe() -> ReaderRecipe:
 
 @cache
 def reader_adapter() -> Adapter:
-    weights = (FOLDER / "adapters.safetensors").read_bytes()
-    return Adapter(hashlib.sha256(weights).hexdigest(), FOLDER)
+    parts = [(FOLDER / name).read_bytes() for name in ("adapters.safetensors", "recipe.yaml")]
+    return Adapter(hashlib.sha256(b"".join(parts)).hexdigest(), FOLDER)

@@ -160,6 +160,8 @@ class TransformersEngine:
         """Takes the model's own tokens for as long as they agree with the guess, and one more."""
         temperature = decoding.request.temperature
         for expected, logits in zip([*guessed, None], rows, strict=True):
+            if "\n" not in decoding.text:
+                logits[list(self._ends - {None})] -= decoding.request.end_penalty
             token = int(
                 (logits / temperature).softmax(0).multinomial(1) if temperature else logits.argmax()
             )

@@ -38,7 +38,8 @@ def read_subjects(answer: str, statement: str) -> Subjects:
     names: dict[str, str] = {}
     for proposal in (part.strip() for part in listed.split(";")):
         name = _located(without_relation(proposal), statement)
-        if name and is_proper(name):
+        # Only the main name is taken on trust in lower case, as people type their projects'.
+        if name and (is_proper(name) or listed.startswith(proposal)):
             relation = relation_in(proposal)
             is_told = relation and find_name(relation.split()[-1], statement)
             names.setdefault(fold(name), f"{name} ({relation})" if is_told else name)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
-from transformers import AutoModelForCausalLM, AutoTokenizer
+from transformers import AutoModelForCausalLM, AutoTokenizer, LogitsProcessorList
 
 from wikiwright.evaluation.bench.plain import PlainEngine
 from wikiwright.inference.engine import Adapter, Generate
@@ -22,7 +22,8 @@ class PlainTransformers(PlainEngine):
         self._adapters = AdapterSwitch(self._model)
         ends = self._model.generation_config.eos_token_id
         ends = ends if isinstance(ends, list) else [ends]
-        super().__init__(model_name, tokenizer, {*ends, tokenizer.eos_token_id})
+        self._end_tokens = {*ends, tokenizer.eos_token_id} - {None}
+        super().__init__(model_name, tokenizer, self._end_tokens)
 
     def prepare(self, adapter: Adapter | None) -> None:
         self._adapters.use(adapter)
@@ -34,12 +35,18 @@ class PlainTransformers(PlainEngine):
         def is_done(tokens: torch.Tensor, *_: Any, **__: Any) -> torch.Tensor:
             return torch.tensor([has_ended(tokens[0, len(prompt) :].tolist())], device=ids.device)
 
+        def penalize(tokens: torch.Tensor, logits: torch.Tensor) -> torch.Tensor:
+            if "\n" not in self._tokenizer.decode(tokens[0, len(prompt) :]):
+                logits[0, list(self._end_tokens)] -= request.end_penalty
+            return logits
+
         ids = torch.tensor([prompt], device=self._model.device)
         output: torch.Tensor = self._model.generate(
             ids,
             attention_mask=torch.ones_like(ids),
             max_new_tokens=request.max_tokens,
             do_sample=False,
+            logits_processor=LogitsProcessorList([penalize]),
             stopping_criteria=[is_done],
         )
         return output[0, len(prompt) :].tolist()
