@@ -1,12 +1,11 @@
 """Fits each choice prompt's threshold to a model or its shipped adapter, and ships the fits."""
 
 import json
-import math
 from pathlib import Path
 
 import click
 
-from wikiwright.inference.calibration import FITS, calibrate
+from wikiwright.inference.calibration import FITS, calibrate, fit_bias, fit_threshold
 from wikiwright.inference.loading import load_engine
 from wikiwright.tasks.serving import usual_voices
 
@@ -23,11 +22,9 @@ def main(engine_name: str | None, model: str | None) -> None:
         key, prompt = engine.name + voice.checksum, voice.template
         # A prompt's hash covers its words and its cases, so a fit under it still holds.
         threshold = old.get(key, {}).get(prompt.hash)
-        if voice.adapter:
-            # Training has fitted its probabilities, on far more cases than a fit here would see.
-            threshold = round(math.log(1 / prompt.miss_cost), 3)
-        elif threshold is None:
-            threshold = round(calibrate(engine, prompt)[0], 3)
+        if threshold is None:
+            fit = fit_bias if voice.adapter else fit_threshold
+            threshold = round(calibrate(engine, prompt, voice.adapter, fit)[0], 3)
         fits.setdefault(key, {})[prompt.hash] = threshold
         click.echo(f"{prompt.name:12}{threshold:+.3f}")
     path.write_text(json.dumps(fits, indent=2) + "\n")

@@ -5,7 +5,6 @@ system: >-
 question: "{text}\nIs this life, project, learning, quoted, fiction or nothing?"
 options: [life, project, learning, quoted, fiction, nothing]
 positive: [quoted, fiction]
-miss_cost: 2
 examples:
   - {text: "Write a bedtime story for my niece, she loves owls", answer: life}
   - {text: "You be the ship's computer. I'm Captain Vey and my crew is missing.", answer: fiction}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from wikiwright.domain.dates import as_of
 from wikiwright.ledger import claims, entities
-from wikiwright.ledger.chunks import StoredMessage, read_source
+from wikiwright.ledger.chunks import StoredMessage, read_project, read_source
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.entities import Mention
 from wikiwright.ledger.jobs import add_jobs
@@ -13,8 +13,8 @@ from wikiwright.ledger.secrets import read_secrets
 from wikiwright.ledger.statements import Statement, chunk_statements, read_statement, set_verdict
 from wikiwright.names import fold, stable_id
 from wikiwright.stages.grounding import Reason
-from wikiwright.stages.subjects import PROJECT_KINDS, choose_home, without_relation
-from wikiwright.stages.words import find_name
+from wikiwright.stages.subjects import PROJECT_KINDS, choose_home, relation_in, without_relation
+from wikiwright.stages.words import find_name, is_proper
 from wikiwright.tasks.steps.context import ChunkText, filing_job, gathering_job
 from wikiwright.tasks.work import Effect, Work, nothing, spawn
 from wikiwright.transcripts.secrets import masked
@@ -79,15 +79,38 @@ def _choices(work: Work, statement: Statement) -> list[Mention]:
     named = work.read(entities.statement_mentions, statement.id)
     if any(_is_barred(work, mention) for mention in named):
         return []
-    own = [mention for mention in named if mention.entity_id]
+    own = [mention for mention in named if mention.entity_id and _is_a_name(work, mention)]
+    in_chat = work.read(entities.conversation_mentions, str(work.job.conversation_id))
+    own = [_as_introduced(mention, in_chat) for mention in own]
     if own and statement.kind in ("decision", "outcome"):
         said = " ".join(turn.quote for turn in statement.earlier if turn.role == "user")
         known = {mention.entity_id for mention in own}
-        for other in work.read(entities.conversation_mentions, str(work.job.conversation_id)):
+        for other in in_chat:
             is_main = other.start == 0
             if is_main and other.entity_id not in known and find_name(other.surface, said):
                 return [other.for_statement(statement.id), *own]
     return own
+
+
+def _as_introduced(mention: Mention, in_chat: Sequence[Mention]) -> Mention:
+    """A bare name may have been routed to a namesake before this chat's person was known."""
+    introduced = {
+        other.entity_id: other
+        for other in in_chat
+        if relation_in(other.surface) and without_relation(other.surface) == mention.surface
+    }
+    if len(introduced) != 1 or mention.entity_id in introduced:
+        return mention
+    return introduced.popitem()[1].for_statement(str(mention.statement_id))
+
+
+def _is_a_name(work: Work, mention: Mention) -> bool:
+    """A word in lower case is one if it is the project, or was written as a name elsewhere."""
+    if mention.broad or is_proper(mention.surface):
+        return True
+    project = work.read(read_project, str(work.job.conversation_id))
+    spellings = work.read(entities.spellings, str(mention.entity_id))
+    return fold(mention.surface) == fold(project) or any(map(is_proper, spellings))
 
 
 def _is_barred(work: Work, mention: Mention) -> bool:

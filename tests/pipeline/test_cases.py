@@ -7,7 +7,7 @@ from click.testing import CliRunner
 
 from wikiwright.cli.app import main
 from wikiwright.evaluation.metrics import is_choice, kept
-from wikiwright.inference.calibration import fit_threshold, shipped_threshold
+from wikiwright.inference.calibration import fit_bias, fit_threshold, shipped_threshold
 from wikiwright.inference.cases import case_sets, load_cases
 from wikiwright.inference.prompts import load_prompt
 from wikiwright.inference.reader_adapter import reader_recipe
@@ -34,6 +34,8 @@ def test_cases_fill_their_prompt_and_none_that_is_held_is_trained_on(step):
 
 def test_a_threshold_lies_between_the_classes():
     assert fit_threshold([-5, -4, -2, -1], [False, False, True, True], 1) == -3
+    assert fit_bias([1, 2, 4, 5], [False, False, True, True], 1) == 3
+    assert fit_bias([1, 2, 4, 5], [False, False, True, True], 3) < 2
 
 
 def test_the_default_model_needs_no_fitting():

@@ -153,6 +153,7 @@ def test_any_wording_passes_but_no_name_or_number_that_the_source_lacks(statemen
     [
         ("omar (cousin); Fiat Panda | family", ["Omar (cousin)", "Fiat Panda"], "Family"),
         ("Omar (boss); Atlantis; drives; user | ../etc", ["Omar"], "Personal life"),
+        ("Omar; user's cousin | Family", ["Omar (cousin)"], "Family"),
         ("none", [], "Personal life"),
     ],
 )

@@ -2,11 +2,13 @@
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from wikiwright.inference.engine import Adapter, Classify, Engine, Usage
 from wikiwright.inference.prompts import FOLDER, Prompt
+
+Fit = Callable[[Sequence[float], Sequence[bool], float], float]
 
 FITS = FOLDER / "fits.json"
 
@@ -34,18 +36,6 @@ def shipped_threshold(model: str, prompt: Prompt) -> float | None:
     return threshold
 
 
-def calibrate(
-    engine: Engine, prompt: Prompt, adapter: Adapter | None = None
-) -> tuple[float, Usage]:
-    """The threshold, in log-odds, that does best on the prompt's labelled cases."""
-    answers = engine.classify(
-        [Classify(prompt.chat(case), prompt.options, adapter) for case in prompt.cases]
-    )
-    scores = [leaning(prompt, answer.probabilities) for answer in answers]
-    labels = [case["answer"] in prompt.positive for case in prompt.cases]
-    return fit_threshold(scores, labels, prompt.miss_cost), sum((a.usage for a in answers), Usage())
-
-
 def fit_threshold(scores: Sequence[float], labels: Sequence[bool], miss_cost: float) -> float:
     """The middle of the gap with the least costly errors; of equal gaps, the widest."""
 
@@ -56,3 +46,24 @@ def fit_threshold(scores: Sequence[float], labels: Sequence[bool], miss_cost: fl
 
     gaps = list(pairwise(sorted(set(scores))))
     return sum(min(gaps, key=badness)) / 2 if gaps else 0.0
+
+
+def fit_bias(scores: Sequence[float], labels: Sequence[bool], miss_cost: float) -> float:
+    """For trained log-odds, which are true but for a shift. It is steadier than the best gap."""
+
+    def surplus(shift: float) -> float:
+        return abs(sum(1 / (1 + math.exp(shift - score)) for score in scores) - sum(labels))
+
+    return min((step / 20 for step in range(-200, 201)), key=surplus) - math.log(miss_cost)
+
+
+def calibrate(
+    engine: Engine, prompt: Prompt, adapter: Adapter | None = None, fit: Fit = fit_threshold
+) -> tuple[float, Usage]:
+    """The threshold, in log-odds, that does best on the prompt's labelled cases."""
+    answers = engine.classify(
+        [Classify(prompt.chat(case), prompt.options, adapter) for case in prompt.cases]
+    )
+    scores = [leaning(prompt, answer.probabilities) for answer in answers]
+    labels = [case["answer"] in prompt.positive for case in prompt.cases]
+    return fit(scores, labels, prompt.miss_cost), sum((a.usage for a in answers), Usage())

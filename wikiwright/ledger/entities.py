@@ -82,6 +82,15 @@ def conversation_mentions(conn: Connection, conversation_id: str) -> list[Mentio
     return [Mention(*row) for row in rows]
 
 
+def spellings(conn: Connection, entity_id: str) -> list[str]:
+    rows = conn.execute(
+        "SELECT surface FROM chunk_entities WHERE entity_id = %(id)s"
+        " UNION SELECT name FROM entity_names WHERE entity_id = %(id)s",
+        {"id": entity_id},
+    )
+    return [name for (name,) in rows]
+
+
 def questions_about(conn: Connection, entity_id: str, most: int) -> list[Mention]:
     """Each conversation's first `most` questions on a thing."""
     rows = conn.execute(

@@ -18,6 +18,8 @@ _MOST_NAMES = 3
 _AREA_WORDS = 3
 _TOPIC_WORDS = 5
 _RELATION = re.compile(r"(.+?) \(([^()]+)\)")
+# A relation that the answer lists after its person, and not in brackets.
+_LOOSE_RELATION = re.compile(r"(?<!\)); (?:the )?user's ([a-z -]+)(?=;|$)")
 # Every statement says "the user", which is no subject.
 _NO_NAMES = ("none", "user", "assistant", fold(MASK), "secret")
 
@@ -35,10 +37,11 @@ def find_subjects(model: Model, statement: str) -> Subjects:
 
 def read_subjects(answer: str, statement: str) -> Subjects:
     listed, _, area = (part.strip(' ."') for part in answer.partition("|"))
+    listed = _LOOSE_RELATION.sub(r" (\1)", listed)
     names: dict[str, str] = {}
     for proposal in (part.strip() for part in listed.split(";")):
         name = _located(without_relation(proposal), statement)
-        # Only the main name is taken on trust in lower case, as people type their projects'.
+        # People type their projects' names in lower case. Filing sees whether this is one.
         if name and (is_proper(name) or listed.startswith(proposal)):
             relation = relation_in(proposal)
             is_told = relation and find_name(relation.split()[-1], statement)
@@ -66,7 +69,7 @@ def choose_home(model: Model, statement: str, choices: Sequence[str]) -> int:
 def introduction(name: str, statement: str) -> str | None:
     """Who a person is, as a statement of its own, which outlives the news that came with it."""
     relation = relation_in(name)
-    if not relation or find_name(relation, statement) is None:
+    if not (relation and find_name(relation, statement) and find_name("user's", statement)):
         return None
     said = f"{without_relation(name)} is the user's {relation}."
     return said if len(words(statement)) > len(words(said)) + 1 else None
