@@ -1,6 +1,7 @@
 """Steps that turn passages into statements, and check those against their evidence."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import replace
 
 from wikiwright.domain.dates import with_dates
@@ -8,6 +9,7 @@ from wikiwright.domain.evidence import ClaimKind
 from wikiwright.ledger import entities, statements
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.jobs import add_jobs
+from wikiwright.ledger.jobspec import NewJob
 from wikiwright.ledger.secrets import add_secrets
 from wikiwright.ledger.statements import Statement
 from wikiwright.names import fold, stable_id
@@ -15,7 +17,7 @@ from wikiwright.stages import grounding
 from wikiwright.stages import state as stating
 from wikiwright.stages.excerpt import Excerpt, context_of, evidence
 from wikiwright.stages.grounding import Reason
-from wikiwright.stages.sentences import split_passages
+from wikiwright.stages.sentences import split_passages, split_sentences
 from wikiwright.stages.words import find_name
 from wikiwright.tasks.steps.context import ChunkText, filing_job
 from wikiwright.tasks.work import Effect, Work, nothing, spawn
@@ -26,24 +28,25 @@ log = logging.getLogger(__name__)
 
 
 def state(work: Work) -> Effect:
-    text = ChunkText.of(work)
-    excerpt = text.excerpt()
-    if work.job.payload.get("alone"):
-        excerpt = replace(excerpt, earlier=())
+    text, payload = ChunkText.of(work), work.job.payload
+    excerpt = replace(text.excerpt(), earlier=()) if payload.get("alone") else text.excerpt()
     stated = stating.state(work, excerpt.context, excerpt.message)
-    if not (stated.statements or stated.secrets) and _follows_another_topic(text, excerpt):
-        return spawn(text.next_job("state", f"{work.job.key}:alone", alone=True))
+    if not (stated.statements or stated.secrets):
+        return spawn(*_second_looks(text, excerpt))
+    prefix = "rest:" if payload.get("rest") else ""
     made = [
-        _statement(text, excerpt, number, kind, masked(wording, stated.secrets))
+        _statement(text, excerpt, f"{prefix}{number}", kind, masked(wording, stated.secrets))
         for number, (kind, wording) in enumerate(stated.statements)
     ]
+    jobs = [text.next_job("frame", work.job.key, statements=[s.id for s in made])] if made else []
+    if made and not prefix:
+        jobs += _jobs_for_the_rest(text, excerpt, made)
 
     def effect(conn: Connection) -> None:
         add_secrets(conn, text.chunk.conversation_id, stated.secrets)
         for statement in made:
             statements.add_statement(conn, statement)
-        if made:
-            add_jobs(conn, [text.next_job("frame", work.job.key, statements=[s.id for s in made])])
+        add_jobs(conn, jobs)
 
     return effect
 
@@ -106,11 +109,28 @@ def verify(work: Work) -> Effect:
     return effect
 
 
-def _follows_another_topic(text: ChunkText, excerpt: Excerpt) -> bool:
-    """Words on another topic may explain an "it", but can also hide a fact from a small model."""
-    if not excerpt.earlier or text.work.job.payload.get("is_reply"):
-        return False
-    return all(turn.position < text.chunk.first for turn in excerpt.earlier)
+def _second_looks(text: ChunkText, excerpt: Excerpt) -> list[NewJob]:
+    """For a passage that seemed to tell something, and gave nothing."""
+    job = text.work.job
+    if job.payload.get("is_reply") or job.payload.get("rest"):
+        return []
+    # Words on another topic may explain an "it", but can also hide a fact from a small model.
+    if excerpt.earlier and all(turn.position < text.chunk.first for turn in excerpt.earlier):
+        return [text.next_job("state", f"{job.key}:alone", alone=True)]
+    return [] if text.project else [text.next_job("topic", job.key)]
+
+
+def _jobs_for_the_rest(
+    text: ChunkText, excerpt: Excerpt, made: Sequence[Statement]
+) -> list[NewJob]:
+    """A small model stops early, so each sentence that no statement quotes is read by itself."""
+    passage = excerpt.passage
+    spans = [
+        [passage.message, passage.offset + sentence.start, passage.offset + sentence.end]
+        for sentence in split_sentences(passage.quote)
+        if not any(sentence.text in statement.quotes[0] for statement in made)
+    ]
+    return [text.job("triage", f"{s[0]}:{s[1]}:rest", span=s, rest=True) for s in spans]
 
 
 def _statement(

@@ -35,6 +35,6 @@ def triage(work: Work) -> Effect:
         case "reply":
             return spawn(text.next_job("state", work.job.key, is_reply=True))
         # What one asks a coding agent is about the task in hand.
-        case "question" if not text.project:
+        case "question" if not (text.project or work.job.payload.get("rest")):
             return spawn(text.next_job("topic", work.job.key))
     return nothing

@@ -56,9 +56,9 @@ class Reader(ScriptedModel):
 
 
 class Distracted(ScriptedModel):
-    """States nothing when it is shown an earlier turn."""
+    """Stops after one statement, and gives none after a question."""
 
     def __init__(self, name=None):
         super().__init__(name)
         state = self.rules["state"]
-        self.rules["state"] = lambda q: "nothing" if q.startswith("User:") else state(q)
+        self.rules["state"] = lambda q: "nothing" if "?\n" in q else state(q).split("\n")[0]

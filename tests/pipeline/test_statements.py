@@ -88,6 +88,7 @@ def test_an_answer_gives_statements_with_kinds_and_only_secrets_that_were_told()
     stated = read_stated(answer, "I ski. Never wax. The locker is elk-88")
     assert stated.statements == [("fact", "The user skis."), ("rule", "Never wax.")]
     assert stated.secrets == ["elk-88"]
+    assert read_stated("Omar skis", "so Omar skis").statements == [("fact", "Omar skis.")]
     assert read_stated("Nothing.", "hello").statements == []
     with pytest.raises(BadAnswerError):
         read_stated("I can't help with that.", "hello")
@@ -109,8 +110,11 @@ def test_relative_times_become_dates(marker, dated, undated):
 
 
 def test_the_assistant_teaches_nothing_about_the_user():
+    assert learn(Says("Keto"), "", "Assistant: Eat nuts.", "keto") is None
     assert learn(Says("The user is on keto"), "", "Assistant: Eat nuts.", "keto") is None
-    assert learn(Says("Keto allows nuts"), "", "Assistant: Eat nuts.", "keto") == "Keto allows nuts."
+    assert (
+        learn(Says("Keto allows nuts"), "", "Assistant: Eat nuts.", "keto") == "Keto allows nuts."
+    )
 
 
 def test_plans_say_when():

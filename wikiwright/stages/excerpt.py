@@ -9,15 +9,13 @@ from wikiwright.domain.evidence import Evidence
 from wikiwright.ledger.chunks import StoredMessage
 from wikiwright.stages.model import Model
 from wikiwright.stages.sentences import Sentence, split_passages, split_sentences
-from wikiwright.stages.words import clipped, normalize, words
+from wikiwright.stages.words import clipped, normalize, stems
 
 _EARLIER = 150
 _GIST = 280
 _OPTION = 50
 _MOST_OPTIONS = 4
 _ITEM_MARK = re.compile(r"(?m)^(?:#+ +)?\**(?:\d+[.)]|[-*+•]) +\Z|^#+ +\Z")
-# Words that open alike are taken for forms of one word.
-_STEM = 5
 
 
 @dataclass(frozen=True)
@@ -45,8 +43,8 @@ class Excerpt:
 
         So the vault holds no more of a chat than it needs, and `forget` takes no neighbour along.
         """
-        passage, wanted = self.passage, _stems(statement)
-        given = wanted & _stems(passage.quote)
+        passage, wanted = self.passage, stems(statement)
+        given = wanted & stems(passage.quote)
         # A translation or a free paraphrase doesn't show which sentences it rests on.
         if len(given) <= len(wanted) / 2:
             return passage
@@ -54,16 +52,16 @@ class Excerpt:
             (first.start, passage.quote[first.start : last.end])
             for first, last in combinations_with_replacement(split_sentences(passage.quote), 2)
         )
-        enough = [run for run in runs if len(run[1]) >= shortest and given <= _stems(run[1])]
+        enough = [run for run in runs if len(run[1]) >= shortest and given <= stems(run[1])]
         start, quote = min(enough, key=lambda run: len(run[1]), default=(0, passage.quote))
         return passage.model_copy(update={"offset": passage.offset + start, "quote": quote})
 
     def leaned_on(self, statement: str) -> tuple[Evidence, ...]:
         """The earlier turns that give the statement a word, which are evidence for it too."""
-        missing = _stems(statement) - _stems(f"{self.passage.quote} {self.project}")
+        missing = stems(statement) - stems(f"{self.passage.quote} {self.project}")
         cited = []
         for turn in reversed(self.earlier):
-            if given := missing & _stems(turn.quote):
+            if given := missing & stems(turn.quote):
                 cited.append(turn)
                 missing -= given
         return tuple(reversed(cited))
@@ -129,8 +127,3 @@ def gist(model: Model, reply: StoredMessage, answer: str) -> list[Evidence]:
 def _plain(turn: Evidence) -> str:
     """On one line, so that no message can pass for another turn."""
     return normalize(turn.quote.replace("**", ""))
-
-
-def _stems(text: str) -> set[str]:
-    telling = (word for word in words(text) if len(word) > 3 or not word.islower())
-    return {word.casefold()[:_STEM] for word in telling} - {"the", "user"}

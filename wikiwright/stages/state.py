@@ -8,7 +8,7 @@ from wikiwright.domain.evidence import ClaimKind
 from wikiwright.errors import BadAnswerError
 from wikiwright.stages.grounding import Reason
 from wikiwright.stages.model import Model
-from wikiwright.stages.words import find_name
+from wikiwright.stages.words import find_name, stems
 
 NOTHING = "nothing"
 
@@ -37,7 +37,11 @@ def state(model: Model, context: str, message: str) -> Stated:
 def read_stated(answer: str, message: str) -> Stated:
     lines = [(kind.lower(), text) for kind, text in _LINE.findall(answer)]
     if not lines and not _is_nothing(answer):
-        raise BadAnswerError("The model refused, or gave neither a statement nor `nothing`.")
+        # A sentence that only lacks its kind takes words from the passage, as no refusal does.
+        first = answer.partition("\n")[0]
+        if stems(first).isdisjoint(stems(message)):
+            raise BadAnswerError("The model refused, or gave neither a statement nor `nothing`.")
+        lines = [("fact", first)]
     statements = {
         _closed(text): cast(ClaimKind, kind)
         for kind, text in lines
@@ -54,8 +58,9 @@ def learn(model: Model, context: str, message: str, name: str) -> str | None:
     """What the assistant explained about a thing."""
     answer = model.write("learn", context=context, message=message, name=name)
     # The assistant's words are no evidence about the user.
-    is_lesson = answer and not _is_nothing(answer) and not find_name("the user", answer)
-    return _closed(answer) if is_lesson else None
+    if _is_nothing(answer) or find_name("the user", answer):
+        return None
+    return _closed(answer) if stems(answer) - stems(name) else None
 
 
 def unreality(model: Model, text: str) -> Reason | None:

@@ -4,6 +4,8 @@ import re
 import unicodedata
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
+# Words that open alike are taken for forms of one word.
+_STEM = 5
 _MEASURE = re.compile(r"^(?:[\d.]+-?[a-z]+|\d{1,2}) ")
 
 
@@ -14,6 +16,12 @@ def normalize(text: str) -> str:
 
 def words(text: str) -> list[str]:
     return _WORD.findall(normalize(text))
+
+
+def stems(text: str) -> set[str]:
+    """Of the longer words, names and numbers. Every statement has "the user", so not that."""
+    telling = (word for word in words(text) if len(word) > 3 or not word.islower())
+    return {word.casefold()[:_STEM] for word in telling} - {"the", "user"}
 
 
 def find_name(name: str, text: str) -> re.Match[str] | None:

@@ -34,7 +34,9 @@ def families(recipe: ReaderRecipe, round: int) -> list[list[Row]]:
 
 @click.command()
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--from-round", type=click.IntRange(1), default=1, help="Go on from FOLDER's weights.")
+@click.option(
+    "--from-round", type=click.IntRange(1), default=1, help="Go on from FOLDER's weights."
+)
 def main(folder: Path, from_round: int) -> None:
     recipe, weights = reader_recipe(), folder / "adapters.safetensors"
     config = {
