@@ -166,6 +166,10 @@ def test_subjects_are_names_that_the_statement_holds(answer, names, area):
     assert (found.names, found.area) == (names, area)
 
 
+def test_a_price_is_no_name():
+    assert read_subjects("Kobo; £90 | Books", "The user paid £90 for a Kobo.").names == ["Kobo"]
+
+
 def test_a_home_is_one_on_offer_or_else_the_area():
     choices = ["Omar (cousin)", "Fiat Panda", "Family"]
     homes = [choose_home(Says(answer), "", choices) for answer in ("omar.", "Fiat Panda", "Cars")]

@@ -38,6 +38,12 @@ def test_batched_speculative_decoding_matches_plain_greedy_decoding(exact):
         assert answer.text == exact._tokenizer.decode(written, skip_special_tokens=True)
 
 
+def test_an_end_penalty_keeps_the_first_line_going(exact):
+    plain, kept_on = exact.generate([Generate(CHATS[2], 24, end_penalty=p) for p in (0, 50)])
+
+    assert kept_on.text.startswith(plain.text) and len(kept_on.text) > len(plain.text)
+
+
 def test_cached_classification_matches_a_plain_pass(exact):
     requests = [Classify(chat, ("Yes", "No")) for chat in CHATS]
     exact.classify(requests[:1])

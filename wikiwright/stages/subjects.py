@@ -84,5 +84,6 @@ def relation_in(name: str) -> str:
 
 
 def _located(name: str, text: str) -> str | None:
-    found = find_name(name, text) if 1 < len(name) <= _LONGEST_NAME else None
+    is_wordy = 1 < len(name) <= _LONGEST_NAME and any(map(str.isalpha, name))
+    found = find_name(name, text) if is_wordy else None
     return found[0] if found and fold(name) not in _NO_NAMES else None
