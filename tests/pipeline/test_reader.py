@@ -105,7 +105,7 @@ def test_a_fact_that_an_earlier_topic_hides_is_asked_for_again_alone(wiki):
 
 
 def test_a_sentence_that_the_model_passed_over_is_read_again(wiki):
-    said = "I own a Brannock Kettle for my tea. I like the Osk Filter for its mesh."
+    said = "I own a Brannock Kettle with a copper lid. I like the Osk Filter for its mesh."
     wiki.run(chat("Two facts", 1, said), stand_in="Distracted")
 
     assert wiki.stems() == ["Brannock_Kettle", "Osk_Filter"]

@@ -102,6 +102,12 @@ def forget_thing(
             claims.append(claim)
     statements |= {claim.statement for claim in claims}
     quotes = [(claim.message, quote) for claim in claims for quote in claim.quotes]
+    # A statement that stays may have been read from a passage that also told of the thing.
+    conn.execute(
+        "UPDATE statements SET reading = array_to_string(quotes, ' ')"
+        " WHERE reading ~* %s OR message_id = ANY(%s)",
+        (pattern, [message for message, _ in quotes]),
+    )
     for id, message, text, quoted, earlier in conn.execute(
         "SELECT id, message_id, text, quotes, earlier FROM statements WHERE id = ANY(%(ids)s)"
         " OR concat_ws(' ', text, quotes, earlier) ~* %(pattern)s",

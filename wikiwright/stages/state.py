@@ -37,11 +37,7 @@ def state(model: Model, context: str, message: str) -> Stated:
 def read_stated(answer: str, message: str) -> Stated:
     lines = [(kind.lower(), text) for kind, text in _LINE.findall(answer)]
     if not lines and not _is_nothing(answer):
-        # A sentence that only lacks its kind takes words from the passage, as no refusal does.
-        first = answer.partition("\n")[0]
-        if stems(first).isdisjoint(stems(message)):
-            raise BadAnswerError("The model refused, or gave neither a statement nor `nothing`.")
-        lines = [("fact", first)]
+        raise BadAnswerError("The model refused, or gave neither a statement nor `nothing`.")
     statements = {
         _closed(text): cast(ClaimKind, kind)
         for kind, text in lines
