@@ -64,7 +64,7 @@ def read_config(home: Path) -> dict[str, Any]:
     return config
 
 
-def remember(home: Path, name: str, value: str) -> None:
+def remember(home: Path, name: str, value: str | list[str]) -> None:
     config = read_config(home)
     if config.get(name) != value:
         updated = {"version": CONFIG_VERSION, **config, name: value}

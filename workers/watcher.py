@@ -30,7 +30,7 @@ _FILES_PER_IMPORT = 100
 
 def watch(pool: Pool, settings: Settings, stop: threading.Event) -> None:
     for folder in settings.watch:
-        if not folder.is_dir():
+        if not folder.exists():
             log.warning("The watched folder %s doesn't exist; it is read once it does.", folder)
     pause = max(
         min(settings.watch_quiet_seconds / 2, _LONGEST_POLL_SECONDS), _SHORTEST_POLL_SECONDS
@@ -74,7 +74,7 @@ def import_quiet_files(pool: Pool, settings: Settings, stop: threading.Event) ->
 def _quiet_files(settings: Settings) -> Iterator[tuple[Path, str]]:
     """Each with a signature that changes when it has to be read again."""
     for folder in settings.watch:
-        for path in walk(folder, Skips()):
+        for path in [folder] if folder.is_file() else walk(folder, Skips()):
             try:
                 state = path.stat()
             except OSError:

@@ -94,7 +94,7 @@ def test_deep_chains_and_cycles(tmp_path):
         ("User: hé\nAssistant: hi".encode("utf-16"), "UTF-8"),
         ("User: hé\nAssistant: hi".encode("latin-1"), "UTF-8"),
         ('```json\n[{"messages": []}]\n```', "code fence"),
-        ("<!DOCTYPE html><p>Prompted x</p>", "choose JSON"),
+        ("<!DOCTYPE html><p>Prompted x</p>", "not Google Takeout"),
         (zipped({"conversations.json": [A]})[:-30], "damaged"),
         (zstandard.compress(b"{}")[:4] + b"\xff" * 20, "damaged"),
         (zipped({"1.zip": zipped({"2.zip": zipped({"3.zip": zipped({})})})}), "nested"),

@@ -11,6 +11,7 @@ from wikiwright.errors import WikiwrightError
 _MODULES = {
     "run": ("run",),
     "importing": ("inspect", "enqueue"),
+    "discover": ("discover",),
     "processes": ("hub", "worker"),
     "status": ("status",),
     "failures": ("failed", "retry"),

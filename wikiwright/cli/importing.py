@@ -85,8 +85,8 @@ def inspect_command(
     """Show what would be imported, and estimate the work. Needs no server or model.
 
     PATHS are files, folders, zips, or - for standard input. The formats are ChatGPT, Claude.ai,
-    Claude Code, Codex, pi, Gemini CLI, Gemini Takeout (JSON), Open WebUI, LM Studio, OpenAI
-    messages, ShareGPT, Aider, Markdown or plain-text chats, WebVTT and SRT.
+    Grok, DeepSeek, Gemini Takeout, Claude Code, Codex, Cursor, pi, Gemini CLI, SpecStory, Aider,
+    Open WebUI, LM Studio, OpenAI messages, ShareGPT, Markdown or plain-text chats, WebVTT and SRT.
     """
     reader = Reader(Selection(load_settings(me=me).me, since, until, limit))
     estimate = Estimate()
@@ -165,20 +165,28 @@ def enqueue_command(
     as_json: bool,
 ) -> None:
     """Import and queue conversations, then return. `run` or a hub does the work."""
-    # Imported here so that `inspect` starts without the database's and git's libraries.
-    from wikiwright.servers import open_ledger
-    from wikiwright.vault.repository import prepare_vault
-    from wikiwright.workers.intake import import_paths
-
-    check_paths(paths)
-    folder = resolve_vault(vault)
-    prepare_vault(folder)
-    settings = load_settings(vault=folder, me=me)
-    with open_ledger(settings) as pool:
-        report = import_paths(pool, paths, me=settings.me, since=since, until=until, limit=limit)
+    report = enqueue_paths(paths, vault, Selection(me, since, until, limit))
     if as_json:
         click.echo(json.dumps(report.as_json(), ensure_ascii=False))
     else:
         print_report(report)
     if report.refused:
         raise click.exceptions.Exit(1)
+
+
+def enqueue_paths(
+    paths: Sequence[Path], vault: Path | None, chosen: Selection | None = None
+) -> "ImportReport":
+    # Imported here so that `inspect` starts without the database's and git's libraries.
+    from wikiwright.servers import open_ledger
+    from wikiwright.vault.repository import prepare_vault
+    from wikiwright.workers.intake import import_paths
+
+    check_paths(paths)
+    chosen, folder = chosen or Selection(), resolve_vault(vault)
+    prepare_vault(folder)
+    settings = load_settings(vault=folder, me=chosen.me)
+    with open_ledger(settings) as pool:
+        return import_paths(
+            pool, paths, me=settings.me, since=chosen.since, until=chosen.until, limit=chosen.limit
+        )

@@ -1,6 +1,28 @@
 """Finding the active branch of a conversation that is a tree."""
 
 from collections.abc import Mapping
+from datetime import datetime
+
+from wikiwright.transcripts.fields import Record, as_id, as_list
+
+
+def mapping_parents(nodes: Mapping[str, Record]) -> dict[str, str]:
+    """Each node's parent, whether it names that or is listed among its children."""
+    parents = {key: as_id(node.get("parent")) for key, node in nodes.items()}
+    for key, node in nodes.items():
+        for child in map(as_id, as_list(node.get("children"))):
+            if child in nodes and not parents[child]:
+                parents[child] = key
+    return parents
+
+
+def active_branch(
+    parents: Mapping[str, str], leaf: str, times: Mapping[str, datetime | None]
+) -> list[str]:
+    """The path to `leaf`, or to the newest leaf if that is unknown."""
+    if leaf not in parents:
+        leaf = _newest_leaf(parents, {key: at.timestamp() for key, at in times.items() if at})
+    return path_to(leaf, parents)
 
 
 def path_to(leaf: str, parents: Mapping[str, str]) -> list[str]:
@@ -12,7 +34,7 @@ def path_to(leaf: str, parents: Mapping[str, str]) -> list[str]:
     return list(reversed(path))
 
 
-def newest_leaf(parents: Mapping[str, str], times: Mapping[str, float]) -> str:
+def _newest_leaf(parents: Mapping[str, str], times: Mapping[str, float]) -> str:
     """The childless node with the latest time; among equals, the last in the file."""
     with_children = set(parents.values())
     leaves = [node for node in parents if node not in with_children] or list(parents)

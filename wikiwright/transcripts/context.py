@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from wikiwright.transcripts.parts import Parts
+
 
 class RefusedError(Exception):
     """A file can't be read any further. The message gives cause and remedy, never its text."""
@@ -35,6 +37,12 @@ class Context:
     skips: Skips
     # The user's names among named speakers.
     me: Sequence[str] = ()
+    # What was read, but perhaps wrongly.
+    doubts: Skips = field(default_factory=Skips)
+    parts: Parts = field(default_factory=Parts)
 
     def skip(self, reason: str) -> None:
         self.skips.add(reason, self.name)
+
+    def warn(self, reason: str) -> None:
+        self.doubts.add(reason, self.name)

@@ -8,6 +8,8 @@ from wikiwright.names import stable_id
 
 # An id this long is taken to be unique in the world. Shorter ones, like "3", recur across files.
 UNIQUE_ID_LENGTH = 16
+# Ledgers and forget lists hold these sources' chats under another one's ids.
+_ID_SOURCES = {"specstory": "text"}
 
 
 @dataclass(slots=True)
@@ -35,16 +37,20 @@ class Conversation:
 
     @property
     def id(self) -> str:
-        return stable_id(self.source, self.external_id, length=12)
+        return stable_id(self._id_source, self.external_id, length=12)
 
     @property
     def has_user(self) -> bool:
         return any(message.role == "user" for message in self.messages)
 
     def message_id(self, message: Message) -> str:
-        return stable_id("message", self.source, self.external_id, message.key)
+        return stable_id("message", self._id_source, self.external_id, message.key)
 
     def origin(self, message: Message) -> str:
         """A fingerprint that a message shares with its copies in forks."""
         scope = "" if len(message.key) >= UNIQUE_ID_LENGTH else self.family or self.external_id
-        return stable_id(self.source, scope, message.key, message.text)
+        return stable_id(self._id_source, scope, message.key, message.text)
+
+    @property
+    def _id_source(self) -> str:
+        return _ID_SOURCES.get(self.source, self.source)

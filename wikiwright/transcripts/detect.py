@@ -3,6 +3,8 @@
 import re
 from collections import deque
 from collections.abc import Iterator
+from functools import partial
+from io import StringIO
 from itertools import chain
 from typing import IO
 
@@ -12,6 +14,7 @@ from wikiwright.transcripts.conversation import Conversation
 from wikiwright.transcripts.decoding import NOT_UTF8, decode, has_bad_bytes, without_colours
 from wikiwright.transcripts.fields import Record, as_list, as_record
 from wikiwright.transcripts.formats import (
+    LINE_FORMATS,
     LOG_FORMATS,
     RECORD_FORMATS,
     TEXT_FORMATS,
@@ -19,6 +22,7 @@ from wikiwright.transcripts.formats import (
     RecordFormat,
 )
 from wikiwright.transcripts.jsonstream import JsonStream
+from wikiwright.transcripts.parts import is_manifest
 
 _HEAD_CHARACTERS = 2**16
 _JSON_START = re.compile(r'[\s\ufeff]*(?:\{\s*["}]|\[\s*(?:[{\["\]]|$))')
@@ -36,7 +40,9 @@ def read_stream(stream: IO[bytes], context: Context) -> Iterator[Conversation]:
     head = text.read(_HEAD_CHARACTERS)
     if not head.strip() and len(head) < _HEAD_CHARACTERS:
         raise RefusedError("empty file; export it again")
-    if _is_json(head):
+    if is_manifest(context.name, head):
+        context.parts.add_manifest(context.name, head + text.read(limits.TEXT_FILE_CHARACTERS))
+    elif _is_json(head):
         for records in JsonStream(head, text, context, _is_known).documents():
             yield from _read_records(records, context)
     else:
@@ -116,8 +122,10 @@ def _read_text(head: str, rest: IO[str], context: Context) -> Iterator[Conversat
         # Under a speaker's heading, it is something that was pasted into a chat.
         if opens_json and not re.search(r"(?im)^#+ .*\b(?:user|human|you|prompt)\b", preamble[0]):
             raise RefusedError("JSON after a comment or a code fence; remove what surrounds it")
-    if head.lstrip()[:15].lower().startswith(("<!doctype html", "<html")):
-        raise RefusedError("HTML page; import the JSON export (in Google Takeout, choose JSON)")
+    for line_format in LINE_FORMATS:
+        if line_format.recognises_text(without_colours(head).replace("\xa0", " ").lstrip("\ufeff")):
+            yield from line_format.read_lines(_lines(head, rest), context)
+            return
     text = head + rest.read(limits.TEXT_FILE_CHARACTERS + 1 - len(head))
     if len(text) > limits.TEXT_FILE_CHARACTERS or text.count("\n") > limits.TEXT_FILE_LINES:
         raise RefusedError(
@@ -136,3 +144,12 @@ def _read_text(head: str, rest: IO[str], context: Context) -> Iterator[Conversat
         "text with no speaker labels that are known; start each turn with `User:` or "
         "`Assistant:`, or give your label with --me"
     )
+
+
+def _lines(head: str, rest: IO[str]) -> Iterator[str]:
+    """A very long line comes in pieces."""
+    read_line = partial(rest.readline, _HEAD_CHARACTERS)
+    for line in chain(StringIO(head.lstrip("\ufeff") + read_line()), iter(read_line, "")):
+        if has_bad_bytes(line := _CUT_CHARACTER.sub("", line) if line[-1] > "\x7f" else line):
+            raise RefusedError(NOT_UTF8)
+        yield without_colours(line).replace("\0", "")

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -25,14 +26,18 @@ _T = TypeVar("_T")
 # opened whatever its name.
 _SUFFIXES = {
     *(".json", ".jsonl", ".ndjson", ".md", ".markdown", ".txt", ".vtt", ".srt"),
-    *(".zip", ".zst"),
+    *(".html", ".zip", ".zst"),
 }
 # Parts of an export that hold no conversations, or repeat them.
 _SIDE_FILES = {
-    *("user.json", "users.json", "user_settings.json", "export_manifest.json"),
+    *("user.json", "users.json", "user_settings.json", "login_history.json"),
     *("shared_conversations.json", "message_feedback.json", "model_comparisons.json"),
-    *("projects.json", "memories.json"),
+    *("projects.json", "memories.json", "chat.html", "archive_browser.html"),
 }
+_SIDE_PATHS = re.compile(
+    r"(?:^|/)(?:(?:projects|memories)/[0-9a-f-]{36}\.json|prod-mc-[^/]*(?:/.*)?"
+    r"|(?:light_metadata|projects|memories|feedback)-\d{3}[^/]*(?:/.*)?)$"
+)
 _SIDE_FOLDERS = {
     ".git",
     ".obsidian",
@@ -41,6 +46,11 @@ _SIDE_FOLDERS = {
     "node_modules",
     "__MACOSX",
     "tool-results",
+}
+# In these, an agent has a folder for each project, and keeps its chats in one part of that.
+_CHAT_FOLDERS: dict[tuple[str, ...], str] = {
+    (".cursor", "projects"): "agent-transcripts",
+    (".gemini", "tmp"): "chats",
 }
 # Uploads in a ChatGPT export are the user's documents, not their conversations.
 _UPLOAD_PREFIXES = ("file-", "file_")
@@ -53,6 +63,7 @@ def is_candidate(path: PurePosixPath | Path) -> bool:
         path.suffix.lower() in _SUFFIXES
         and path.name not in _SIDE_FILES
         and not path.name.startswith("._")
+        and not _SIDE_PATHS.search(path.as_posix())
     )
 
 
@@ -68,6 +79,8 @@ def walk(folder: Path, skips: Skips) -> Iterator[Path]:
             folders.clear()
             continue
         folders[:] = sorted(set(folders) - _SIDE_FOLDERS)
+        if only := _CHAT_FOLDERS.get(Path(parent).absolute().parent.parts[-2:]):
+            folders[:], names = [only] * (only in folders), []
         for name in _without_uploads(sorted(names)):
             path = Path(parent, name)
             if is_candidate(path) and path.is_file():

@@ -6,6 +6,7 @@ from wikiwright.transcripts.conversation import Message
 
 # Roughly what a message takes in memory besides its text.
 _OVERHEAD_CHARACTERS = 200
+_LINE_OVERHEAD_CHARACTERS = 60
 
 
 class Holding:
@@ -13,9 +14,16 @@ class Holding:
         self._characters = 0
 
     def keep(self, message: Message) -> Message:
-        self._characters += len(message.text) + _OVERHEAD_CHARACTERS
+        self._count(len(message.text) + _OVERHEAD_CHARACTERS)
+        return message
+
+    def keep_line(self, line: str) -> str:
+        self._count(len(line) + _LINE_OVERHEAD_CHARACTERS)
+        return line
+
+    def _count(self, characters: int) -> None:
+        self._characters += characters
         if self._characters > limits.CONVERSATION_CHARACTERS:
             raise RefusedError(
                 f"log with over {limits.CONVERSATION_CHARACTERS:,} characters of messages; split it"
             )
-        return message

@@ -21,6 +21,11 @@ _CONTENT = re.compile(r"[^\s,\0\ufeff\x1a]")
 _NEXT_LINE = re.compile(r"\n\ufeff?(?=[{\[])")
 _NEXT_ELEMENT = re.compile(r',\s{0,200}(?=\{\s{0,200}")')
 _LONGEST_SEPARATOR = 512
+# Grok's whole export is one object, too large to decode as a record.
+_WRAPPER = re.compile(
+    r'\{\s*(?:"\w+"\s*:\s*\[\s*\]\s*,\s*)*"conversations"\s*:\s*'
+    r'(?=\[\s*\{\s*"(?:conversation"\s*:\s*\{|responses"))'
+)
 
 
 class _BrokenRecordError(Exception):
@@ -41,7 +46,21 @@ class JsonStream:
     def documents(self) -> Iterator[Iterator[object]]:
         """The records of each top-level array, or all the lines of a JSONL file."""
         while first := self._peek():
-            yield self._elements() if first == "[" else self._lines()
+            if wrapper := _WRAPPER.match(self._window, self._position):
+                self._position = wrapper.end()
+                yield self._wrapped()
+            else:
+                yield self._elements() if first == "[" else self._lines()
+
+    def _wrapped(self) -> Iterator[object]:
+        yield from self._elements()
+        if self._peek():
+            # The object's other members hold no chats.
+            self._window, self._position = "{" + self._window[self._position :], 0
+            try:
+                self._decode()
+            except _BrokenRecordError:
+                self._seek(_NEXT_LINE)
 
     def _lines(self) -> Iterator[object]:
         failures = 0

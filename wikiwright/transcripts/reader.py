@@ -15,12 +15,16 @@ from wikiwright.transcripts.conversation import Conversation, Message
 from wikiwright.transcripts.decoding import storable, tidied
 from wikiwright.transcripts.detect import read_stream
 from wikiwright.transcripts.identity import Identifier
+from wikiwright.transcripts.markup import machine_markup
+from wikiwright.transcripts.parts import Parts
 from wikiwright.transcripts.prose import prose_spans
 from wikiwright.transcripts.secrets import mask_secrets
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _MADE_TITLE_CHARACTERS = 60
 _NAMED_SPEAKERS = 8
+# Any tool may write these formats, with markup of its own.
+_GENERIC_SOURCES = ("text", "messages", "sharegpt")
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,8 @@ class Reader:
         # Files that were named directly and could not be read.
         self.refused: list[str] = []
         self._selection = selection
+        self._doubts, self._parts = Skips(), Parts()
+        self._has_read_all = False
         self._identifier = Identifier()
         self._without_user = 0
         self._speakers: dict[str, None] = {}
@@ -62,6 +68,12 @@ class Reader:
 
     @property
     def notes(self) -> list[str]:
+        warnings = [f"Warning: {line}" for line in self._doubts.lines()]
+        # A slice may have stopped before a part.
+        parts = self._parts.notes() if self._has_read_all else []
+        return warnings + parts + self._about_speakers()
+
+    def _about_speakers(self) -> list[str]:
         if not self._without_user:
             return []
         me = " or ".join(self._selection.me)
@@ -77,9 +89,9 @@ class Reader:
         ]
 
     def nothing_found(self) -> WikiwrightError:
-        reasons = self.skips.lines() or [
+        reasons = self.skips.lines() + self.notes or [
             "no chat files there; give an export, or a folder of .json, .jsonl, .md, .txt, .vtt, "
-            ".srt, .zip or .zst files"
+            ".srt, .html, .zip or .zst files"
         ]
         return WikiwrightError("\n  ".join(["Nothing to import:", *reasons]))
 
@@ -94,9 +106,11 @@ class Reader:
             is_folder = str(path) != files.STANDARD_INPUT and path.is_dir()
             for file in files.walk(path, self.skips) if is_folder else [path]:
                 yield from files.read_file(file, self._read_stream, refuse)
+        self._has_read_all = True
 
     def _read_stream(self, name: str, stream: IO[bytes]) -> Iterator[Conversation]:
-        context = Context(name, self.skips, self._selection.me)
+        context = Context(name, self.skips, self._selection.me, self._doubts, self._parts)
+        self._parts.add_file(name)
         for conversation in read_stream(stream, context):
             conversation.started_at = conversation.started_at or next(
                 (message.sent_at for message in conversation.messages if message.sent_at), None
@@ -112,6 +126,11 @@ class Reader:
                 continue
             conversation.title = _one_line(conversation.title) or _made_title(conversation)
             conversation.project = _one_line(conversation.project)
+            if conversation.source in _GENERIC_SOURCES and (mark := _strange_markup(conversation)):
+                context.warn(
+                    f"conversation with the unknown markup {mark}, so a tool's text may pass for "
+                    "a speaker's; check it with `inspect --json`"
+                )
             if not conversation.has_user:
                 self._note_speakers(conversation)
             yield conversation
@@ -143,6 +162,10 @@ def _cleaned(messages: list[Message], context: Context) -> Iterator[Message]:
             if message.speaker:
                 message.speaker = _one_line(message.speaker) or None
             yield message
+
+
+def _strange_markup(conversation: Conversation) -> str | None:
+    return next(filter(None, (machine_markup(each.text) for each in conversation.messages)), None)
 
 
 def _one_line(text: str) -> str:

@@ -12,14 +12,19 @@ from wikiwright.transcripts.formats import (
     claude_ai,
     claude_code,
     codex,
+    cursor,
+    deepseek,
     gemini_cli,
+    gemini_html,
     gemini_takeout,
+    grok,
     labelled_text,
     lm_studio,
     message_list,
     open_webui,
     pi,
     role_content,
+    specstory,
     subtitles,
 )
 
@@ -38,15 +43,32 @@ class LogFormat(Protocol):
     def read(self, records: Iterable[Record], context: Context) -> Iterator[Conversation]: ...
 
 
-RECORD_FORMATS: tuple[RecordFormat, ...] = (chatgpt, claude_ai, open_webui, lm_studio, role_content)
+class LineFormat(Protocol):
+    """Text that its start gives away, and that is read as a stream. Lines keep their ends."""
+
+    def recognises_text(self, head: str) -> bool: ...
+    def read_lines(self, lines: Iterable[str], context: Context) -> Iterator[Conversation]: ...
+
+
+RECORD_FORMATS: tuple[RecordFormat, ...] = (
+    deepseek,
+    chatgpt,
+    claude_ai,
+    grok,
+    open_webui,
+    lm_studio,
+    role_content,
+)
 LOG_FORMATS: tuple[LogFormat, ...] = (
     gemini_cli,
     claude_code,
     pi,
     codex,
     gemini_takeout,
+    cursor,
     message_list,
 )
+LINE_FORMATS: tuple[LineFormat, ...] = (gemini_html, specstory, cursor)
 # Each gives nothing for text that isn't in its format.
 TEXT_FORMATS: tuple[Callable[[str, Context], list[Conversation]], ...] = (
     subtitles.read,

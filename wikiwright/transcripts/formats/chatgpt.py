@@ -3,7 +3,7 @@
 import json
 import re
 
-from wikiwright.transcripts.branches import newest_leaf, path_to
+from wikiwright.transcripts.branches import active_branch, mapping_parents
 from wikiwright.transcripts.context import Context
 from wikiwright.transcripts.conversation import Conversation, Message
 from wikiwright.transcripts.fields import (
@@ -39,23 +39,13 @@ def read(record: Record, context: Context) -> Conversation | None:
         context.skip("conversation marked do-not-remember")
         return None
     nodes = {key: as_record(node) for key, node in as_record(record.get("mapping")).items()}
-    parents = {key: as_id(node.get("parent")) for key, node in nodes.items()}
-    for key, node in nodes.items():
-        for child in map(as_id, as_list(node.get("children"))):
-            if child in nodes and not parents[child]:
-                parents[child] = key
-    leaf = as_id(record.get("current_node"))
-    if leaf not in nodes:
-        times = {
-            key: moment.timestamp()
-            for key, node in nodes.items()
-            if (moment := as_time(as_record(node.get("message")).get("create_time")))
-        }
-        leaf = newest_leaf(parents, times)
-    messages = (
-        _message(key, as_record(nodes[key].get("message")), context)
-        for key in path_to(leaf, parents)
-    )
+    bodies = {key: as_record(node.get("message")) for key, node in nodes.items()}
+    if any(bodies.values()) and not any("author" in body for body in bodies.values()):
+        context.skip("conversation that resembles ChatGPT's, but whose messages have no `author`")
+        return None
+    times = {key: as_time(body.get("create_time")) for key, body in bodies.items()}
+    branch = active_branch(mapping_parents(nodes), as_id(record.get("current_node")), times)
+    messages = (_message(key, bodies[key], context) for key in branch)
     return Conversation(
         "chatgpt",
         as_id(record.get("conversation_id")) or as_id(record.get("id")),

@@ -2,7 +2,7 @@
 
 import re
 
-from wikiwright.transcripts.branches import newest_leaf, path_to
+from wikiwright.transcripts.branches import active_branch
 from wikiwright.transcripts.context import Context
 from wikiwright.transcripts.conversation import Conversation, Message, Role
 from wikiwright.transcripts.fields import (
@@ -55,14 +55,8 @@ def _active_branch(record: Record) -> list[Record]:
         parents[key] = parent if parent in by_id or parent == _ROOT else previous
         previous = key
     leaf = as_id(record.get("current_leaf_message_uuid"))
-    if leaf not in by_id:
-        times = {
-            key: moment.timestamp()
-            for key, entry in by_id.items()
-            if (moment := as_time(entry.get("created_at")))
-        }
-        leaf = newest_leaf(parents, times)
-    return [by_id[key] for key in path_to(leaf, parents)]
+    times = {key: as_time(entry.get("created_at")) for key, entry in by_id.items()}
+    return [by_id[key] for key in active_branch(parents, leaf, times)]
 
 
 def _text(entry: Record, role: Role) -> str:

@@ -20,6 +20,7 @@ from wikiwright.transcripts.holding import Holding
 from wikiwright.transcripts.markup import strip_elements
 from wikiwright.transcripts.projects import project_name
 
+COMMAND_OPENINGS = ("<command-name>", "<command-message>")
 _MACHINE_OPENINGS = (
     "<task-notification>",
     "<local-command-",
@@ -97,9 +98,9 @@ def _message(record: Record) -> Message | None:
     if kind == "assistant" and not record.get("isApiErrorMessage"):
         role, text = "assistant", content_text(content)
     elif kind == "user" and _is_typed(record):
-        text = _own_words(content)
+        text = own_words(content)
     elif attachment.get("type") == "queued_command" and _is_typed(record) and _is_typed(attachment):
-        text = _own_words(attachment.get("prompt"))
+        text = own_words(attachment.get("prompt"))
     else:
         return None
     key = as_id(record.get("uuid")) or as_id(record.get("timestamp"))
@@ -116,11 +117,11 @@ def _is_typed(record: Record) -> bool:
     )
 
 
-def _own_words(content: object) -> str:
+def own_words(content: object) -> str:
     words = []
     for block in text_blocks(content):
         text = strip_elements(block, _INJECTED).strip()
-        if text.startswith(("<command-name>", "<command-message>")):
+        if text.startswith(COMMAND_OPENINGS):
             text = text.partition("<command-args>")[2].partition("</command-args>")[0]
         if text and not text.startswith(_MACHINE_OPENINGS):
             words.append(text)

@@ -15,12 +15,10 @@ from wikiwright.transcripts.fields import (
     as_text,
     as_time,
 )
+from wikiwright.transcripts.formats.gemini_labels import Labels
 from wikiwright.transcripts.holding import Holding
 from wikiwright.transcripts.html_text import html_to_text
 
-_PROMPT_LABEL = re.compile(r"(?:Prompted|Eingegebener Prompt:|Wysłano zapytanie:)\s+")
-_ANY_LABEL = re.compile(r"[^:：\n]{2,40}[:：]\s*")
-_OTHER_ACTIVITY = re.compile(r"(?:Gave feedback|Created|Used|Selected|Searched)\b|[^:]{0,40}Canvas")
 _CHAT_LINK = re.compile(r"gemini\.google\.com/(?:u/\d+/)?app/(\w+)")
 # Prompts that link to no chat belong together while they follow each other this closely.
 _SAME_SITTING = timedelta(minutes=30)
@@ -39,14 +37,7 @@ def recognises(record: Record) -> bool:
 
 def read(records: Iterable[Record], context: Context) -> Iterator[Conversation]:
     activities = list(_activities(records, context))
-    # In a language not listed above, the label of answered records is the label of prompts.
-    labels = {
-        label[0]
-        for activity in activities
-        if activity.reply.text
-        and not _OTHER_ACTIVITY.match(activity.title.text)
-        and (label := _ANY_LABEL.match(activity.title.text))
-    }
+    labels = Labels([(each.title.text, bool(each.reply.text)) for each in activities], context)
     times = [activity.title.sent_at for activity in activities if activity.title.sent_at]
     if not times or times[0] >= times[-1]:
         activities.reverse()
@@ -55,11 +46,10 @@ def read(records: Iterable[Record], context: Context) -> Iterator[Conversation]:
     previous: datetime | None = None
     for activity in activities:
         prompt, reply = activity.title, activity.reply
-        label = _PROMPT_LABEL.match(prompt.text)
-        if not label and not ((label := _ANY_LABEL.match(prompt.text)) and label[0] in labels):
+        if (words := labels.prompt_in(prompt.text)) is None:
             context.skip("Gemini activity that is not a prompt")
             continue
-        prompt.text = prompt.text[label.end() :]
+        prompt.text = words.lstrip()
         prompt.key = stable_id(prompt.sent_at, prompt.text)
         reply.key = stable_id(prompt.key, "reply")
         if not activity.chat:

@@ -67,9 +67,10 @@ def read_message(entry: Record, context: Context) -> Message | None:
         return None
     if as_word(label) in MACHINE_LABELS:
         return None
-    text = content_text(
-        entry.get("content") or entry.get("value") or entry.get("text") or entry.get("parts")
-    )
+    content = entry.get("content") or entry.get("value") or entry.get("text") or entry.get("parts")
+    text = content_text(content)
+    if not text and (isinstance(content, dict) or (content is None and "message" in entry)):
+        context.skip("message whose words are not in `content`, as text or a list of blocks")
     role = ROLE_LABELS.get(as_word(label))
     if role is None:
         return Message(named_role(label, context.me), text, "", _time(entry), label)

@@ -1,0 +1,37 @@
+"""The folders in which coding agents and local chat apps keep their chats."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+APPS = ("claude-code", "codex", "cursor", "gemini-cli", "pi", "lm-studio", "specstory", "aider")
+
+
+@dataclass(frozen=True)
+class Place:
+    app: str
+    path: Path
+
+
+def usual_places() -> list[Place]:
+    """Those that exist. Only their names are looked up; no folder is searched."""
+    return [Place(app, path) for app, path in _candidates() if os.access(path, os.F_OK)]
+
+
+def _candidates() -> Iterator[tuple[str, Path]]:
+    def moved(variable: str, usual: Path) -> Path:
+        return Path(os.environ.get(variable) or usual).expanduser().absolute()
+
+    home = Path.home()
+    yield "claude-code", moved("CLAUDE_CONFIG_DIR", home / ".claude") / "projects"
+    for name in ("sessions", "archived_sessions"):
+        yield "codex", moved("CODEX_HOME", home / ".codex") / name
+    yield "cursor", home / ".cursor" / "projects"
+    yield "gemini-cli", home / ".gemini" / "tmp"
+    yield "pi", moved("PI_CODING_AGENT_DIR", home / ".pi" / "agent") / "sessions"
+    for folder in (".lmstudio", ".cache/lm-studio"):
+        yield "lm-studio", home / folder / "conversations"
+    # These two write into the project that they work on.
+    yield "specstory", Path.cwd() / ".specstory" / "history"
+    yield "aider", Path.cwd() / ".aider.chat.history.md"
