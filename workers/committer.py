@@ -165,7 +165,8 @@ class Committer:
         """Takes in what the owner has done to the articles and the policy pages."""
         named = partial(entities.entity_named, self.conn)
         self.note(self.writer.take_in_owners_edits(named, quiet_seconds))
-        queue.requeue_refused(self.conn, LEFT_ALONE, self.writer.left_alone)
+        stems = [place.rpartition("/")[2] for place in self.writer.left_alone]
+        queue.requeue_refused(self.conn, LEFT_ALONE, stems)
         pages = _read_meta_pages(self.writer.root)
         if pages != self._meta_pages:
             mirror.mirror_meta_pages(self.conn, pages)

@@ -153,7 +153,7 @@ class Curator:
         self.note(outcome)
         curation.move_entity(self.conn, request.source, request.target)
         self._restore([request.target])
-        return {"article": writer.index.cards[request.target].stem}
+        return {"article": writer.index.cards[request.target].place}
 
     def _unmerge(self, request: Unmerge) -> Summary:
         writer = self.writer
@@ -165,7 +165,7 @@ class Curator:
         self.note(outcome)
         curation.move_mentions(self.conn, request.entity, entity, record.names)
         self._restore([request.entity, entity])
-        return {"article": record.stem if record.has_page else None, "claims": len(record.claims)}
+        return {"article": record.place if record.has_page else None, "claims": len(record.claims)}
 
     def _redo(self, request: Redo) -> Summary:
         writer, conversations = self.writer, set(request.conversations)

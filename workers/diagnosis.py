@@ -19,6 +19,7 @@ from wikiwright.servers import open_ledger
 from wikiwright.servers.broker import connect_broker
 from wikiwright.servers.private import PrivateServers
 from wikiwright.settings import Settings
+from wikiwright.vault.folders import page_files
 from wikiwright.vault.repository import Repository, require_vault
 from wikiwright.workers.compatibility import check_compatible
 from wikiwright.workers.joining import joined_hub
@@ -84,7 +85,7 @@ class _Checks:
             raise WikiwrightError(
                 f"A merge is under way in {vault}. Finish it; edits wait for that."
             )
-        articles = sum(1 for _ in (vault / "articles").glob("*.md"))
+        articles = sum(1 for _ in page_files(vault))
         return f"{vault} has {articles:,} articles. `wikiwright check` audits them."
 
     def postgres(self) -> str:

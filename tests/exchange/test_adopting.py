@@ -1,5 +1,6 @@
 """A folder of Markdown becomes a vault, and loses nothing."""
 
+import json
 import subprocess
 
 import pytest
@@ -132,14 +133,18 @@ def test_notes_move_only_when_asked_and_keep_their_bytes_and_history(tmp_path, c
     report = command("adopt", tmp_path, "--yes", "--json")
 
     wiki, after = Wiki(tmp_path), read(tmp_path)
-    assert wiki.stems() == ["Ada", "Brannock K200"]
+    assert sorted(report["moves"].values()) == [
+        "articles/Kitchen/Brannock K200.md",
+        "articles/People/Ada.md",
+    ]
+    assert not (tmp_path / "Kitchen").exists()
     assert all(after[report["moves"].get(path, path)] == before[path] for path in before)
     assert sorted(report["left"]) == ["2024-05-02.md", "Journal/Monday.md", "People/Old/Ada.md"]
     assert report["stranded_links"] == {
         "Journal/Monday.md": ["../People/Ada.md"],
-        "Kitchen/Brannock K200.md": ["People/Ada"],
+        "Kitchen/Brannock K200.md": ["../img/k 1.png"],
     }
-    assert "My notes" in wiki.git("log", "--follow", "articles/Ada.md")
+    assert "My notes" in wiki.git("log", "--follow", "articles/People/Ada.md")
     assert wiki.git("status", "--porcelain") == "" and command("check", "--json")["ok"]
     links = command("links", "Brannock K200", "--json")
     assert [link["title"] for link in links["links"] + links["backlinks"]] == ["Ada", "Ada"]
@@ -152,10 +157,93 @@ def test_a_copy_can_be_adopted_with_its_links_mended(tmp_path, command):
 
     after = read(tmp_path / "new")
     assert read(tmp_path / "notes") == before
-    assert after["Journal/Monday.md"] == b"Saw [Ada](../articles/Ada.md#Work)."
-    assert after["articles/Brannock K200.md"] == (
-        b"For [[Ada|her]]. ![](../img/k%201.png) `[[People/Ada]]`"
+    assert after["Journal/Monday.md"] == b"Saw [Ada](../articles/People/Ada.md#Work)."
+    assert after["articles/Kitchen/Brannock K200.md"] == (
+        b"For [[People/Ada|her]]. ![](../../img/k%201.png) `[[People/Ada]]`"
     )
+
+
+def card(file):
+    return {"id": file, "type": "file", "file": file}
+
+
+PICTURES = {
+    "Boats/Dory.md": (
+        "![a](pics/bow.png) ![b](oar.png) ![[bow.png|200]] ![[oar.png]] [c](Skiff.md)\n"
+        "<img width=9 src='pics/bow.png'> <img src=\"https://example.org/oar.png\">\n"
+        '```dataview\nLIST FROM "Boats"\n```\n'
+    ),
+    "Boats/Skiff.md": "Small.",
+    "Boats/pics/bow.png": b"1",
+    "Boats/oar.png": b"2",
+    "Bows/Yew.md": "![](pics/bow.png)",
+    "Bows/README.md": "Stays.",
+    "Bows/pics/bow.png": b"3",
+    "Plan.canvas": json.dumps(
+        {"nodes": [card("Boats/Dory.md"), card("Boats/oar.png"), {"text": "[s](Boats/Skiff.md)"}]}
+    ),
+    ".obsidian/bookmarks.json": json.dumps(
+        {"items": [{"items": [{"path": "Bows/Yew.md"}, {"path": "Boats"}]}]}
+    ),
+    "Boats.base": 'filters: file.inFolder("Boats")\n',
+    "Bows.base": 'filters:\n  or:\n    - file.folder == "Bows"\n    - file.path.contains("ow")\n',
+}
+
+
+def test_every_kind_of_reference_leads_where_it_did(tmp_path, command):
+    report = command("adopt", write(tmp_path, PICTURES), "--yes", "--mend-links", "--json")
+
+    after = read(tmp_path)
+    assert after["articles/Boats/Dory.md"].decode() == (
+        "![a](../../Boats/pics/bow.png) ![b](../../Boats/oar.png) ![[Boats/pics/bow.png|200]] "
+        "![[oar.png]] [c](Skiff.md)\n"
+        '<img width=9 src="../../Boats/pics/bow.png"> <img src="https://example.org/oar.png">\n'
+        '```dataview\nLIST FROM "articles/Boats"\n```\n'
+    )
+    assert after["articles/Bows/Yew.md"] == b"![](../../Bows/pics/bow.png)"
+    assert [n.get("file") or n["text"] for n in json.loads(after["Plan.canvas"])["nodes"]] == [
+        "articles/Boats/Dory.md",
+        "Boats/oar.png",
+        "[s](articles/Boats/Skiff.md)",
+    ]
+    [group] = json.loads((tmp_path / ".obsidian/bookmarks.json").read_bytes())["items"]
+    assert group["items"] == [{"path": "articles/Bows/Yew.md"}, {"path": "articles/Boats"}]
+    assert after["Boats.base"] == b'filters: file.inFolder("articles/Boats")\n'
+    assert after["Bows.base"].decode() == PICTURES["Bows.base"]
+    assert list(report["unmendable"]) == ["Bows.base"]
+    assert len(report["unmendable"]["Bows.base"]) == 2
+
+
+def test_references_are_listed_and_left_unless_asked(tmp_path, command):
+    shown = command("adopt", write(tmp_path, PICTURES), "--yes")
+
+    for path in ("Boats/Dory.md", "Bows/Yew.md", "Plan.canvas", "bookmarks.json", "Bows.base"):
+        assert f"{path}: " in shown
+    assert read(tmp_path)["Plan.canvas"].decode() == PICTURES["Plan.canvas"]
+
+
+def test_a_page_in_a_folder_is_routed_to_patched_read_and_moved(tmp_path, command, pool):
+    command("adopt", write(tmp_path, {"articles/People/Ada.md": "A baker."}))
+    wiki, entity = Wiki(tmp_path), find_record(tmp_path, "Ada").entity
+    touch(wiki, "Ada", add("a", "Ada is tall."))
+    write(tmp_path, {"articles/Old/Ada.md": "Another.", "articles/Rye.md": "By [[People/Ada]]."})
+    wiki.writer.take_in_owners_edits()
+
+    with pool.connection() as conn:
+        drain(tmp_path, conn)
+        assert entity_named(conn, "Ada") == entity
+    assert "is tall." in wiki.page("People/Ada") and "[[Rye]]" in wiki.page("People/Ada")
+    assert list(wiki.writer.left_alone) == ["Old/Ada"]
+
+    (tmp_path / "articles/Old/Ada.md").unlink()
+    (tmp_path / "articles/People").rename(tmp_path / "articles/Friends")
+    wiki.writer.catch_up()
+    wiki.writer.take_in_owners_edits()
+    touch(wiki, "Ada", add("b", "Ada is kind."))
+
+    assert "is tall." in wiki.page("Friends/Ada") and "is kind" in command("read", "Ada")
+    assert find_record(tmp_path, "articles/Friends/Ada.md").entity == entity
+    assert "People/Ada.md" not in wiki.git("ls-files")
 
 
 def test_a_note_that_uses_top_headings_for_sections_keeps_them(tmp_path, command):
@@ -165,7 +253,7 @@ def test_a_note_that_uses_top_headings_for_sections_keeps_them(tmp_path, command
     touch(wiki, "Ada", add("a", "Ada has a Brannock K200."))
     touch(wiki, "Ada", add("b", "Ada is tall."))
 
-    assert set(NOTES["People/Ada.md"].splitlines()) <= set(wiki.page("Ada").splitlines())
+    assert set(NOTES["People/Ada.md"].splitlines()) <= set(wiki.page("People/Ada").splitlines())
     assert find_record(tmp_path, "Ada").aliases == [] and command("check", "--json")["ok"]
 
 

@@ -74,7 +74,7 @@ def forget_command(
         records = list(read_records(root))
         target = request.target(conn, Index(records))
         losses = {
-            record.stem: [claim.text for claim in claims]
+            record.place: [claim.text for claim in claims]
             for record in sorted(records, key=lambda record: record.stem)
             if (claims := target.claims_in(record))
         }
@@ -127,8 +127,8 @@ def _thing(root: Path, conn: Connection, name: str) -> ForgetThing | None:
 
 def _preview(label: str, losses: dict[str, list[str]], is_thing: bool) -> None:
     click.echo(printable(f"Forgetting {label} removes:"))
-    for stem, texts in losses.items():
-        click.echo(f"  from articles/{stem}.md")
+    for place, texts in losses.items():
+        click.echo(f"  from articles/{place}.md")
         for text in texts:
             click.echo(printable(f"    - {text}"))
     if is_thing:

@@ -101,7 +101,7 @@ def _report_errors(errors: Mapping[str, str]) -> None:
 @click.argument("folder", required=False, type=click.Path(path_type=Path), metavar="[DIR]")
 @click.option("--all", "gather", is_flag=True, help="Also take the notes outside articles/.")
 @click.option("--leave", multiple=True, metavar="GLOB", help="Notes or folders to leave out.")
-@click.option("--mend-links", is_flag=True, help="Rewrite the links that a move would break.")
+@click.option("--mend-links", is_flag=True, help="Rewrite the references that a move would break.")
 @click.option("--yes", "-y", is_flag=True, help="Move the notes without asking.")
 @click.option("--dry-run", is_flag=True, help="Only show what would move.")
 @vault_option
@@ -118,7 +118,8 @@ def adopt_command(
 ) -> None:
     """Make a vault of an existing folder of Markdown, without changing its pages.
 
-    Notes that are not in articles/ move there. Given both DIR and --vault, it adopts a copy.
+    Notes that are not in articles/ move there, in their own folders. Given both DIR and --vault,
+    it adopts a copy.
     """
     origin = folder.expanduser().resolve() if folder else resolve_vault(vault)
     root = vault.expanduser().resolve() if vault else origin
@@ -130,6 +131,7 @@ def adopt_command(
     go = not dry_run and (is_harmless or yes or (can_ask and click.confirm("Move them?")))
     summary = {"vault": str(root), "adopted": go, "moves": plan.moves, "left": plan.left}
     summary |= {"stranded_links": {} if mend_links else plan.stranded_links}
+    summary |= {"unmendable": plan.unmendable}
     if not go:
         advice = "Add --yes to move the notes, or --vault NEW to adopt a copy." * (not is_harmless)
         click.echo(json.dumps(summary) if as_json else f"Nothing was changed. {advice}".strip())
@@ -156,6 +158,8 @@ def _preview(plan: Plan, mend_links: bool) -> None:
     stranded = {path: ", ".join(links) for path, links in plan.stranded_links.items()}
     heading = "Links to mend" if mend_links else "Links that break, unless you add --mend-links"
     _list(heading, stranded, _MOST_LISTED)
+    by_hand = {path: "; ".join(parts) for path, parts in plan.unmendable.items()}
+    _list("Can't be mended, so check these yourself", by_hand, len(by_hand))
 
 
 def _list(heading: str, remarks: Mapping[str, str], most: int) -> None:

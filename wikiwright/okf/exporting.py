@@ -73,7 +73,7 @@ class _Export:
         found = owner.Watch(self.vault).differences(change.index, quiet_seconds=0)
         left_alone = owner.take_in(change, found, lambda name: None)
         change.settle()
-        self.result.errors = {page_path(stem): why for stem, why in left_alone.items()}
+        self.result.errors = {page_path(place): why for place, why in left_alone.items()}
         current = filter(None, (records | change.changed()).values())
         pages = sorted((r for r in current if r.has_page), key=lambda record: record.stem)
         self._paths = _concept_paths(pages)
@@ -82,13 +82,13 @@ class _Export:
         self._reviews = read_decisions(self.vault).reviews
         self._dates = repository.last_changes("articles") if repository.git_dir.is_dir() else {}
         for record in pages:
-            if record.stem not in left_alone:
+            if record.place not in left_alone:
                 self._add_article(record)
         self._add_linked_files()
         self.files |= indexes(self._listed, version)
 
     def _add_article(self, record: Record) -> None:
-        page, path = page_path(record.stem), self._paths[record.entity]
+        page, path = page_path(record.place), self._paths[record.entity]
         changed = self._dates.get(page) or datetime.now(UTC).replace(microsecond=0)
         find = partial(self._find, page, bool(record.imported))
         try:
@@ -144,7 +144,7 @@ class _Export:
         else:
             paths = [address.seen_from(page), self._by_name.get(stem_key(name), "")]
             folder, file = posixpath.split(paths[0])
-            is_page = folder == "articles" and file.endswith(".md")
+            is_page = f"{folder}/".startswith("articles/") and file.endswith(".md")
             card = self._change.index.target(file.removesuffix(".md")) if is_page else None
         if card:
             return self._paths[card.entity]

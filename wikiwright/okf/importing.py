@@ -57,7 +57,7 @@ class Import:
                 marks = (imported.digest, imported.bundle)
                 self._earlier |= {(imported.path, mark): record for mark in marks}
         # Broken pages and folders have no card, but their names are taken.
-        self._stems = {stem_key(path.stem) for path in (change.root / "articles").iterdir()}
+        self._stems = {stem_key(path.stem) for path in (change.root / "articles").rglob("*")}
         self._places = {path: f"{IMPORTED_FOLDER}/{path}" for path in self.bundle.others}
         # The concepts that get a page of their own, and those that join an article.
         self._arrivals: dict[str, Record] = {}
@@ -98,6 +98,8 @@ class Import:
             report.skipped[path] = _FORGOTTEN
         elif concept.sidecar:
             record = concept.sidecar.record.duplicate()
+            # Its links are written as from the top of `articles/`.
+            record.folder = ""
             if self._given[record.entity] != path:
                 report.errors[path] = "another concept has the same record beside it"
             elif home := self._home(self.change.record(record.entity)):
@@ -199,7 +201,7 @@ class Import:
             self.report.skipped[path] = "its text names something that you had forgotten"
         elif article.record:
             taken = self.report.updated if article.stored else self.report.added
-            taken[path] = page_path(article.record.stem)
+            taken[path] = page_path(article.record.place)
             self._keep_names_in_place(article.record)
             return
         self._withdraw(entity)
@@ -226,7 +228,7 @@ class Import:
         if joined.has_other_text:
             report.notes[concept.path] = "only its cited statements can join the article you have"
         if joined.is_changed and (kept := self.change.record(home.entity)):
-            report.updated[concept.path] = page_path(kept.stem)
+            report.updated[concept.path] = page_path(kept.place)
         elif not home.has_page:
             report.skipped[concept.path] = "you have deleted its page"
         else:

@@ -69,7 +69,7 @@ class Article:
         places = [("", section.body) for section in self.sections]
         places += [(field, value) for field, values in self.infobox.items() for value in values]
         return {
-            Link(self.stem, _link_stem(target), field)
+            Link(self.stem, link_stem(target), field)
             for field, text in places
             for target in _link_targets(text)
         }
@@ -149,8 +149,8 @@ def _link_targets(text: str) -> Iterator[str]:
             yield address.path
 
 
-def _link_stem(target: str) -> str:
-    """A note that was moved into `articles/` may still be linked by its old folder."""
+def link_stem(target: str) -> str:
+    """An article's stem is unique, so a link's folders add nothing."""
     target = target.strip().removesuffix(".md")
     name = target if target.startswith(("sources/", "Talk/", "Meta/")) else target.split("/")[-1]
     return name.replace(" ", "_")

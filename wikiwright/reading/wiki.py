@@ -2,10 +2,9 @@
 
 import hashlib
 import marshal
-import os
 import sqlite3
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +14,10 @@ from wikiwright.ledger.page_index import PageIndex, drop_index, index_path, open
 from wikiwright.names import fold
 from wikiwright.reading.article import Article, parse_article
 from wikiwright.reading.indexing import index_entry
+from wikiwright.vault.folders import page_files
+
+# What changes when a page is edited, and its place.
+_Stamp = tuple[int, int, int, str]
 
 
 class NoArticleError(WikiwrightError):
@@ -28,6 +31,8 @@ class NoArticleError(WikiwrightError):
 class Wiki:
     vault: Path
     index: PageIndex
+    # By stem: the path inside `articles/`, without its ending.
+    places: Mapping[str, str]
 
     def find(self, name: str) -> str | None:
         """The stem that a title, stem or alias names. A name is looked up, never used as a path."""
@@ -55,9 +60,10 @@ class Wiki:
 
     def article(self, name: str) -> Article:
         stem = self.resolve(name)
-        article = _load(self.vault, stem)
+        place = self.places.get(stem, stem)
+        article = _load(self.vault, place)
         if article is None:
-            raise WikiwrightError(f"articles/{stem}.md can't be read. Check its permissions.")
+            raise WikiwrightError(f"articles/{place}.md can't be read. Check its permissions.")
         return article
 
 
@@ -73,7 +79,7 @@ def open_wiki(vault: Path) -> Iterator[Wiki]:
             drop_index(vault)
             _refresh(vault, files)
         with open_index(vault) as index:
-            yield Wiki(vault, index)
+            yield Wiki(vault, index, {stem: stamp[-1] for stem, stamp in files.items()})
     except sqlite3.DatabaseError as error:
         raise WikiwrightError(
             f"The search index can't be used ({error}). Check that the disk has room, and delete "
@@ -81,8 +87,7 @@ def open_wiki(vault: Path) -> Iterator[Wiki]:
         ) from error
 
 
-def _scan(vault: Path) -> dict[str, tuple[int, int, int]]:
-    """Each article's file name, with what changes when it is edited."""
+def _scan(vault: Path) -> dict[str, _Stamp]:
     if not (vault / "articles").is_dir():
         if (vault / ".wikiwright").is_dir():
             return {}
@@ -90,50 +95,36 @@ def _scan(vault: Path) -> dict[str, tuple[int, int, int]]:
             f"{vault} isn't a vault. Name one with --vault, or make one with `wikiwright run`."
         )
     files = {}
-    try:
-        # Given a descriptor, each stat is spared the walk down the folder's path.
-        folder = os.open(vault / "articles", os.O_RDONLY)
-    except OSError as error:
-        raise WikiwrightError(f"Can't read {vault}/articles: {error.strerror}.") from error
-    try:
-        for name in os.listdir(folder):  # noqa: PTH208
-            if not name.endswith(".md") or name[0] == ".":
-                continue
-            try:
-                # Links are not followed: one could point outside the vault.
-                found = os.lstat(name, dir_fd=folder)
-            except FileNotFoundError:
-                continue
-            if stat.S_ISREG(found.st_mode):
-                files[name] = found.st_mtime_ns, found.st_ctime_ns, found.st_size
-    finally:
-        os.close(folder)
+    for place, entry in page_files(vault):
+        try:
+            # Links are not followed: one could point outside the vault.
+            found = entry.stat(follow_symlinks=False)
+        except FileNotFoundError:
+            continue
+        if stat.S_ISREG(found.st_mode):
+            stamp = found.st_mtime_ns, found.st_ctime_ns, found.st_size, place
+            files.setdefault(entry.name[:-3], stamp)
     return files
 
 
-def _refresh(vault: Path, files: dict[str, tuple[int, int, int]]) -> None:
+def _refresh(vault: Path, stamps: dict[str, _Stamp]) -> None:
     # Format 2 writes equal values as equal bytes, and is several times faster than repr.
-    digest = hashlib.sha256(marshal.dumps(files, 2)).hexdigest()
+    digest = hashlib.sha256(marshal.dumps(stamps, 2)).hexdigest()
     with open_index(vault) as index:
         if index.digest() == digest:
             return
-        stamps = {name[:-3]: found for name, found in files.items() if _is_text(name)}
         with index.updating(digest) as indexed:
             for stem, stamp in indexed.items():
                 if str(stamps.get(stem)) != stamp:
                     index.remove(stem)
             for stem, found in stamps.items():
-                if indexed.get(stem) != str(found) and (article := _load(vault, stem)):
+                if indexed.get(stem) != str(found) and (article := _load(vault, found[-1])):
                     index.add(index_entry(article, str(found), modified=found[0]))
 
 
-def _is_text(file_name: str) -> bool:
-    return file_name == file_name.encode("utf-8", "replace").decode()
-
-
-def _load(vault: Path, stem: str) -> Article | None:
+def _load(vault: Path, place: str) -> Article | None:
     try:
-        text = (vault / "articles" / f"{stem}.md").read_text("utf-8-sig", errors="replace")
+        text = (vault / "articles" / f"{place}.md").read_text("utf-8-sig", errors="replace")
     except OSError:
         return None
-    return parse_article(stem, text)
+    return parse_article(place.rpartition("/")[2], text)

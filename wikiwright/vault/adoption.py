@@ -15,16 +15,16 @@ from wikiwright.errors import WikiwrightError
 from wikiwright.vault.errors import BrokenPageError
 from wikiwright.vault.folders import visible_files
 from wikiwright.vault.journal import FileChange, Journal
-from wikiwright.vault.markup import WIKILINK
 from wikiwright.vault.owner import BREAKS_LINKS
-from wikiwright.vault.page import decode, mask_body, unmask
-from wikiwright.vault.path_links import LINK_DEFINITION, PATH_LINK, Address, readdressed, relative
+from wikiwright.vault.page import decode
 from wikiwright.vault.record import FORMAT_PATH, page_path
+from wikiwright.vault.references import Mender
 from wikiwright.vault.repository import is_wiki, prepare_vault
 from wikiwright.vault.stems import stem_key
 from wikiwright.vault.writer import Writer, writer_lock
 
-_VAULTS_OWN = ("sources/", "Meta/", "Talk/", "imported/")
+_BOOKMARKS = (".obsidian/bookmarks.json", ".obsidian/starred.json")
+_VAULTS_OWN = ("articles/", "sources/", "Meta/", "Talk/", "imported/")
 _NOT_ABOUT_A_THING = re.compile(
     r"\d{4}-(?:\d\d-\d\d|W\d\d)|.*\.excalidraw|readme|licen[cs]e|index|untitled(?: \d+)?",
     re.IGNORECASE,
@@ -40,9 +40,10 @@ class Plan:
     moves: dict[str, str] = field(default_factory=dict)
     # Notes that stay where they are and don't become articles, with the reasons.
     left: dict[str, str] = field(default_factory=dict)
-    # By note: the links that name a folder, and would no longer lead to their file.
+    # By file: the references that would no longer lead where they did.
     stranded_links: dict[str, list[str]] = field(default_factory=dict)
     mended: dict[str, bytes] = field(default_factory=dict)
+    unmendable: dict[str, list[str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -59,12 +60,12 @@ def plan_adoption(folder: Path, leave: Sequence[str] = (), gather: bool = False)
         raise WikiwrightError(f"{folder} is not a folder. Name the one that holds your pages.")
     files = {path for path, fault in visible_files(folder) if not fault}
     notes = sorted((p for p in files if p.endswith(".md")), key=lambda p: (p.count("/"), p))
-    taken = set(map(stem_key, notes))
+    taken = {stem_key(PurePosixPath(p).stem) for p in notes if p.startswith("articles/")}
     is_settled = is_wiki(folder) or (folder / FORMAT_PATH).exists()
     plan, apart = Plan(), [*leave, *_obsidian_folders(folder)]
     for path in notes:
         stem = PurePosixPath(path).stem
-        if path == page_path(stem) or path.startswith(_VAULTS_OWN):
+        if path.startswith(_VAULTS_OWN):
             continue
         if is_settled and not gather:
             plan.left[path] = "it is outside articles/, and --all was not given"
@@ -74,20 +75,32 @@ def plan_adoption(folder: Path, leave: Sequence[str] = (), gather: bool = False)
             plan.left[path] = "its name is not that of a thing"
         elif BREAKS_LINKS.search(stem):
             plan.left[path] = "no link can lead to a name with `#`, `^`, `|` or square brackets"
-        elif stem_key(page_path(stem)) in taken:
+        elif stem_key(stem) in taken:
             plan.left[path] = "another note has the same name"
         else:
-            taken.add(stem_key(page_path(stem)))
-            plan.moves[path] = page_path(stem)
+            taken.add(stem_key(stem))
+            plan.moves[path] = f"articles/{path}"
     if not plan.moves and not is_settled:
         raise WikiwrightError(f"{folder} holds no Markdown pages that could become articles.")
-    mover = _LinkMover(files, plan.moves)
-    for path in notes if plan.moves else ():
-        with suppress(BrokenPageError, OSError):
-            text, stranded = mover.mend(path, decode((folder / path).read_bytes()))
-            if stranded:
-                plan.stranded_links[path], plan.mended[path] = stranded, text.encode()
+    if plan.moves:
+        _plan_mending(folder, files, plan)
     return plan
+
+
+def _plan_mending(folder: Path, files: Collection[str], plan: Plan) -> None:
+    mender = Mender(files, plan.moves)
+    for path in [*sorted(p for p in files if p.endswith((".md", ".canvas", ".base"))), *_BOOKMARKS]:
+        try:
+            mended = mender.mend(path, decode((folder / path).read_bytes()))
+        except FileNotFoundError:
+            continue
+        except (BrokenPageError, OSError, ValueError):
+            plan.unmendable[path] = ["the file can't be read"]
+            continue
+        if mended.changed:
+            plan.stranded_links[path], plan.mended[path] = mended.changed, mended.text.encode()
+        if mended.beyond_mending:
+            plan.unmendable[path] = mended.beyond_mending
 
 
 def copy_folder(folder: Path, copy: Path) -> None:
@@ -110,8 +123,7 @@ def adopt(folder: Path, plan: Plan, mend_links: bool = False) -> Adopted:
             writer.catch_up()
             known = len(writer.index.cards)
             if plan.moves:
-                changes = dict(_moves(folder, plan, plan.mended if mend_links else {}))
-                Journal(writer.repository).land(writer.head, changes, "Move notes to articles/\n")
+                _move(writer, plan, plan.mended if mend_links else {})
                 writer.catch_up()
             writer.take_in_owners_edits()
     except Timeout:
@@ -119,11 +131,27 @@ def adopt(folder: Path, plan: Plan, mend_links: bool = False) -> Adopted:
             f"A hub or a run is writing {folder}. It takes in the pages in articles/ by itself. "
             "To adopt others, stop it first."
         ) from None
-    left_alone = {page_path(stem): reason for stem, reason in writer.left_alone.items()}
+    left_alone = {page_path(place): reason for place, reason in writer.left_alone.items()}
     return Adopted(len(writer.index.cards), max(0, len(writer.index.cards) - known), left_alone)
 
 
-def _moves(
+def _move(writer: Writer, plan: Plan, mended: Mapping[str, bytes]) -> None:
+    # Whether Obsidian's settings belong in git is the owner's choice.
+    tracked = writer.repository.run("ls-files", "--", *_BOOKMARKS).split()
+    outside = {path: mended[path] for path in _BOOKMARKS if path in mended and path not in tracked}
+    inside = {path: content for path, content in mended.items() if path not in outside}
+    changes = dict(_changes(writer.root, plan, inside))
+    Journal(writer.repository).land(writer.head, changes, "Move notes to articles/\n")
+    for path, content in outside.items():
+        (writer.root / path).write_bytes(content)
+    left = {parent for path in plan.moves for parent in PurePosixPath(path).parents[:-1]}
+    for folder in sorted(left, reverse=True):
+        # Only an empty one goes.
+        with suppress(OSError):
+            (writer.root / folder).rmdir()
+
+
+def _changes(
     folder: Path, plan: Plan, mended: Mapping[str, bytes]
 ) -> Iterator[tuple[str, FileChange]]:
     for path in {*plan.moves, *mended}:
@@ -141,50 +169,3 @@ def _obsidian_folders(folder: Path) -> Iterator[str]:
         with suppress(OSError, ValueError, LookupError, TypeError):
             if chosen := json.loads((folder / ".obsidian" / name).read_bytes())["folder"]:
                 yield str(chosen)
-
-
-class _LinkMover:
-    """Obsidian finds a file by its bare name anywhere, so only links with a folder can break."""
-
-    def __init__(self, files: Collection[str], moves: Mapping[str, str]) -> None:
-        self._moves = moves
-        self._by_path = {stem_key(path): path for path in files}
-        self._by_ending = {
-            stem_key(path.split("/", depth)[-1]): path
-            for path in sorted(files, key=len, reverse=True)
-            for depth in range(path.count("/") + 1)
-        }
-
-    def mend(self, note: str, text: str) -> tuple[str, list[str]]:
-        """The note as it would have to read after the move, and the links that this changes."""
-        stranded, home = [], self._moves.get(note, note)
-
-        def new_place(address: Address) -> str | None:
-            if "/" not in address.path:
-                return None
-            for ending in ("", ".md"):
-                near = self._by_path.get(stem_key(address.seen_from(note) + ending))
-                if old := near or self._by_ending.get(stem_key(address.path + ending)):
-                    new = self._moves.get(old, old)
-                    by_ending = f"/{new}".endswith(f"/{address.path}{ending}")
-                    if by_ending or address.seen_from(home) + ending == new:
-                        return None
-                    stranded.append(address.path)
-                    return new
-            return None
-
-        def wikilink(link: re.Match[str]) -> str:
-            new = new_place(Address(link[1].strip()))
-            if new is None:
-                return link[0]
-            name = new.removeprefix("articles/").removesuffix(".md")
-            return f"[[{name}{link[0][link.end(1) - link.start() :]}"
-
-        def path_link(link: re.Match[str]) -> str:
-            address = Address.parse(link["address"])
-            if address and (new := new_place(address)):
-                return readdressed(link, Address(relative(new, home), address.anchor))
-            return link[0]
-
-        text = WIKILINK.sub(wikilink, mask_body(text))
-        return unmask(LINK_DEFINITION.sub(path_link, PATH_LINK.sub(path_link, text))), stranded

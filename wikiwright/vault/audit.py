@@ -10,6 +10,7 @@ from wikiwright.errors import WikiwrightError
 from wikiwright.names import fold
 from wikiwright.vault.edits import Kind
 from wikiwright.vault.errors import BrokenPageError, RefusedError
+from wikiwright.vault.folders import page_files
 from wikiwright.vault.gate import check_page
 from wikiwright.vault.markup import CONVERSATION, DEFINITION, MARKER, WIKILINK, clean
 from wikiwright.vault.page import CLOSING_KEYS, Page, decode, parse_page, unmask
@@ -47,22 +48,21 @@ def audit(vault: Path) -> Audit:
     for path in record_files(vault):
         try:
             if (record := read_stored(Record, path)) and record.has_page:
-                records[record.stem] = record
+                records[record.place] = record
         except WikiwrightError:
             findings.append(Finding(path.relative_to(vault).as_posix(), "the record is damaged"))
     read_decisions(vault)
-    pages = sorted(path for path in (vault / "articles").glob("*.md") if not path.is_dir())
-    stems = {path.stem for path in pages}
-    clashes = Counter(map(stem_key, stems))
+    pages = {place: Path(entry) for place, entry in page_files(vault)}
+    clashes = Counter(stem_key(path.stem) for path in pages.values())
     targets = _link_targets(vault)
-    for path in pages:
-        faults = list(_faults(vault, path, records.get(path.stem), targets))
+    for place, path in pages.items():
+        faults = list(_faults(vault, path, records.get(place), targets))
         if clashes[stem_key(path.stem)] > 1:
-            faults.append(("another page has the same name but for case or accents", True))
-        findings += [Finding(page_path(path.stem), *fault) for fault in faults]
+            faults.append(("another page has the same name, case and accents aside", True))
+        findings += [Finding(page_path(place), *fault) for fault in faults]
     findings += [
-        Finding(page_path(stem), "was deleted or renamed; the next run takes that in", False)
-        for stem in sorted(records.keys() - stems)
+        Finding(page_path(place), "was deleted or renamed; the next run takes that in", False)
+        for place in sorted(records.keys() - pages.keys())
     ]
     return Audit(len(pages), findings)
 
@@ -71,7 +71,8 @@ def _link_targets(vault: Path) -> set[str]:
     targets: set[str] = set()
     for top in (path for path in vault.iterdir() if not path.name.startswith(".")):
         for path in top.rglob("*") if top.is_dir() else [top]:
-            for name in (path.name, path.relative_to(vault).as_posix()):
+            parts = path.relative_to(vault).parts
+            for name in ("/".join(parts[depth:]) for depth in range(len(parts))):
                 targets |= {stem_key(name), stem_key(name.removesuffix(".md"))}
     return targets
 

@@ -65,13 +65,13 @@ class Change:
             return self.articles[entity].record
         return read_record(self.root, entity)
 
-    def open(self, entity: str, stem: str | None = None) -> Article:
-        """`stem` says where the owner has put the page, if not where the record says."""
+    def open(self, entity: str, place: str | None = None) -> Article:
+        """`place` says where the owner has put the page, if not where the record says."""
         if entity not in self.articles:
             stored = read_record(self.root, entity)
             article = Article(stored, None, stored)
-            if stem := stem or (stored.stem if stored and stored.has_page else None):
-                article.path = page_path(stem)
+            if place := place or (stored.place if stored and stored.has_page else None):
+                article.path = page_path(place)
                 article.content = self._read_page(article.path)
                 article.text = decode(article.content)
             self.articles[entity] = article
@@ -188,7 +188,7 @@ class Change:
         changed = {entity: self.articles[entity] for entity in self.changed()}
         # Each page leaves its old path before any takes a new one, which may be the same.
         files = {
-            page_path(article.stored.stem): FileChange(None, None)
+            page_path(article.stored.place): FileChange(None, None)
             for article in changed.values()
             if article.stored and article.stored.has_page
         }
@@ -196,7 +196,7 @@ class Change:
         for entity, article in changed.items():
             record = article.record
             if record and article.text is not None:
-                path = page_path(record.stem)
+                path = page_path(record.place)
                 before = files[path].before if path in files else None
                 files[path] = FileChange(before, article.text.encode(), entity)
             files[record_path(entity)] = self._to(

@@ -1,8 +1,12 @@
 """Lists a folder without ever leaving it."""
 
 import os
+from collections import deque
 from collections.abc import Iterator
+from operator import attrgetter
 from pathlib import Path
+
+from wikiwright.vault.errors import VaultBusyError
 
 
 def visible_files(top: Path) -> list[tuple[str, str | None]]:
@@ -33,3 +37,26 @@ def _walk(top: Path) -> Iterator[tuple[str, str | None]]:
 
 def is_plain_name(name: str) -> bool:
     return not any(c < " " or "\ud800" <= c <= "\udfff" for c in name)
+
+
+def page_files(vault: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """Each page under `articles/`, after its place there. Those nearer the top come first."""
+    folders = deque([""])
+    while folders:
+        folder = folders.popleft()
+        try:
+            entries = list(os.scandir(vault / "articles" / folder))
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError as error:
+            # Its pages must not pass for deleted.
+            raise VaultBusyError(f"Can't read {error.filename}: {error.strerror}.") from error
+        for entry in sorted(entries, key=attrgetter("name")):
+            if entry.name.startswith(".") or not (
+                entry.name.isprintable() or is_plain_name(entry.name)
+            ):
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                folders.append(f"{folder}{entry.name}/")
+            elif entry.name.endswith(".md"):
+                yield folder + entry.name[:-3], entry

@@ -18,11 +18,11 @@ class Revision:
     patch: str
 
 
-def revisions(vault: Path, stem: str, limit: int = 50) -> list[Revision]:
+def revisions(vault: Path, place: str, limit: int = 50) -> list[Revision]:
     """Newest first, across renames."""
     log = Repository(vault).run(
         *("--literal-pathspecs", "log", "--follow", "--patch", "--no-color", "--no-ext-diff"),
-        *(f"--max-count={limit}", "--format=%x00%H%n%aI%n%an%n%s", "--", page_path(stem)),
+        *(f"--max-count={limit}", "--format=%x00%H%n%aI%n%an%n%s", "--", page_path(place)),
     )
     found = []
     for entry in log.split("\0")[1:]:

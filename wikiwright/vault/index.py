@@ -23,6 +23,7 @@ def words_of(text: str) -> Words:
 class Card:
     entity: str
     stem: str
+    place: str
     # The title comes first.
     names: tuple[str, ...]
     former_stems: tuple[str, ...]
@@ -60,10 +61,15 @@ class Index:
     def with_stem(self, stem: str) -> Card | None:
         return self.cards.get(self._by_stem.get(stem_key(stem), ""))
 
-    def target(self, stem: str) -> Card | None:
+    def target(self, link: str) -> Card | None:
         """The article that a link leads to, or led to before a rename or a merge."""
-        stem = stem.removeprefix("articles/")
-        return self.with_stem(stem) or self.cards.get(self._by_former_stem.get(stem_key(stem), ""))
+        folder, _, stem = link.rpartition("/")
+        card = self.with_stem(stem) or self.cards.get(self._by_former_stem.get(stem_key(stem), ""))
+        if card is None or not folder:
+            return card
+        # As in Obsidian, a link may give just the end of a path.
+        own = f"/articles/{card.place}".rpartition("/")[0]
+        return card if stem_key(own).endswith(stem_key(f"/{folder}")) else None
 
     def named(self, name: str) -> Card | None:
         key = fold(name)
@@ -181,7 +187,7 @@ def _card(record: Record) -> Card | None:
     if not record.has_page:
         return None
     names, former = tuple(record.names), tuple(record.former_stems)
-    return Card(record.entity, record.stem, names, former, record.kind == "domain")
+    return Card(record.entity, record.stem, record.place, names, former, record.kind == "domain")
 
 
 def _variants(title: str) -> list[Words]:

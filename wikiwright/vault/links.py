@@ -69,7 +69,7 @@ def retarget(markdown: str, index: Index, keep_label: bool = True) -> str:
 
     def fix(link: re.Match[str]) -> str:
         card = index.target(link[1])
-        if card is None or index.with_stem(link[1].removeprefix("articles/")):
+        if card is None or index.with_stem(link[1].rpartition("/")[2]):
             return link[0]
         line = markdown[markdown.rfind("\n", 0, link.start()) + 1 :]
         bar = link[3] or ("\\|" if line.startswith("|") else "|")

@@ -1,6 +1,5 @@
 """Notices the pages that the owner has edited, made, renamed or deleted."""
 
-import os
 import re
 import time
 from collections.abc import Callable
@@ -11,6 +10,7 @@ from wikiwright.names import fold, stable_id
 from wikiwright.vault.absorb import delete_all
 from wikiwright.vault.change import Article, Change
 from wikiwright.vault.errors import BrokenPageError, RefusedError
+from wikiwright.vault.folders import page_files
 from wikiwright.vault.index import Index
 from wikiwright.vault.markup import clean, escape, escape_line_start, wikilink
 from wikiwright.vault.operations import rename
@@ -19,8 +19,6 @@ from wikiwright.vault.record import Record, View, digest, page_path
 from wikiwright.vault.stems import stem_key
 
 REPORT_PATH = "Talk/Pages_left_alone.md"
-# Hidden files, and names that git or Postgres can't carry.
-_NOT_A_PAGE = re.compile(r"^\.|^$|[\x00-\x1f\ud800-\udfff]")
 BREAKS_LINKS = re.compile(r"[#^|\[\]]")
 
 # The id that the ledger has for a name, if any.
@@ -29,9 +27,9 @@ EntityNamed = Callable[[str], str | None]
 
 @dataclass
 class Differences:
-    # Stem -> entity.
+    # Place -> entity.
     edited: dict[str, str] = field(default_factory=dict)
-    # Stems without a record, and entities without a file.
+    # Places without a record, and entities without a file.
     new: list[str] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
     put_off: set[str] = field(default_factory=set)
@@ -41,52 +39,49 @@ class Watch:
     """Compares `articles/` with the records. A file is read only when its size or time changes."""
 
     def __init__(self, root: Path) -> None:
-        self._folder = root / "articles"
+        self._root = root
         self._seen: dict[str, tuple[tuple[int, int], str]] = {}
         self._absent_since: dict[str, float] = {}
 
     def differences(self, index: Index, quiet_seconds: float) -> Differences:
         """Whatever changed in the last `quiet_seconds` is put off: the owner is still typing."""
         now, found = time.time(), Differences()
-        entity_at = {card.stem: entity for entity, card in index.cards.items()}
+        entity_at = {card.place: entity for entity, card in index.cards.items()}
         new, is_settling = [], False
-        for stem, (modified, content_digest) in self._listing().items():
-            entity = entity_at.pop(stem, None)
+        for place, (modified, content_digest) in self._listing().items():
+            entity = entity_at.pop(place, None)
             if entity and content_digest == index.digests[entity]:
                 continue
             if 0 <= now - modified < quiet_seconds:
-                found.put_off.add(stem)
+                found.put_off.add(place)
                 is_settling |= entity is None
             elif entity:
-                found.edited[stem] = entity
+                found.edited[place] = entity
             else:
-                new.append(stem)
+                new.append(place)
         self._absent_since = {e: self._absent_since.get(e, now) for e in entity_at.values()}
         is_settling |= any(now - since < quiet_seconds for since in self._absent_since.values())
         # A rename shows as one new file and one missing, which must be judged together.
         if is_settling:
             found.put_off.update(new)
         else:
-            found.new, found.missing = sorted(new), sorted(entity_at.values())
+            found.new, found.missing = new, sorted(entity_at.values())
         return found
 
     def _listing(self) -> dict[str, tuple[float, str]]:
         listing = {}
-        self._folder.mkdir(exist_ok=True)
-        for entry in os.scandir(self._folder):
-            stem = entry.name.removesuffix(".md")
-            if stem == entry.name or _NOT_A_PAGE.search(stem):
-                continue
+        (self._root / "articles").mkdir(exist_ok=True)
+        for place, entry in page_files(self._root):
             try:
                 status = entry.stat()
                 mark = (status.st_mtime_ns, status.st_size)
-                if stem not in self._seen or self._seen[stem][0] != mark:
-                    self._seen[stem] = (mark, digest(Path(entry).read_bytes()))
-                listing[stem] = (status.st_mtime, self._seen[stem][1])
+                if place not in self._seen or self._seen[place][0] != mark:
+                    self._seen[place] = (mark, digest(Path(entry).read_bytes()))
+                listing[place] = (status.st_mtime, self._seen[place][1])
             except (FileNotFoundError, IsADirectoryError):
                 continue
             except OSError:
-                listing[stem] = (0.0, "unreadable")
+                listing[place] = (0.0, "unreadable")
         return listing
 
 
@@ -95,19 +90,19 @@ def take_in(change: Change, found: Differences, entity_named: EntityNamed) -> di
     left_alone: dict[str, str] = {}
     gone = [record for entity in found.missing if (record := change.record(entity))]
     to_read = dict(found.edited)
-    for stem in found.new:
+    for place in found.new:
         try:
-            content = (change.root / page_path(stem)).read_bytes()
-            renamed = _renamed_from(gone, content)
+            content = (change.root / page_path(place)).read_bytes()
+            renamed = _renamed_from(gone, place, content)
             if renamed:
                 gone.remove(renamed)
                 parse_page(decode(content))
             # A new page gets a record even if it is broken, so that patches wait for it.
-            to_read[stem] = _adopt(change, stem, renamed, entity_named)
+            to_read[place] = _adopt(change, place, renamed, entity_named)
         except BrokenPageError as error:
-            left_alone[stem] = str(error)
+            left_alone[place] = str(error)
         except OSError as error:
-            left_alone[stem] = f"it can't be read: {error.strerror}"
+            left_alone[place] = f"it can't be read: {error.strerror}"
     for stored in gone:
         record = stored.duplicate()
         delete_all(record)
@@ -116,11 +111,11 @@ def take_in(change: Change, found: Differences, entity_named: EntityNamed) -> di
         record.owner.properties, record.owner.headings = [], []
         change.articles[record.entity] = Article(stored, None, stored)
         change.replace(record.entity, record)
-    for stem, entity in to_read.items():
+    for place, entity in to_read.items():
         try:
             change.refresh(entity)
         except (BrokenPageError, RefusedError) as error:
-            left_alone[stem] = str(error)
+            left_alone[place] = str(error)
     return left_alone
 
 
@@ -128,7 +123,7 @@ def report(left_alone: dict[str, str]) -> bytes | None:
     if not left_alone:
         return None
     items = "".join(
-        f"- {_reference(stem)}: {reason}.\n" for stem, reason in sorted(left_alone.items())
+        f"- {_reference(place)}: {reason}.\n" for place, reason in sorted(left_alone.items())
     )
     return (
         "---\ntype: talk\n---\n# Pages left alone\n\n"
@@ -136,24 +131,30 @@ def report(left_alone: dict[str, str]) -> bytes | None:
     ).encode()
 
 
-def _reference(stem: str) -> str:
-    return escape_line_start(escape(stem)) if BREAKS_LINKS.search(stem) else wikilink(stem)
+def _reference(place: str) -> str:
+    return escape_line_start(escape(place)) if BREAKS_LINKS.search(place) else wikilink(place)
 
 
-def _renamed_from(gone: list[Record], content: bytes) -> Record | None:
+def _renamed_from(gone: list[Record], place: str, content: bytes) -> Record | None:
     text = content.decode(errors="replace")
 
     def likeness(record: Record) -> int:
         view = record.view
         has_heading = view.title and re.search(rf"^# {re.escape(view.title)}\s*$", text, re.M)
         sentences = sum(written.markdown in text for written in view.sentences.values())
-        return 1000 * (digest(content) == view.digest) + 2 * bool(has_heading) + sentences
+        has_moved = record.stem == place.rpartition("/")[2]
+        return (
+            1000 * (has_moved + (digest(content) == view.digest))
+            + 2 * bool(has_heading)
+            + sentences
+        )
 
     best = max(gone, key=likeness, default=None)
     return best if best and likeness(best) else None
 
 
-def _adopt(change: Change, stem: str, renamed: Record | None, entity_named: EntityNamed) -> str:
+def _adopt(change: Change, place: str, renamed: Record | None, entity_named: EntityNamed) -> str:
+    folder, _, stem = place.rpartition("/")
     if BREAKS_LINKS.search(stem):
         raise BrokenPageError(
             "no link can lead to a file name with `#`, `^`, `|` or square brackets"
@@ -161,14 +162,14 @@ def _adopt(change: Change, stem: str, renamed: Record | None, entity_named: Enti
     title = clean(stem.replace("_", " ")) or stem
     entity = renamed.entity if renamed else _entity_for(change, stem, title, entity_named)
     if (other := change.index.with_stem(stem)) and other.entity != entity:
-        raise BrokenPageError("another page has the same name but for case or accents")
-    stored = change.open(entity, stem).record
+        raise BrokenPageError("another page has the same name, case and accents aside")
+    stored = change.open(entity, place).record
     record = stored.duplicate() if stored else Record(entity=entity, title=title, stem=stem)
     if record.stem != stem:
         rename(record, title, stem)
     record.owner.made_page |= not record.claims and not renamed
     record.owner.chose_title |= not stored or stored.stem != stem
-    record.has_page = True
+    record.has_page, record.folder = True, folder
     change.replace(entity, record)
     return entity
 

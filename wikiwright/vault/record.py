@@ -1,12 +1,13 @@
 """`.wikiwright/`: what each article rests on, and what its owner decided."""
 
 import hashlib
+import posixpath
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import Literal, Self, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
 from wikiwright.errors import WikiwrightError
 from wikiwright.names import stable_id
@@ -126,6 +127,8 @@ class Record(Stored):
     entity: str
     title: str
     stem: str
+    # The owner's folder for the page, inside `articles/`. Stems are unique across folders.
+    folder: str = Field(default="", pattern=r"^(?:[^./][^/]*(?:/[^./][^/]*)*)?$")
     # False once the page is deleted, merged away or emptied; the decisions outlive it.
     has_page: bool = True
     merged_into: str | None = None
@@ -156,6 +159,10 @@ class Record(Stored):
     imported: Imported | None = None
     owner: Owner = Owner()
     view: View = View()
+
+    @property
+    def place(self) -> str:
+        return posixpath.join(self.folder, self.stem)
 
     @property
     def names(self) -> list[str]:
@@ -191,8 +198,9 @@ def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:24]
 
 
-def page_path(stem: str) -> str:
-    return f"articles/{stem}.md"
+def page_path(place: str) -> str:
+    """A page's place is its stem, after its folder if it has one."""
+    return f"articles/{place}.md"
 
 
 def record_path(entity: str) -> str:

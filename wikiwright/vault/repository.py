@@ -14,7 +14,7 @@ from filelock import FileLock
 
 from wikiwright.errors import WikiwrightError
 from wikiwright.vault.errors import VaultBusyError
-from wikiwright.vault.folders import is_plain_name
+from wikiwright.vault.folders import is_plain_name, page_files
 from wikiwright.vault.record import FORMAT_PATH, FORMAT_VERSION
 
 _NAME, _EMAIL = "wikiwright", "wikiwright@localhost"
@@ -172,7 +172,7 @@ def require_vault(path: Path) -> None:
 
 def is_wiki(path: Path) -> bool:
     """Whether a folder keeps its pages as a vault does, so that adopting it moves nothing."""
-    return any((path / "articles").glob("*.md"))
+    return any(page_files(path))
 
 
 def prepare_vault(path: Path, adopting: bool = False) -> None:

@@ -136,7 +136,9 @@ def loose_ends(root: Path, index: Index) -> LooseEnds:
 def _other_files(root: Path) -> set[str]:
     tops = [top for top in root.iterdir() if top.name not in _BULK and top.name[0] != "."]
     paths = [path for top in tops for path in (top.rglob("*") if top.is_dir() else [top])]
-    names = {name for path in paths for name in (path.name, path.relative_to(root).as_posix())}
+    paths += [path for path in (root / "articles").rglob("*") if path.suffix != ".md"]
+    parts = [path.relative_to(root).parts for path in paths]
+    names = {"/".join(each[depth:]) for each in parts for depth in range(len(each))}
     return names | {name.removesuffix(".md") for name in names}
 
 

@@ -43,7 +43,8 @@ def record_with_stem(vault: Path, stem: str) -> Record | None:
 
 def find_record(vault: Path, name: str) -> Record:
     """The article with this stem, path, title or alias."""
-    stem = name.removeprefix("articles/").removesuffix(".md")
+    is_path = name.startswith("articles/") or name.endswith(".md")
+    stem = name.rpartition("/")[2].removesuffix(".md") if is_path else name
     if record := record_with_stem(vault, stem.replace(" ", "_")):
         return record
     keys = {fold(name), fold(stem)}

@@ -135,7 +135,7 @@ class Writer:
     def has_lost_a_page(self, edits: Sequence[Edit]) -> bool:
         """Whether an edit's page is not where it was, as after a rename by the owner."""
         cards = filter(None, (self.index.cards.get(edit.entity) for edit in edits))
-        return not all((self.root / page_path(card.stem)).exists() for card in cards)
+        return not all((self.root / page_path(card.place)).exists() for card in cards)
 
     def take_in_owners_edits(
         self, entity_named: owner.EntityNamed = lambda name: None, quiet_seconds: float = 0
@@ -148,8 +148,8 @@ class Writer:
         with self.changing() as change:
             left_alone = {s: why for s, why in self.left_alone.items() if s in found.put_off}
             left_alone |= owner.take_in(change, found, entity_named)
-            for stem in left_alone.keys() - self.left_alone.keys():
-                logger.warning("%s is left alone: %s", page_path(stem), left_alone[stem])
+            for place in left_alone.keys() - self.left_alone.keys():
+                logger.warning("%s is left alone: %s", page_path(place), left_alone[place])
             change.extra[owner.REPORT_PATH] = owner.report(left_alone)
             records = list(change.changed().values())
             subject = _subject("Record the owner's edits to", records)

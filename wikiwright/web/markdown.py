@@ -9,6 +9,7 @@ from markupsafe import Markup
 from mistune.core import InlineState
 from mistune.inline_parser import InlineParser
 
+from wikiwright.reading.article import link_stem
 from wikiwright.vault.markup import MARKER, WIKILINK
 
 _WEB_ADDRESS = re.compile(r"https?://|mailto:", re.IGNORECASE)
@@ -62,7 +63,7 @@ class ArticleMarkdown:
 
     def _link(self, link: re.Match[str]) -> Markup:
         label = link[4] or link[1].replace("_", " ")
-        stem = self._find(link[1].removeprefix("articles/"))
+        stem = self._find(link_stem(link[1]))
         if stem is None:
             return Markup('<span class="missing" title="No article yet">{}</span>').format(label)
         place = f"#s-{anchor(link[2][1:])}" if link[2] else ""

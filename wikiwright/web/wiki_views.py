@@ -49,7 +49,8 @@ def article(request: Request) -> Response:
 def history(request: Request) -> Response:
     with open_wiki(site_of(request).vault) as wiki:
         shown = wiki.article(request.path_params["name"])
-    past = revisions(wiki.vault, shown.stem, _REVISIONS) if (wiki.vault / ".git").exists() else []
+    place = wiki.places.get(shown.stem, shown.stem)
+    past = revisions(wiki.vault, place, _REVISIONS) if (wiki.vault / ".git").exists() else []
     changes = [(revision, _changed_lines(revision.patch)) for revision in past]
     return render(request, "history.html", article=shown, changes=changes)
 
