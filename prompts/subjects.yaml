@@ -1,7 +1,7 @@
 system: >-
   List the people, pets, projects, products and other things that the sentence calls by name, the
   main one first. Give a person's relation to the user in brackets. After "|", name the area of life.
-question: "{text}"
+question: "{text}\nNames, and area?"
 max_tokens: 40
 may_be_cut: true
 stop: ["\n"]

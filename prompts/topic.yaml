@@ -1,5 +1,5 @@
-system: Copy the name of the one thing that the question is about, or answer "none".
-question: "{message}"
+system: Never answer the question. Copy the name of the one thing that the question is about, or answer "none".
+question: "Question: {message}\nWhich thing does it ask about?"
 max_tokens: 12
 may_be_cut: true
 stop: ["\n"]

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from filelock import FileLock
@@ -11,7 +11,7 @@ from wikiwright.errors import EngineUnavailableError, WikiwrightError
 from wikiwright.home import private_folder
 from wikiwright.inference.engine import Adapter, Chat, Classify, Engine, Generate
 from wikiwright.inference.prompts import YES_NO, Prompt, load_prompt, prompt_names
-from wikiwright.inference.reader_adapter import reader_adapter, reader_recipe
+from wikiwright.inference.reader_adapter import checker_adapter, reader_adapter, reader_recipe
 from wikiwright.inference.wordings import RETIRED
 from wikiwright.ledger import adapters
 from wikiwright.ledger.adapters import AdapterFiles, StoredAdapter, checksum_of
@@ -47,10 +47,13 @@ def shipped_voices(engine: Engine) -> dict[str, Voice]:
     recipe = reader_recipe()
     if engine.name != recipe.model or not getattr(engine, "serves_adapters", False):
         return {}
-    return {
+    voices = {
         name: Voice(recipe.template(name), reader_adapter(), "", recipe.end_penalties.get(name, 0))
         for name in recipe.questions
     }
+    if getattr(engine, "serves_checker", False):
+        voices["verify"] = replace(voices["verify"], adapter=checker_adapter())
+    return voices
 
 
 def usual_voices(engine: Engine, shipped: bool = True) -> dict[str, Voice]:
@@ -63,9 +66,16 @@ def cached_folder(home: Path, checksum: str) -> Path:
     return home / "adapters" / checksum
 
 
+def _probe(engine: Engine, adapter: Adapter | None) -> None:
+    engine.classify([Classify(Chat("Answer.", (), "Ready?"), YES_NO, adapter)])
+
+
 class AdapterShelf:
     def __init__(self, pool: Pool, engine: Engine, home: Path, shipped: bool = True) -> None:
         self._shipped = shipped_voices(engine) if shipped else {}
+        if voice := self._shipped.get("verify"):
+            # So that a checker that can't be downloaded stops the worker, and fails no job.
+            _probe(engine, voice.adapter)
         self._pool = pool
         self._engine = engine
         self._home = home
@@ -88,7 +98,7 @@ class AdapterShelf:
     def load(self, stored: StoredAdapter) -> dict[str, Voice]:
         """Raises if the engine can't answer with this adapter."""
         adapter = Adapter(stored.checksum, self._fetch(stored))
-        self._engine.classify([Classify(Chat("Answer.", (), "Ready?"), YES_NO, adapter)])
+        _probe(self._engine, adapter)
         return {
             name: Voice(wording.template(name), adapter, wording.user)
             for name, wording in stored.prompts.items()

@@ -16,6 +16,10 @@ def _lines(question):
     return [line.partition(": ")[2] or line for line in question.split("\n")]
 
 
+def _names(question):
+    return _NAME.findall(question.partition("\n")[0])
+
+
 def _third_person(text):
     text = re.sub(r"^I (\w+)", lambda m: f"The user {_VERBS.get(m[1], m[1])}", text)
     return re.sub(r"\bmy\b", "their", re.sub(r"^My\b", "The user's", text))
@@ -90,13 +94,13 @@ _RULES = {
     "segment": lambda q: "Unrelated" not in _lines(q)[1],
     "ignore": lambda q: False,
     "triage": _triage,
-    "topic": lambda q: (_NAME.findall(q) or ["none"])[0],
+    "topic": lambda q: (_NAME.findall(_lines(q)[0]) or ["none"])[0],
     "state": _state,
     "frame": lambda q: "life",
     "verify": lambda q: True,
     "change": lambda q: "sold" in q.partition("\n")[0],
     "support": lambda q: True,
-    "subjects": lambda q: f"{'; '.join(_NAME.findall(q)) or 'none'} | Personal life",
+    "subjects": lambda q: f"{'; '.join(_names(q)) or 'none'} | Personal life",
     "file": lambda q: _lines(q)[-1].split("; ")[0],
     "same": _same,
     "learn": _learn,

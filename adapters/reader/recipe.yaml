@@ -5,7 +5,11 @@ model: HuggingFaceTB/SmolLM2-1.7B-Instruct
 layers: 16
 rank: 8
 scale: 2
-learning_rates: [0.0003, 0.00025, 0.00015]
+rounds:
+  - {rate: 0.0003}
+  - {rate: 0.00025}
+  - {rate: 0.00015}
+  - {rate: 0.00025, rehearsed: 0.22}
 system: Note lasting facts about the user.
 questions:
   triage: "{message}\nKind?"

@@ -11,10 +11,12 @@ from wikiwright.inference.tokens import prompt_tokens
 torch = pytest.importorskip("torch")
 
 from safetensors.torch import save_file  # noqa: E402
+from transformers import AutoModelForCausalLM  # noqa: E402
 
 from wikiwright.inference import int8  # noqa: E402
 from wikiwright.inference.transformers_engine import TransformersEngine  # noqa: E402
-from wikiwright.training.cpu_lora import Row, Trainer, batches  # noqa: E402
+from wikiwright.training.cpu_lora import Lora  # noqa: E402
+from wikiwright.training.token_batches import Row, batches, tree_loss  # noqa: E402
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 CHAT = Chat("Answer.", (), "Colour?")
@@ -44,8 +46,10 @@ def test_rows_with_one_start_share_its_tokens():
 def test_the_engine_gives_what_was_taught_and_then_its_base_answer_again(engine, tmp_path):
     tokenizer, vote = engine._tokenizer, [Classify(CHAT, ("Yes", "No"))]
     answer = [*tokenizer.encode("mauve", add_special_tokens=False), tokenizer.eos_token_id]
-    trainer = Trainer(MODEL, layers=4, rank=4, scale=2)
-    list(trainer.train(batches([[Row(prompt_tokens(tokenizer, CHAT), answer)]]) * 16, 0.003))
+    model = AutoModelForCausalLM.from_pretrained(MODEL, dtype=torch.bfloat16).eval()
+    trainer = Lora(model, model.model.layers[-4:], rank=4, scale=2)
+    steps = batches([[Row(prompt_tokens(tokenizer, CHAT), answer)]]) * 16
+    list(trainer.train(steps, lambda batch: tree_loss(model, batch), 0.003))
     before = engine.classify(vote)[0].probabilities
 
     adapter = saved(tmp_path, trainer.weights())

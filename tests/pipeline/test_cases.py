@@ -15,7 +15,7 @@ from wikiwright.tasks.serving import usual_voices
 
 
 class DefaultModel:
-    name, serves_adapters = reader_recipe().model, True
+    name, serves_adapters, serves_checker = reader_recipe().model, True, True
 
 
 @pytest.mark.parametrize("step", case_sets())

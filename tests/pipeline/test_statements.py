@@ -179,3 +179,21 @@ def test_who_a_person_is_becomes_a_statement_of_its_own():
     news = "The user's cousin Omar lives in Graz."
     assert introduction("Omar (cousin)", news) == "Omar is the user's cousin."
     assert introduction("Omar (cousin)", "Omar is the user's cousin.") is None
+
+
+def test_a_kind_that_the_model_made_up_loses_no_statement():
+    assert read_stated("**Habit:** The user skis", "I ski").statements == [
+        ("fact", "The user skis.")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("line", "message", "secret"),
+    [
+        ("The locker code is elk-88.", "my locker opens with elk-88", "elk-88"),
+        ("The user's password is marmalade.", "the password is marmalade", "marmalade"),
+        ("correct horse staple", "log in with correct horse staple", "correct horse staple"),
+    ],
+)
+def test_a_secret_is_found_though_the_model_wrote_a_sentence_about_it(line, message, secret):
+    assert read_stated(f"secret: {line}", message).secrets == [secret]

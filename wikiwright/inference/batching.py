@@ -106,6 +106,7 @@ class BatchingEngine:
         try:
             engine = load()
             self.serves_adapters = bool(getattr(engine, "serves_adapters", False))
+            self.serves_checker = bool(getattr(engine, "serves_checker", False))
             loaded.set_result(engine.name)
         except BaseException as error:
             loaded.set_exception(error)

@@ -1,4 +1,4 @@
-"""The LoRA adapter that ships with wikiwright, for the default model on Linux."""
+"""The two LoRA adapters that ship with wikiwright, for the default model on Linux."""
 
 import hashlib
 from functools import cache
@@ -11,16 +11,24 @@ from pydantic import BaseModel
 from wikiwright.inference.engine import Adapter
 from wikiwright.inference.prompts import Prompt, load_prompt
 
-FOLDER = Path(str(files("wikiwright") / "adapters" / "reader"))
+FOLDER = Path(str(files("wikiwright") / "adapters"))
 
 
-class ReaderRecipe(BaseModel):
+class Recipe(BaseModel):
     model: str
     layers: int
     rank: int
     scale: float
-    # One for each round of training.
-    learning_rates: list[float]
+
+
+class Round(BaseModel):
+    rate: float
+    # The share of the earlier rounds' cases that it sees again.
+    rehearsed: float = 0
+
+
+class ReaderRecipe(Recipe):
+    rounds: list[Round]
     system: str
     questions: dict[str, str]
     end_penalties: dict[str, float]
@@ -30,12 +38,34 @@ class ReaderRecipe(BaseModel):
         return Prompt(**load_prompt(name).model_dump() | worded)
 
 
+class CheckerRecipe(Recipe):
+    learning_rate: float
+    epochs: int
+    # Of its log-odds, beside the reader's.
+    weight: float
+
+
 @cache
 def reader_recipe() -> ReaderRecipe:
-    return ReaderRecipe(**yaml.safe_load((FOLDER / "recipe.yaml").read_bytes()))
+    return ReaderRecipe(**yaml.safe_load((FOLDER / "reader" / "recipe.yaml").read_bytes()))
+
+
+@cache
+def checker_recipe() -> CheckerRecipe:
+    return CheckerRecipe(**yaml.safe_load((FOLDER / "checker" / "recipe.yaml").read_bytes()))
 
 
 @cache
 def reader_adapter() -> Adapter:
-    parts = [(FOLDER / name).read_bytes() for name in ("adapters.safetensors", "recipe.yaml")]
-    return Adapter(hashlib.sha256(b"".join(parts)).hexdigest(), FOLDER)
+    return _shipped(FOLDER / "reader")
+
+
+@cache
+def checker_adapter() -> Adapter:
+    """Names the reader's adapter and the checker, answering together."""
+    return _shipped(FOLDER / "checker", reader_adapter().checksum)
+
+
+def _shipped(folder: Path, partner: str = "") -> Adapter:
+    parts = [(folder / name).read_bytes() for name in ("adapters.safetensors", "recipe.yaml")]
+    return Adapter(hashlib.sha256(b"".join([*parts, partner.encode()])).hexdigest(), folder)

@@ -5,6 +5,7 @@ import time
 from collections import OrderedDict, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TypeVar
 
 import torch
@@ -13,7 +14,9 @@ from transformers.utils import logging
 
 from wikiwright.errors import BadAnswerError, ModelLoadError
 from wikiwright.inference import int8
+from wikiwright.inference.checker import Checker
 from wikiwright.inference.engine import Adapter, Classified, Classify, Generate, Generated, Usage
+from wikiwright.inference.reader_adapter import checker_adapter, reader_adapter
 from wikiwright.inference.speculation import guess
 from wikiwright.inference.stopping import cut_at_stop
 from wikiwright.inference.token_tree import ROOT, KeyValues, TokenTree
@@ -48,11 +51,13 @@ class _Decoding:
 
 class TransformersEngine:
     serves_adapters = True
+    serves_checker = True
 
     def __init__(self, model_name: str, *, eight_bit: bool = True) -> None:
         logging.disable_progress_bar()
         os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", str(_KERNELS_KEPT))
         self.name = model_name
+        self._eight_bit = eight_bit
         self._tokenizer = AutoTokenizer.from_pretrained(model_name)
         self._model = AutoModelForCausalLM.from_pretrained(model_name, dtype=torch.bfloat16).eval()
         if set(getattr(self._model.config, "layer_types", None) or ()) - {"full_attention"}:
@@ -73,7 +78,21 @@ class TransformersEngine:
         return self._by_prefix(requests, self._generate)
 
     def classify(self, requests: Sequence[Classify]) -> list[Classified]:
-        return self._by_prefix(requests, self._classify)
+        checked = [n for n, request in enumerate(requests) if request.adapter == checker_adapter()]
+        asked = list(requests)
+        for n in checked:
+            asked[n] = replace(asked[n], adapter=reader_adapter())
+        answers = self._by_prefix(asked, self._classify)
+        if checked:
+            questions = [asked[n].chat.question for n in checked]
+            revised = self._checker.reconsider(questions, [answers[n] for n in checked])
+            for n, answer in zip(checked, revised, strict=True):
+                answers[n] = answer
+        return answers
+
+    @cached_property
+    def _checker(self) -> Checker:
+        return Checker(self._eight_bit)
 
     def _by_prefix(
         self,

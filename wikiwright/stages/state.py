@@ -12,8 +12,8 @@ from wikiwright.stages.words import find_name, stems
 
 NOTHING = "nothing"
 
-_KINDS = "|".join(kind for kind in get_args(ClaimKind) if kind != "learned")
-_LINE = re.compile(rf"(?mi)^[-* ]*({_KINDS}|secret): *(\S.*?)\s*$")
+_KINDS = set(get_args(ClaimKind)) - {"learned"}
+_LINE = re.compile(r"(?m)^[-* ]*([A-Za-z]+)\**:\** *(\S.*?)\s*$")
 _MOST_STATEMENTS = 6
 _SHORTEST_SECRET = 4
 _UNREAL = {"fiction": Reason.FICTION, "quoted": Reason.QUOTED}
@@ -39,15 +39,24 @@ def read_stated(answer: str, message: str) -> Stated:
     if not lines and not _is_nothing(answer):
         raise BadAnswerError("The model refused, or gave neither a statement nor `nothing`.")
     statements = {
-        _closed(text): cast(ClaimKind, kind)
+        # A model may make up a kind. The statement is checked like any other.
+        _closed(text): cast(ClaimKind, kind if kind in _KINDS else "fact")
         for kind, text in lines
         if kind != "secret" and not _is_nothing(text)
     }
-    told = (find_name(text.strip("\"'`"), message) for kind, text in lines if kind == "secret")
-    return Stated(
-        [(kind, text) for text, kind in statements.items()][:_MOST_STATEMENTS],
-        [found[0] for found in told if found and len(found[0]) >= _SHORTEST_SECRET],
-    )
+    told = [found for kind, text in lines if kind == "secret" for found in _secrets(text, message)]
+    return Stated([(kind, text) for text, kind in statements.items()][:_MOST_STATEMENTS], told)
+
+
+def _secrets(line: str, message: str) -> list[str]:
+    """The line, or if it is a sentence about the secret, its odd words or else its last."""
+    parts = [word.strip("\"'`.,") for word in line.split()]
+    odd = [word for word in parts if not word.replace("'", "").isalpha()]
+    for guesses in ([line.strip("\"'`")], odd, parts[-1:]):
+        places = (find_name(guess, message) for guess in guesses if len(guess) >= _SHORTEST_SECRET)
+        if found := [place[0] for place in places if place]:
+            return found
+    return []
 
 
 def learn(model: Model, context: str, message: str, name: str) -> str | None:

@@ -1,19 +1,21 @@
 """Trains the shipped adapter on the `train` cases: python -m wikiwright.training.reader FOLDER"""
 
-import json
 import random
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 
 import click
+import torch
 from safetensors.torch import load_file, save_file
-from transformers import AutoTokenizer
+from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from wikiwright.inference.cases import load_cases
 from wikiwright.inference.prompts import load_prompt
 from wikiwright.inference.reader_adapter import ReaderRecipe, reader_recipe
 from wikiwright.inference.tokens import prompt_tokens
-from wikiwright.training.cpu_lora import Row, Trainer, batches
+from wikiwright.training.cpu_lora import Lora, write_config
+from wikiwright.training.token_batches import Row, batches, tree_loss
 
 
 def families(recipe: ReaderRecipe, round: int) -> list[list[Row]]:
@@ -32,6 +34,17 @@ def families(recipe: ReaderRecipe, round: int) -> list[list[Row]]:
     return random.Random(0).sample(list(grouped.values()), len(grouped))
 
 
+def lessons(recipe: ReaderRecipe, round: int) -> list[list[Row]]:
+    """The round's own families, among a share of the earlier ones that keeps their steps steady."""
+    new, share = families(recipe, round), recipe.rounds[round - 1].rehearsed
+    if not share:
+        return new
+    old = [family for earlier in range(1, round) for family in families(recipe, earlier)]
+    chance = random.Random(round)
+    mixed = new + chance.sample(old, int(share * len(old)))
+    return chance.sample(mixed, len(mixed))
+
+
 @click.command()
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 @click.option(
@@ -39,22 +52,16 @@ def families(recipe: ReaderRecipe, round: int) -> list[list[Row]]:
 )
 def main(folder: Path, from_round: int) -> None:
     recipe, weights = reader_recipe(), folder / "adapters.safetensors"
-    config = {
-        "model": recipe.model,
-        "fine_tune_type": "lora",
-        "num_layers": recipe.layers,
-        "lora_parameters": {"rank": recipe.rank, "scale": recipe.scale, "dropout": 0.0},
-    }
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / "adapter_config.json").write_text(json.dumps(config, indent=2) + "\n")
-    trainer = Trainer(recipe.model, recipe.layers, recipe.rank, recipe.scale)
-    for round, rate in enumerate(recipe.learning_rates[from_round - 1 :], from_round):
+    write_config(folder, recipe)
+    model = AutoModelForCausalLM.from_pretrained(recipe.model, dtype=torch.bfloat16).eval()
+    lora = Lora(model, model.model.layers[-recipe.layers :], recipe.rank, recipe.scale)
+    for round, plan in enumerate(recipe.rounds[from_round - 1 :], from_round):
         if round > 1:
-            trainer.load(load_file(weights))
-        steps = batches(families(recipe, round))
-        for step, loss in enumerate(trainer.train(steps, rate), 1):
+            lora.load(load_file(weights))
+        steps = batches(lessons(recipe, round))
+        for step, loss in enumerate(lora.train(steps, partial(tree_loss, model), plan.rate), 1):
             click.echo(f"round {round}, step {step} of {len(steps)}: loss {loss:.3f}")
-        save_file(trainer.weights(), weights)
+        save_file(lora.weights(), weights)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,59 @@
+"""Trains the checker on `verify`'s `train` cases: python -m wikiwright.training.checker FOLDER"""
+
+import random
+from pathlib import Path
+
+import click
+import torch
+from safetensors.torch import save_file
+
+from wikiwright.inference.cases import load_cases
+from wikiwright.inference.checker import Encoder
+from wikiwright.inference.reader_adapter import checker_recipe, reader_recipe
+from wikiwright.training.cpu_lora import Lora, write_config
+
+_BATCH = 16
+# Cases are sorted by length within runs of this many, so that little of a batch is padding.
+_SORTED_RUN = 16 * _BATCH
+# Keeps the log-odds moderate, since a model wrote the labels.
+_SMOOTHING = 0.03
+
+Example = tuple[str, bool]
+
+
+def epoch(examples: list[Example], chance: random.Random) -> list[list[Example]]:
+    mixed = chance.sample(examples, len(examples))
+    made = []
+    for start in range(0, len(mixed), _SORTED_RUN):
+        run = sorted(mixed[start : start + _SORTED_RUN], key=lambda example: len(example[0]))
+        made += [run[first : first + _BATCH] for first in range(0, len(run), _BATCH)]
+    return chance.sample(made, len(made))
+
+
+@click.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+def main(folder: Path) -> None:
+    recipe, chance = checker_recipe(), random.Random(0)
+    encoder, template = Encoder(recipe.model), reader_recipe().template("verify")
+    examples = [
+        (template.chat(case).question, case["answer"] in template.positive)
+        for case in load_cases(template.name, "train")
+    ]
+    steps = [batch for _ in range(recipe.epochs) for batch in epoch(examples, chance)]
+
+    def loss(batch: list[Example]) -> torch.Tensor:
+        questions, labels = zip(*batch, strict=True)
+        wanted = torch.tensor(labels).float().clamp(_SMOOTHING, 1 - _SMOOTHING)
+        given = encoder.log_odds(encoder.tokens(questions))
+        return torch.nn.functional.binary_cross_entropy_with_logits(given, wanted)
+
+    blocks = encoder.model.base_model.encoder.layer[-recipe.layers :]
+    lora = Lora(encoder.model, blocks, recipe.rank, recipe.scale)
+    write_config(folder, recipe)
+    for step, value in enumerate(lora.train(steps, loss, recipe.learning_rate), 1):
+        click.echo(f"step {step} of {len(steps)}: loss {value:.3f}")
+    save_file(lora.weights(), folder / "adapters.safetensors")
+
+
+if __name__ == "__main__":
+    main()
