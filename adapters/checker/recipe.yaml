@@ -6,5 +6,5 @@ layers: 12
 rank: 16
 scale: 2
 learning_rate: 0.0004
-epochs: 3
+epochs: 2
 weight: 0.6

@@ -5,11 +5,7 @@ model: HuggingFaceTB/SmolLM2-1.7B-Instruct
 layers: 16
 rank: 8
 scale: 2
-rounds:
-  - {rate: 0.0003}
-  - {rate: 0.00025}
-  - {rate: 0.00015}
-  - {rate: 0.00025, rehearsed: 0.22}
+learning_rate: 0.0003
 system: Note lasting facts about the user.
 questions:
   triage: "{message}\nKind?"

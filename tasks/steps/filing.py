@@ -35,7 +35,8 @@ def file(work: Work) -> Effect:
     if masked(statement.text, secrets) != statement.text and statement.tier != "human-reviewed":
         return lambda conn: set_verdict(conn, statement.id, "unverified", Reason.SECRET)
     project = text.project
-    if project and statement.kind in PROJECT_KINDS and fold(choices[0].surface) == fold(project):
+    is_about_project = statement.kind in PROJECT_KINDS or find_name(project, statement.text)
+    if project and is_about_project and fold(choices[0].surface) == fold(project):
         choices = choices[:1]
     home = choices[choose_home(work, statement.text, [choice.surface for choice in choices])]
     claim = _claim(work, statement, home, text.message(statement.message_id), secrets)
@@ -79,7 +80,9 @@ def _choices(work: Work, statement: Statement) -> list[Mention]:
     named = work.read(entities.statement_mentions, statement.id)
     if any(_is_barred(work, mention) for mention in named):
         return []
-    own = [mention for mention in named if mention.entity_id and _is_a_name(work, mention)]
+    # A topic that the user kept asking about needs no capital.
+    is_topic = statement.kind == "learned"
+    own = [m for m in named if m.entity_id and (is_topic or _is_a_name(work, m))]
     in_chat = work.read(entities.conversation_mentions, str(work.job.conversation_id))
     own = [_as_introduced(mention, in_chat) for mention in own]
     if own and statement.kind in ("decision", "outcome"):

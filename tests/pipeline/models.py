@@ -29,6 +29,7 @@ _STATED = {
     "La compré ayer": "fact: The user bought their Brannock Kettle [-1 day].",
     "My gate": "fact: The user has a Fenwick Gate.\nfact: Use elk-88-fig.\nsecret: elk-88-fig",
     "never push": "rule: Rotaboard never gets a push to main.",
+    "Nimbus hosts": "fact: Nimbus hosts Rotaboard.",
 }
 
 
@@ -50,6 +51,8 @@ class Reader(ScriptedModel):
             "state": lambda q: _STATED.get(known(q)) or plain["state"](q),
             "frame": lambda q: "fiction" if "Pretend" in q else "life",
             "subjects": subjects,
+            "topic": lambda q: "brazing" if "brazing" in q else plain["topic"](q),
+            "file": lambda q: "Personal life" if "Nimbus" in q else plain["file"](q),
             "same": lambda q: "K8s" in q or plain["same"](q),
             "reconcile": lambda q: "outdated" if q.count("lives in") == 2 else "unrelated",
         }

@@ -79,15 +79,16 @@ def test_a_correction_is_found_by_meaning_and_a_superseded_claim_is_no_rival(wik
     assert not any("Graz" in question and "Wels" in question for (question,) in asked)
 
 
-def test_an_agent_log_files_rules_under_its_project_and_chatter_nowhere(wiki):
+def test_an_agent_log_files_rules_and_facts_under_its_project_and_chatter_nowhere(wiki):
     log = wiki.rig.folder / "session.jsonl"
+    said = ["continue", "What does Webpack say?", "never push to main", "Nimbus hosts it now"]
     lines = [
         {
             "type": "user", "uuid": f"u{n}", "parentUuid": f"u{n - 1}" if n else None,
             "sessionId": "s", "cwd": "/home/ada/code/rotaboard",
             "timestamp": f"2026-01-10T12:0{n}:00Z", "message": {"role": "user", "content": text},
         }
-        for n, text in enumerate(["continue", "What does Webpack say?", "never push to main"])
+        for n, text in enumerate(said)
     ]  # fmt: skip
     log.write_text("".join(json.dumps(line) + "\n" for line in lines))
 
@@ -95,6 +96,7 @@ def test_an_agent_log_files_rules_under_its_project_and_chatter_nowhere(wiki):
 
     assert wiki.stems() == ["Rotaboard"]
     assert "type: project" in wiki.page("Rotaboard") and "to main" in wiki.page("Rotaboard")
+    assert "Nimbus hosts" in wiki.page("Rotaboard")
 
 
 def test_a_fact_that_an_earlier_topic_hides_is_asked_for_again_alone(wiki):
@@ -118,5 +120,16 @@ def test_a_question_about_a_part_counts_for_the_topic_that_it_names(wiki):
         "Can Zinc do Brazing?", "Brazing with zinc gives off fumes.",
     ]  # fmt: skip
     wiki.run(chat("Metal", 1, *turns))
+
+    assert wiki.stems() == ["Brazing"] and "borax as a flux" in wiki.page("Brazing")
+
+
+def test_a_topic_that_was_only_typed_in_lower_case_gets_its_page(wiki):
+    turns = [
+        "what is brazing?", "In brazing a filler joins metals.",
+        "is borax for brazing?", "Most brazing takes borax as a flux.",
+        "can zinc do brazing?", "Yes, but brazing with zinc gives off fumes.",
+    ]  # fmt: skip
+    wiki.run(chat("Metal", 1, *turns), stand_in="Reader")
 
     assert wiki.stems() == ["Brazing"] and "borax as a flux" in wiki.page("Brazing")

@@ -14,10 +14,9 @@ def case_sets() -> list[str]:
     return sorted(file.name.removesuffix(".jsonl") for file in _FOLDER.iterdir())
 
 
-def load_cases(prompt: str, split: Split, round: int | None = None) -> list[dict[str, str]]:
-    """Each case is the prompt's fields and its `answer`. `round` picks one round of training."""
+def load_cases(prompt: str, split: Split) -> list[dict[str, str]]:
+    """Each case is the prompt's fields and its `answer`."""
     if prompt not in case_sets():
         return []
     lines = (_FOLDER / f"{prompt}.jsonl").read_text("utf-8").splitlines()
-    cases = [case for case in map(json.loads, lines) if case.pop("split") == split]
-    return [case for case in cases if round in (case.pop("round", 1), None)]
+    return [case for case in map(json.loads, lines) if case.pop("split") == split]

@@ -19,16 +19,10 @@ class Recipe(BaseModel):
     layers: int
     rank: int
     scale: float
-
-
-class Round(BaseModel):
-    rate: float
-    # The share of the earlier rounds' cases that it sees again.
-    rehearsed: float = 0
+    learning_rate: float
 
 
 class ReaderRecipe(Recipe):
-    rounds: list[Round]
     system: str
     questions: dict[str, str]
     end_penalties: dict[str, float]
@@ -39,7 +33,6 @@ class ReaderRecipe(Recipe):
 
 
 class CheckerRecipe(Recipe):
-    learning_rate: float
     epochs: int
     # Of its log-odds, beside the reader's.
     weight: float

@@ -9,7 +9,7 @@ from wikiwright.stages.model import Model
 from wikiwright.stages.words import find_name, is_proper, words
 from wikiwright.transcripts.secrets import MASK
 
-# In a coding agent's log, these are about its project.
+# In a coding agent's log, these are about its project even if they don't name it.
 PROJECT_KINDS = ("decision", "rule", "outcome")
 
 _LAST_RESORT = "Personal life"

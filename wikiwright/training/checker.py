@@ -5,12 +5,11 @@ from pathlib import Path
 
 import click
 import torch
-from safetensors.torch import save_file
 
 from wikiwright.inference.cases import load_cases
 from wikiwright.inference.checker import Encoder
 from wikiwright.inference.reader_adapter import checker_recipe, reader_recipe
-from wikiwright.training.cpu_lora import Lora, write_config
+from wikiwright.training.cpu_lora import Lora
 
 _BATCH = 16
 # Cases are sorted by length within runs of this many, so that little of a batch is padding.
@@ -49,10 +48,9 @@ def main(folder: Path) -> None:
 
     blocks = encoder.model.base_model.encoder.layer[-recipe.layers :]
     lora = Lora(encoder.model, blocks, recipe.rank, recipe.scale)
-    write_config(folder, recipe)
     for step, value in enumerate(lora.train(steps, loss, recipe.learning_rate), 1):
         click.echo(f"step {step} of {len(steps)}: loss {value:.3f}")
-    save_file(lora.weights(), folder / "adapters.safetensors")
+    lora.save(folder, recipe)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,12 @@
 """LoRA training on an x86 processor, with eight-bit layers both ways."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
 import torch
+from safetensors.torch import save
 
 from wikiwright.inference.int8 import InputRounder, Int8Linear
 from wikiwright.inference.reader_adapter import Recipe
@@ -101,18 +102,13 @@ class Lora:
             for suffix, matrix in (("lora_a", layer.down), ("lora_b", layer.up))
         }
 
-    def load(self, weights: Mapping[str, torch.Tensor]) -> None:
-        for name, layer in self._lora.items():
-            layer.down.data.copy_(weights[f"{name}.lora_a"])
-            layer.up.data.copy_(weights[f"{name}.lora_b"])
-
-
-def write_config(folder: Path, recipe: Recipe) -> None:
-    config = {
-        "model": recipe.model,
-        "fine_tune_type": "lora",
-        "num_layers": recipe.layers,
-        "lora_parameters": {"rank": recipe.rank, "scale": recipe.scale, "dropout": 0.0},
-    }
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / "adapter_config.json").write_text(json.dumps(config, indent=2) + "\n")
+    def save(self, folder: Path, recipe: Recipe) -> None:
+        config = {
+            "model": recipe.model,
+            "fine_tune_type": "lora",
+            "num_layers": recipe.layers,
+            "lora_parameters": {"rank": recipe.rank, "scale": recipe.scale, "dropout": 0.0},
+        }
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "adapter_config.json").write_text(json.dumps(config, indent=2) + "\n")
+        (folder / "adapters.safetensors").write_bytes(save(self.weights()))
