@@ -16,6 +16,7 @@ from wikiwright.inference.wordings import RETIRED
 from wikiwright.ledger import adapters
 from wikiwright.ledger.adapters import AdapterFiles, StoredAdapter, checksum_of
 from wikiwright.ledger.database import Pool
+from wikiwright.stages.state import NOTHING
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +40,10 @@ class Voice:
 
     def generation(self, chat: Chat, draft: str = "", temperature: float = 0.0) -> Generate:
         limits = self.template.max_tokens, self.template.stop
-        return Generate(chat, *limits, draft, temperature, self.adapter, (), self.end_penalty)
+        asked = Generate(chat, *limits, draft, temperature, self.adapter)
+        if not self.end_penalty:
+            return asked
+        return replace(asked, end_penalty=self.end_penalty, empty_answer=NOTHING)
 
 
 def shipped_voices(engine: Engine) -> dict[str, Voice]:

@@ -19,7 +19,10 @@ def question(message, claim):
 def test_the_readers_question_parts_into_evidence_and_claim():
     asked = question("It rained.\nSo: I stayed in. True?", "The user stayed in.")
 
-    assert evidence_and_claim(asked) == ("It rained.\nSo: I stayed in. True?", "The user stayed in.")
+    assert evidence_and_claim(asked) == (
+        "It rained.\nSo: I stayed in. True?",
+        "The user stayed in.",
+    )
 
 
 def test_it_settles_what_the_model_is_unsure_of():

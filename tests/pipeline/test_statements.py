@@ -182,8 +182,10 @@ def test_who_a_person_is_becomes_a_statement_of_its_own():
 
 
 def test_a_kind_that_the_model_made_up_loses_no_statement():
-    assert read_stated("**Habit:** The user skis", "I ski").statements == [
-        ("fact", "The user skis.")
+    answer = "**Habit:** The user skis\nWinter sport 2: The user skates.\nerror: 404"
+    assert read_stated(answer, "I ski and skate").statements == [
+        ("fact", "The user skis."),
+        ("fact", "The user skates."),
     ]
 
 

@@ -44,6 +44,13 @@ def test_an_end_penalty_keeps_the_first_line_going(exact):
     assert kept_on.text.startswith(plain.text) and len(kept_on.text) > len(plain.text)
 
 
+def test_an_end_penalty_also_steers_away_from_the_empty_answer(exact):
+    [plain] = exact.generate([Generate(CHATS[2], 1)])
+    [steered] = exact.generate([Generate(CHATS[2], 1, end_penalty=50, empty_answer=plain.text)])
+
+    assert steered.text != plain.text
+
+
 def test_cached_classification_matches_a_plain_pass(exact):
     requests = [Classify(chat, ("Yes", "No")) for chat in CHATS]
     exact.classify(requests[:1])

@@ -44,6 +44,8 @@ class Generate:
     choices: tuple[str, ...] = ()
     # Taken off the logit of ending on the first line, where an engine can, for lists.
     end_penalty: float = 0.0
+    # The answer that stands for an empty list. Its first token gets `end_penalty` too.
+    empty_answer: str = ""
 
 
 @dataclass(frozen=True)

@@ -181,6 +181,11 @@ class TransformersEngine:
         for expected, logits in zip([*guessed, None], rows, strict=True):
             if "\n" not in decoding.text:
                 logits[list(self._ends - {None})] -= decoding.request.end_penalty
+            if not decoding.answer:
+                empty = self._tokenizer.encode(
+                    decoding.request.empty_answer, add_special_tokens=False
+                )
+                logits[empty[:1]] -= decoding.request.end_penalty
             token = int(
                 (logits / temperature).softmax(0).multinomial(1) if temperature else logits.argmax()
             )

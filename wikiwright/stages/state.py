@@ -13,9 +13,11 @@ from wikiwright.stages.words import find_name, stems
 NOTHING = "nothing"
 
 _KINDS = set(get_args(ClaimKind)) - {"learned"}
-_LINE = re.compile(r"(?m)^[-* ]*([A-Za-z]+)\**:\** *(\S.*?)\s*$")
+_LINE = re.compile(r"(?m)^[-* ]*(\w[\w ]{0,40})\**:\** *(\S.*?)\s*$")
 _MOST_STATEMENTS = 6
 _SHORTEST_SECRET = 4
+# After a made-up kind, less than this is a label's value and no sentence.
+_FEWEST_WORDS = 3
 _UNREAL = {"fiction": Reason.FICTION, "quoted": Reason.QUOTED}
 
 
@@ -42,7 +44,9 @@ def read_stated(answer: str, message: str) -> Stated:
         # A model may make up a kind. The statement is checked like any other.
         _closed(text): cast(ClaimKind, kind if kind in _KINDS else "fact")
         for kind, text in lines
-        if kind != "secret" and not _is_nothing(text)
+        if kind != "secret"
+        and not _is_nothing(text)
+        and (kind in _KINDS or len(text.split()) >= _FEWEST_WORDS)
     }
     told = [found for kind, text in lines if kind == "secret" for found in _secrets(text, message)]
     return Stated([(kind, text) for text, kind in statements.items()][:_MOST_STATEMENTS], told)

@@ -38,6 +38,9 @@ class PlainTransformers(PlainEngine):
         def penalize(tokens: torch.Tensor, logits: torch.Tensor) -> torch.Tensor:
             if "\n" not in self._tokenizer.decode(tokens[0, len(prompt) :]):
                 logits[0, list(self._end_tokens)] -= request.end_penalty
+            if tokens.shape[1] == len(prompt):
+                empty = self._tokenizer.encode(request.empty_answer, add_special_tokens=False)
+                logits[0, empty[:1]] -= request.end_penalty
             return logits
 
         ids = torch.tensor([prompt], device=self._model.device)
