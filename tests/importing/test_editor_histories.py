@@ -163,6 +163,12 @@ def test_specstorys_extension_keeps_the_id_that_the_chat_had_as_text(tmp_path):
     assert chat.id == stable_id("text", stable_id("", asked), length=12)
 
 
+def test_a_specstory_title_may_have_no_break_spaces(tmp_path):
+    spaced = EXTENSION.replace("# Fix the gauge", "#\xa0Fix\xa0the\xa0gauge")
+
+    assert read_one(tmp_path, spaced).title == "Fix the gauge"
+
+
 def test_specstorys_cli_counts_only_what_the_user_typed(tmp_path):
     chat = read_one(tmp_path, CLI)
 
