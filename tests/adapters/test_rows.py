@@ -9,7 +9,7 @@ import pytest
 from wikiwright.evaluation.metrics import kept, metric_of
 from wikiwright.evaluation.tuning.recipes import load_recipe, recipe_names
 from wikiwright.evaluation.tuning.rows import is_held_back, read_rows
-from wikiwright.inference.prompts import prompt_names
+from wikiwright.inference.prompts import load_prompt, prompt_names
 from wikiwright.ledger.forgetting import forget_conversation
 from wikiwright.ledger.jobspec import Job
 from wikiwright.tasks.work import Work
@@ -37,11 +37,14 @@ def test_an_export_is_split_by_conversation_and_drops_the_worked_examples(bench)
 
     home = dict(bench.conn.execute("SELECT 'Message: ' || text, conversation_id FROM messages"))
     train, valid = (lines(bench.folder / "rows" / f"{side}.jsonl") for side in ("train", "valid"))
-    sides = [{home[row["messages"][1]["content"]] for row in side} for side in (train, valid)]
+    sides = [
+        {home[row["messages"][1]["content"].partition("\n")[0]] for row in side}
+        for side in (train, valid)
+    ]
     assert all(sides) and not sides[0] & sides[1]
     assert len(train) + len(valid) == report["rows"]["state"]["pipeline"] == 20
     _, asked, answered = (turn["content"] for turn in train[0]["messages"])
-    assert answered == asked.replace("Message: I own", "fact: The user owns")
+    assert answered == asked.partition("\n")[0].replace("Message: I own", "fact: The user owns")
 
 
 def test_a_question_with_words_from_both_sides_or_from_no_conversation_is_left_out(bench):
@@ -141,7 +144,8 @@ def test_a_teacher_is_asked_once_is_checked_and_is_forgotten_with_the_conversati
     bench.command(*export, url)
     report = bench.report(*export, url)
 
-    assert teacher.asked.count("The user owns a Tin Lamp.") == 1
+    asked = load_prompt("subjects").chat({"text": "The user owns a Tin Lamp."}).question
+    assert teacher.asked.count(asked) == 1
     assert report["rows"]["subjects"]["teacher"] == 1
     assert answers(bench, "subjects") == {"The user owns a Tin Lamp.": "Tin Lamp | Home"}
     forget_conversation(bench.conn, bench.column("SELECT id FROM conversations")[0], [], [])

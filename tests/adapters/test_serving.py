@@ -21,7 +21,9 @@ def names(bench):
 
 def test_use_takes_only_a_measured_adapter_that_is_no_worse_and_fits_the_model(bench):
     teacher = ScriptedModel("big")
-    teacher.rules["subjects"] = lambda text: " ".join(text.split()[-2:])[:-1] + " | Home"
+    teacher.rules["subjects"] = lambda text: (
+        " ".join(text.partition(".")[0].split()[-2:]) + " | Home"
+    )
     bench.run(bench.lamp_chats(48, lamps=2), teacher)
     for skill in ("lamps", "blind"):
         bench.command("add", bench.adapter_folder(skill, skill, SUBJECTS))

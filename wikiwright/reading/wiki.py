@@ -94,8 +94,8 @@ def _scan(vault: Path) -> dict[str, _Stamp]:
         raise WikiwrightError(
             f"{vault} isn't a vault. Name one with --vault, or make one with `wikiwright run`."
         )
-    files = {}
-    for place, entry in page_files(vault):
+    files: dict[str, _Stamp] = {}
+    for place, entry in page_files(vault, _is_text):
         try:
             # Links are not followed: one could point outside the vault.
             found = entry.stat(follow_symlinks=False)
@@ -120,6 +120,10 @@ def _refresh(vault: Path, stamps: dict[str, _Stamp]) -> None:
             for stem, found in stamps.items():
                 if indexed.get(stem) != str(found) and (article := _load(vault, found[-1])):
                     index.add(index_entry(article, str(found), modified=found[0]))
+
+
+def _is_text(file_name: str) -> bool:
+    return file_name == file_name.encode("utf-8", "replace").decode()
 
 
 def _load(vault: Path, place: str) -> Article | None:

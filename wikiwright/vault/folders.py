@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from operator import attrgetter
 from pathlib import Path
 
@@ -39,7 +39,9 @@ def is_plain_name(name: str) -> bool:
     return not any(c < " " or "\ud800" <= c <= "\udfff" for c in name)
 
 
-def page_files(vault: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
+def page_files(
+    vault: Path, is_taken: Callable[[str], bool] = is_plain_name
+) -> Iterator[tuple[str, os.DirEntry[str]]]:
     """Each page under `articles/`, after its place there. Those nearer the top come first."""
     folders = deque([""])
     while folders:
@@ -52,9 +54,7 @@ def page_files(vault: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
             # Its pages must not pass for deleted.
             raise VaultBusyError(f"Can't read {error.filename}: {error.strerror}.") from error
         for entry in sorted(entries, key=attrgetter("name")):
-            if entry.name.startswith(".") or not (
-                entry.name.isprintable() or is_plain_name(entry.name)
-            ):
+            if entry.name.startswith(".") or not (entry.name.isprintable() or is_taken(entry.name)):
                 continue
             if entry.is_dir(follow_symlinks=False):
                 folders.append(f"{folder}{entry.name}/")
