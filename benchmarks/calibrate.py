@@ -2,24 +2,12 @@
 
 import json
 from pathlib import Path
-from statistics import fmean
 
 import click
 
-from wikiwright.inference.calibration import FITS, calibrate, fit_bias, fit_threshold, log_odds
+from wikiwright.inference.calibration import FITS, calibrate, fit_bias, fit_threshold
 from wikiwright.inference.loading import load_engine
-from wikiwright.inference.prompts import Prompt
 from wikiwright.tasks.serving import usual_voices
-
-# About how often the answer is yes in real chats, where that is far from its share of the cases.
-REAL_SHARES = {"verify": 0.75}
-
-
-def prior_shift(prompt: Prompt) -> float:
-    if prompt.name not in REAL_SHARES:
-        return 0
-    in_cases = fmean(case["answer"] in prompt.positive for case in prompt.cases)
-    return log_odds(in_cases) - log_odds(REAL_SHARES[prompt.name])
 
 
 @click.command(help=__doc__)
@@ -36,8 +24,7 @@ def main(engine_name: str | None, model: str | None) -> None:
         threshold = old.get(key, {}).get(prompt.hash)
         if threshold is None:
             fit = fit_bias if voice.adapter else fit_threshold
-            threshold = calibrate(engine, prompt, voice.adapter, fit)[0]
-            threshold = round(threshold + (prior_shift(prompt) if voice.adapter else 0), 3)
+            threshold = round(calibrate(engine, prompt, voice.adapter, fit)[0], 3)
         fits.setdefault(key, {})[prompt.hash] = threshold
         click.echo(f"{prompt.name:12}{threshold:+.3f}")
     path.write_text(json.dumps(fits, indent=2) + "\n")

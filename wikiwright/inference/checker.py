@@ -49,7 +49,8 @@ class Checker:
         except OSError as error:
             raise ModelLoadError(
                 f"The checker {name} won't load ({type(error).__name__}). Its first use needs the "
-                "network and 600 MB of disk. WIKIWRIGHT_READER_ADAPTER=false does without it."
+                "network and 600 MB of disk. WIKIWRIGHT_READER_ADAPTER=false does without it, "
+                "but this model then writes a much worse wiki."
             ) from error
         model = self._encoder.model
         if torch.cuda.is_available():
