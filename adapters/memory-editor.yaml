@@ -7,6 +7,7 @@ prompts:
   ownership: {system: "Answer has, gone or unknown."}
   relation: {}
   tighten: {}
+  intro: {}
   lead: {}
   focus: {}
 lora:

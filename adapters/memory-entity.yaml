@@ -5,6 +5,8 @@ prompts:
   topic: {system: Name the topic.}
   file: {system: Choose the page.}
   same: {}
+  standing: {}
+  lookup: {}
 lora:
   layers: 8
   rank: 8

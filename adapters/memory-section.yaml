@@ -1,8 +1,7 @@
-# Which section of an article a statement belongs in, and the heading of a new one.
+# Which section of an article a statement belongs in.
 stage: Section-route
 prompts:
-  section: {}
-  heading: {system: Give a heading.}
+  shelve: {system: Choose the heading.}
 lora:
   layers: 8
   rank: 8

@@ -4,12 +4,12 @@ REVOKE ALL ON ALL TABLES IN SCHEMA public FROM wikiwright_worker;
 
 -- It reads transcripts and the committer's mirrors, and can change neither.
 GRANT SELECT ON schema_migrations, fleet, conversations, messages, meta_pages, sentences, forgotten,
-    reviews, adapters, adapter_uses, untidy, splits TO wikiwright_worker;
+    reviews, adapters, adapter_uses, untidy, splits, disowned TO wikiwright_worker;
 
 -- It records what the stages find, and queues edits for the committer to check.
 GRANT SELECT, INSERT, UPDATE ON
     jobs, edits, answers, thresholds, boundaries, chunks, entities, entity_names, chunk_entities,
-    statements, claims, sections, chunk_sections, synthesized_chunk_sections, type_attempts,
-    secrets TO wikiwright_worker;
+    statements, claims, sections, synthesized_chunk_sections, type_attempts,
+    secrets, surveys TO wikiwright_worker;
 
 GRANT SELECT, INSERT, UPDATE, DELETE ON workers TO wikiwright_worker;

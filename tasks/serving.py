@@ -11,7 +11,12 @@ from wikiwright.errors import EngineUnavailableError, WikiwrightError
 from wikiwright.home import private_folder
 from wikiwright.inference.engine import Adapter, Chat, Classify, Engine, Generate
 from wikiwright.inference.prompts import YES_NO, Prompt, load_prompt, prompt_names
-from wikiwright.inference.reader_adapter import checker_adapter, reader_adapter, reader_recipe
+from wikiwright.inference.reader_adapter import (
+    ANSWERING,
+    checker_adapter,
+    reader_adapter,
+    reader_recipe,
+)
 from wikiwright.inference.wordings import RETIRED
 from wikiwright.ledger import adapters
 from wikiwright.ledger.adapters import AdapterFiles, StoredAdapter, checksum_of
@@ -47,14 +52,16 @@ class Voice:
 
 
 def shipped_voices(engine: Engine) -> dict[str, Voice]:
-    """The reader's prompts, if this is the model that the shipped adapter was trained on."""
-    recipe = reader_recipe()
-    if engine.name != recipe.model or not getattr(engine, "serves_adapters", False):
+    """The prompts of the shipped adapters, if this is the model that they were trained on."""
+    if engine.name != reader_recipe().model or not getattr(engine, "serves_adapters", False):
         return {}
-    voices = {
-        name: Voice(recipe.template(name), reader_adapter(), "", recipe.end_penalties.get(name, 0))
-        for name in recipe.questions
-    }
+    voices: dict[str, Voice] = {}
+    for shipped in ANSWERING:
+        recipe, adapter = reader_recipe(shipped), reader_adapter(shipped)
+        voices |= {
+            name: Voice(recipe.template(name), adapter, "", recipe.end_penalties.get(name, 0))
+            for name in recipe.questions
+        }
     if getattr(engine, "serves_checker", False):
         voices["verify"] = replace(voices["verify"], adapter=checker_adapter())
     return voices

@@ -9,7 +9,14 @@ from wikiwright.inference.engine import Classified, Generated, Usage
 from wikiwright.inference.prompts import load_prompt, prompt_names
 
 _NAME = re.compile(r"\b(?!(?:The|I|My|It|What|How|Is|Can)\b)[A-Z][\w-]*(?: [A-Z0-9][\w-]*)*")
-_VERBS = {"own": "owns", "like": "likes", "use": "uses", "have": "has", "am": "is"}
+_VERBS = {
+    "own": "owns",
+    "like": "likes",
+    "use": "uses",
+    "have": "has",
+    "am": "is",
+    "admire": "admires",
+}
 
 
 def _lines(question):
@@ -25,8 +32,17 @@ def _third_person(text):
     return re.sub(r"\bmy\b", "their", re.sub(r"^My\b", "The user's", text))
 
 
-def _heading(text):
-    return "Problems" if re.search("leaks|broke", text) else "Features"
+def _shelve(question):
+    text, choices = question.split("\nHeadings: ")
+    is_trouble = re.search("leaks|broke", text) and "Problems and fixes" in choices
+    return "Problems and fixes" if is_trouble else choices.split("; ")[0]
+
+
+def _standing(question):
+    text, name = question.rpartition(":")[0].split("\n")
+    if re.search(rf"(cousin|dentist) {name}|{name} is the user's (cousin|dentist)", text):
+        return "person"
+    return "other" if "admires" in text else "project" if name.endswith("board") else "owned"
 
 
 def _same(question):
@@ -86,8 +102,11 @@ def _ownership(question):
 
 def _joined(text):
     first, *others = (sentence.split() for sentence in text.removesuffix(".").split(". "))
-    shared = next(n for n, word in enumerate(first) if any(o[n] != word for o in others))
-    return " and ".join(" ".join(words) for words in [first, *(o[shared:] for o in others)]) + "."
+    unlike = (n for n, word in enumerate(first) if any(o[n : n + 1] != [word] for o in others))
+    if not others or (shared := next(unlike, None)) is None:
+        return " ".join(max([first, *others], key=len)) + "."
+    rests = [other[shared:] for other in others if other[shared:]]
+    return " and ".join(" ".join(words) for words in [first, *rests]) + "."
 
 
 _RULES = {
@@ -105,12 +124,14 @@ _RULES = {
     "same": _same,
     "learn": _learn,
     "type": lambda q: "appliance",
-    "section": lambda q: _heading(_lines(q)[0]) == _quoted(q)[-1],
-    "heading": _heading,
+    "shelve": _shelve,
+    "standing": _standing,
+    "lookup": lambda q: not q.startswith("Stuff"),
     "reconcile": _reconcile,
     "ownership": _ownership,
     "field": _field,
     "tighten": _joined,
+    "intro": lambda q: _joined(q.partition("\n")[0]),
     "lead": lambda q: " is the user's " in q,
     "focus": lambda q: max(_NAME.findall(q) or ["none"], key=len),
     "relation": lambda q: "battery" if "runs on" in q else "none",

@@ -5,7 +5,6 @@ import threading
 import time
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 
 import psycopg
 from filelock import Timeout
@@ -18,10 +17,12 @@ from wikiwright.ledger.database import Connection, LedgerUnreachableError, conne
 from wikiwright.settings import Settings
 from wikiwright.vault.edits import Edit
 from wikiwright.vault.errors import LEFT_ALONE, VaultBusyError
+from wikiwright.vault.policy import read_meta_pages
 from wikiwright.vault.record import RECORDS_FOLDER, Record, read_records, read_stored
 from wikiwright.vault.repository import prepare_vault, require_vault
 from wikiwright.vault.writer import Outcome, Writer, writer_lock
 from wikiwright.workers.committer_curation import Curator, Reindex, Summary, parse_request
+from wikiwright.workers.committer_refiling import Refiler, Refiling
 from wikiwright.workers.committer_upkeep import Upkeep, Wikifier
 
 logger = logging.getLogger(__name__)
@@ -146,6 +147,8 @@ class Committer:
                     summary: Summary = {"articles": len(records), "claims": claims}
                 elif isinstance(request, Upkeep):
                     summary = Wikifier(self.writer, self.conn, self.note).carry_out(request)
+                elif isinstance(request, Refiling):
+                    summary = Refiler(self.writer, self.conn, self.note).carry_out(request)
                 else:
                     summary = Curator(self.writer, self.conn, self.note).carry_out(request)
                 requests.finish_request(self.conn, id, "done", summary)
@@ -167,7 +170,7 @@ class Committer:
         self.note(self.writer.take_in_owners_edits(named, quiet_seconds))
         stems = [place.rpartition("/")[2] for place in self.writer.left_alone]
         queue.requeue_refused(self.conn, LEFT_ALONE, stems)
-        pages = _read_meta_pages(self.writer.root)
+        pages = read_meta_pages(self.writer.root)
         if pages != self._meta_pages:
             mirror.mirror_meta_pages(self.conn, pages)
             self._meta_pages = pages
@@ -198,12 +201,14 @@ class Committer:
             self.rebuild()
             return
         paths = writer.repository.changed_paths(since, RECORDS_FOLDER)
-        records = filter(None, (read_stored(Record, writer.root / path) for path in paths))
+        records = [r for path in paths if (r := read_stored(Record, writer.root / path))]
         landed, creators = writer.landed_since(since)
         with self.conn.transaction():
             mirror.mirror_decisions(self.conn, writer.decisions)
             mirror.clear_other_pages(self.conn, writer.index.cards)
             self.note(Outcome({r.entity: r for r in records}, list(landed), list(creators)))
+            # A revert may have taken claims back to the pages that they came from.
+            mirror.restore_claims(self.conn, records)
 
     def rebuild(self) -> list[Record]:
         """Makes the ledger agree with the whole vault."""
@@ -222,13 +227,3 @@ class Committer:
             mirror.set_mirrored_commit(self.conn, writer.head)
         self._mirrored = writer.head
         return records
-
-
-def _read_meta_pages(root: Path) -> dict[str, str]:
-    # The dispatcher waits for a row, also in a vault whose owner deleted every policy page.
-    pages = {"Chunking": ""}
-    for path in (root / "Meta").glob("*.md"):
-        with suppress(FileNotFoundError, IsADirectoryError):
-            text = path.read_text(encoding="utf-8-sig", errors="replace")
-            pages[path.stem] = text.replace("\0", "")
-    return pages

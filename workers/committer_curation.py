@@ -18,6 +18,7 @@ from wikiwright.vault.index import Index
 from wikiwright.vault.record import Review, read_record, read_records
 from wikiwright.vault.writer import Outcome, Writer
 from wikiwright.workers.committer_import import import_bundle
+from wikiwright.workers.committer_refiling import Refiling
 from wikiwright.workers.committer_upkeep import Upkeep
 
 Summary = dict[str, Any]
@@ -76,7 +77,7 @@ class ReviewRequest(Frozen):
 
 
 Curation = ForgetConversation | ForgetThing | Merge | Unmerge | Redo | ReviewRequest | ImportBundle
-Request = Curation | Upkeep | Reindex
+Request = Curation | Refiling | Upkeep | Reindex
 _REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="command")])
 
 

@@ -1,9 +1,12 @@
-"""Reads articles for a wikify round, each with the articles that may be the same thing."""
+"""Reads articles for a wikify round, with the pages that they may overlap."""
 
+from wikiwright.domain.pages import GATHERING
 from wikiwright.stages.signals import may_be_one
 from wikiwright.tasks.steps.wikify_plan import merge_signal_id
 from wikiwright.vault.change import Change
 from wikiwright.vault.errors import BrokenPageError
+from wikiwright.vault.index import Index
+from wikiwright.vault.links import names_in
 from wikiwright.vault.outline import Outline, outline_of
 from wikiwright.vault.record import Record
 
@@ -26,7 +29,27 @@ def read_outline(change: Change, entity: str) -> Outline | None:
             other = change.record(card.entity) if card.entity != entity else None
             if other and _may_ask_about(article.record, other):
                 outline.namesakes[card.entity] = other.title
+    if article.record.page_kind in GATHERING:
+        outline.named = _named_pages(outline, index)
     return outline
+
+
+def _named_pages(outline: Outline, index: Index) -> dict[str, tuple[str, str]]:
+    """In any case: a name in lower case may be why its statement missed the page."""
+    named, record = {}, outline.record
+    for claim in (record.claims[sentence.id].claim for sentence in outline.plain()):
+        if (
+            not claim.area
+            or claim.is_copy
+            or claim.role != "user"
+            or claim.id in record.owner.moved
+        ):
+            continue
+        for _, _, card in names_in(claim.text, index):
+            if index.summaries[card.entity].kind in ("project", "person"):
+                named[claim.id] = card.entity, card.names[0]
+                break
+    return named
 
 
 def _may_ask_about(one: Record, other: Record) -> bool:

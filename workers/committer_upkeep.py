@@ -3,14 +3,17 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any, Literal
 
 from pydantic import ValidationError
 
+from wikiwright.domain.pages import GATHERING
 from wikiwright.errors import WikiwrightError
-from wikiwright.ledger import upkeep
+from wikiwright.ledger import curation, mirror, upkeep
 from wikiwright.ledger.answers import read_policy
 from wikiwright.ledger.database import Connection
+from wikiwright.ledger.entities import entity_named
 from wikiwright.ledger.jobs import add_jobs
 from wikiwright.ledger.jobspec import NewJob
 from wikiwright.names import stable_id
@@ -19,11 +22,15 @@ from wikiwright.tasks.steps.wikify_plan import Planner
 from wikiwright.vault.change import Change
 from wikiwright.vault.edits import Edit, Frozen, Signal, Split
 from wikiwright.vault.errors import BrokenPageError, RefusedError
+from wikiwright.vault.forgotten import Forgotten
+from wikiwright.vault.index import Index
 from wikiwright.vault.preview import diff, summarize
 from wikiwright.vault.record import OWNER, Record
 from wikiwright.vault.splitting import split
 from wikiwright.vault.talk import LOOSE_ENDS_PATH, loose_ends
-from wikiwright.vault.tidying import tidy_all
+from wikiwright.vault.wikify import front_pages
+from wikiwright.vault.wikify.healing import Healer
+from wikiwright.vault.wikify.tidying import tidy_all
 from wikiwright.vault.writer import Outcome, Writer
 from wikiwright.workers.committer_outlines import read_outline
 
@@ -94,6 +101,8 @@ class Wikifier:
         due = set(upkeep.due_for_typing(conn, retrying))
         upkeep.mark_untidy(conn, due if request.entities is None else request.entities)
         change = Change(self.writer.root, self.writer.index)
+        if request.entities is None and not request.is_under_way:
+            upkeep.mark_untidy(conn, _may_hold_facts_on(change.index, upkeep.untidy(conn, None)))
         entities = upkeep.untidy(conn, request.entities)
         outlines = {e: outline for e in entities if (outline := read_outline(change, e))}
         untyped = {
@@ -120,7 +129,12 @@ class Wikifier:
         with writer.changing() as change:
             edits, malformed = self._proposals(change, request.entities)
             outcome = writer.apply(change, edits)
+            forgotten = Forgotten(set(writer.decisions.forgotten), writer.index)
+            healer = Healer(change, forgotten, partial(entity_named, conn))
+            healer.heal([*entities, *change.changed()])
             tidy_all(change, [*entities, *change.changed()], policy)
+            front_pages.start(change, writer.decisions)
+            front_pages.refresh(change)
             ends = loose_ends(writer.root, writer.index)
             change.extra[LOOSE_ENDS_PATH] = ends.page
             report = summarize(change) | {"refused": len(outcome.refused)}
@@ -133,6 +147,9 @@ class Wikifier:
         outcome.refused |= malformed
         upkeep.mark_tidy(conn, entities)
         self.note(outcome)
+        for source, target in healer.merged.items():
+            curation.move_entity(conn, source, target)
+            mirror.restore_claims(conn, filter(None, [outcome.changed.get(target)]))
         return report
 
     def _proposals(
@@ -189,6 +206,19 @@ class Wikifier:
                             record.superseded.setdefault(claim, {})[OWNER] = None
             self.note(writer.commit(change, f"Settle a question about {record.title}"))
         return {"article": record.stem}
+
+
+def _may_hold_facts_on(index: Index, entities: list[str]) -> set[str]:
+    """The areas that name these projects or people, perhaps from before they had a page."""
+    kinds = {entity: index.summaries[entity].kind for entity in entities if entity in index.cards}
+    names = (
+        n
+        for e, kind in kinds.items()
+        if kind in ("project", "person")
+        for n in index.cards[e].names
+    )
+    naming = {entity for name in names for entity in index.mentioning(name)}
+    return {entity for entity in naming if index.summaries[entity].kind in GATHERING}
 
 
 def _with_consent(change: Change, edit: Edit, is_named: bool) -> Edit:

@@ -27,8 +27,12 @@ def drain(
     report: Callable[[progress.Progress], None],
     worker: Role = MODEL_WORKER,
     until: Callable[[Connection], bool] = lambda conn: False,
+    last_work: Callable[[Connection], bool] = lambda conn: True,
 ) -> None:
-    """A running hub keeps its roles: this run's dispatcher and committer only stand by."""
+    """A running hub keeps its roles: this run's dispatcher and committer only stand by.
+
+    `last_work` may queue more whenever nothing is left, until it says that it has finished.
+    """
     settings = servers.settings.model_copy(update={"stages": []})
     with servers.pool.connection() as conn:
         if not dispatcher_is_running(conn):
@@ -42,7 +46,7 @@ def drain(
             with suppress(psycopg.OperationalError), servers.pool.connection(timeout=1) as conn:
                 reached_at = time.monotonic()
                 left = progress.read_outstanding(conn)
-                if not (left.jobs or left.commits) or until(conn):
+                if until(conn) or (not (left.jobs or left.commits) and last_work(conn)):
                     return
                 if left.jobs and left.paused:
                     raise WikiwrightError(

@@ -1,4 +1,4 @@
-"""A wikify pass, run now or on the hub's schedule.
+"""A wikify pass, run now, at the end of a run, or by the hub.
 
 A pass is made of rounds: the committer plans jobs, workers answer them, and the committer lands
 what they proposed. What a round changes is looked at again, so that a second pass finds nothing.
@@ -15,6 +15,7 @@ from typing import Any
 from wikiwright.errors import WikiwrightError
 from wikiwright.ledger import progress, requests, upkeep
 from wikiwright.ledger.database import Connection
+from wikiwright.ledger.mirror import mirrored_commit
 from wikiwright.settings import Settings
 from wikiwright.tasks.steps.wikifying import STEPS
 from wikiwright.workers.committer_upkeep import FinishRound, PlanRound
@@ -22,7 +23,8 @@ from wikiwright.workers.committer_upkeep import FinishRound, PlanRound
 log = logging.getLogger(__name__)
 
 # No round undoes another's work, so this is only a guard.
-_MOST_ROUNDS = 6
+_MOST_ROUNDS = 10
+_REST_SECONDS = 30
 
 Ask = Callable[[PlanRound | FinishRound], dict[str, Any]]
 
@@ -72,48 +74,76 @@ def run_pass(
     return report
 
 
-class Schedule:
-    """The hub's passes. `tick` never waits, as the hub has children to tend."""
+class Pass:
+    """A pass over all that has changed. `tick` never waits, as its caller has children to tend."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, behind_imports: bool = False) -> None:
+        self.is_over = False
         self._settings = settings
-        self._last_pass = time.time()
+        self._behind_imports = behind_imports
         self._plan: PlanRound | None = None
         self._request: int | None = None
         self._is_planned = False
         self._rounds = 0
 
-    @property
-    def is_due(self) -> bool:
-        minutes = self._settings.wikify_minutes
-        return minutes > 0 and abs(time.time() - self._last_pass) >= 60 * minutes
-
-    def tick(self, conn: Connection) -> None:
+    def tick(self, conn: Connection) -> bool:
+        """Says whether the pass is over."""
         if self._request is not None:
             if (outcome := requests.collect_outcome(conn, self._request)) is None:
-                return
+                return False
             self._request, (is_done, summary) = None, outcome
             if not is_done:
-                self._end()
+                self.is_over = True
                 raise WikiwrightError(f"Wikify stopped: {summary['reason']}")
         left = progress.read_outstanding(conn)
-        if left.jobs or left.commits or left.paused:
-            return
+        if left.jobs or left.commits or self.is_over:
+            return self.is_over
         if self._is_planned:
             self._send(conn, FinishRound())
-        elif self._plan is None:
+        elif self._plan is None and not left.paused:
             since = progress.ledger_time(conn)
-            self._plan = plan_for(self._settings, since, behind_imports=True)
+            self._plan = plan_for(self._settings, since, behind_imports=self._behind_imports)
             self._send(conn, self._plan)
-        elif self._rounds < _MOST_ROUNDS and upkeep.untidy(conn, None):
-            self._send(conn, self._plan)
+        elif self._plan and self._rounds < _MOST_ROUNDS and upkeep.has_untidy(conn):
+            self._send(conn, self._plan.model_copy(update={"is_under_way": True}))
         else:
-            self._end()
+            self.is_over = True
+        return self.is_over
 
     def _send(self, conn: Connection, request: PlanRound | FinishRound) -> None:
         self._request = requests.add_request(conn, request.model_dump(mode="json"))
         self._is_planned = isinstance(request, PlanRound)
         self._rounds += self._is_planned
 
-    def _end(self) -> None:
-        self._last_pass, self._plan, self._is_planned, self._rounds = time.time(), None, False, 0
+
+class Schedule:
+    """The hub's passes: once changes have come to rest, and every so often in any case."""
+
+    def __init__(self, settings: Settings, rest_seconds: float = _REST_SECONDS) -> None:
+        self._settings = settings
+        self._rest_seconds = rest_seconds
+        self._last_pass = self._looked_at = time.time()
+        self._commit: str | None = None
+        self._pass: Pass | None = None
+
+    @property
+    def is_due(self) -> bool:
+        is_time = self._is_overdue or abs(time.time() - self._looked_at) >= self._rest_seconds
+        return self._settings.wikify_minutes > 0 and (is_time or self._pass is not None)
+
+    def tick(self, conn: Connection) -> None:
+        if self._pass is None:
+            # An owner who is editing makes a commit at each pause, and so puts the pass off.
+            before, self._commit, self._looked_at = self._commit, mirrored_commit(conn), time.time()
+            if not (self._is_overdue or (before == self._commit and upkeep.has_untidy(conn))):
+                return
+            self._pass = Pass(self._settings, behind_imports=True)
+        try:
+            self._pass.tick(conn)
+        finally:
+            if self._pass.is_over:
+                self._pass, self._last_pass = None, time.time()
+
+    @property
+    def _is_overdue(self) -> bool:
+        return abs(time.time() - self._last_pass) >= 60 * self._settings.wikify_minutes

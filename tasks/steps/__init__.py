@@ -11,6 +11,7 @@ from wikiwright.tasks.steps import (
     placing,
     released,
     routing,
+    surveying,
     triaging,
     wikifying,
 )
@@ -33,12 +34,12 @@ STEPS: dict[str, Callable[[Work], Effect]] = {
     "file": filing.file,
     "create": placing.create,
     "type": placing.choose_type,
-    "section": placing.section,
     "heading": placing.heading,
     "patch": patching.patch,
     "rivals": patching.find_rivals,
     "reconcile": patching.reconcile,
     "infobox": patching.infobox,
     **wikifying.STEPS,
+    "survey": surveying.survey,
     **released.STEPS,
 }

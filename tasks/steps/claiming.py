@@ -158,8 +158,9 @@ def _verdict(work: Work, statement: Statement, text: ChunkText) -> tuple[Tier, s
         return ("human-reviewed", None) if reviewed == "promoted" else ("unverified", reviewed)
     if MASK in statement.text:
         return "unverified", Reason.SECRET
-    if doubt := work.job.payload.get("doubt"):
-        return "unverified", doubt
+    disowned = work.read(statements.disowned_as, text.chunk.conversation_id)
+    if doubt := work.job.payload.get("doubt") or (statement.kind != "learned" and disowned):
+        return "unverified", str(doubt)
     limits, wording = work.policy.grounding, statement.wording or statement.text
     if not grounding.needs_checking(work, statement.text, limits):
         return "unverified", None

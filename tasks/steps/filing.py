@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from wikiwright.domain.dates import as_of
+from wikiwright.domain.pages import AREA, ME, PERSONAL_LIFE, page_kind
 from wikiwright.ledger import claims, entities
 from wikiwright.ledger.chunks import StoredMessage, read_project, read_source
 from wikiwright.ledger.database import Connection
@@ -13,9 +14,11 @@ from wikiwright.ledger.secrets import read_secrets
 from wikiwright.ledger.statements import Statement, chunk_statements, read_statement, set_verdict
 from wikiwright.names import fold, stable_id
 from wikiwright.stages.grounding import Reason
-from wikiwright.stages.subjects import PROJECT_KINDS, choose_home, relation_in, without_relation
+from wikiwright.stages.standing import Filing, decide_filing
+from wikiwright.stages.subjects import PROJECT_KINDS, find_subjects, relation_in, without_relation
 from wikiwright.stages.words import find_name, is_proper
 from wikiwright.tasks.steps.context import ChunkText, filing_job, gathering_job
+from wikiwright.tasks.steps.placing import is_asked_enough
 from wikiwright.tasks.work import Effect, Work, nothing, spawn
 from wikiwright.transcripts.secrets import masked
 from wikiwright.vault.edits import Claim
@@ -34,25 +37,71 @@ def file(work: Work) -> Effect:
     secrets = work.read(read_secrets, text.chunk.conversation_id)
     if masked(statement.text, secrets) != statement.text and statement.tier != "human-reviewed":
         return lambda conn: set_verdict(conn, statement.id, "unverified", Reason.SECRET)
+    named, area = [m for m in choices if not m.broad], _area(work, statement, choices)
     project = text.project
-    is_about_project = statement.kind in PROJECT_KINDS or find_name(project, statement.text)
-    if project and is_about_project and fold(choices[0].surface) == fold(project):
-        choices = choices[:1]
-    home = choices[choose_home(work, statement.text, [choice.surface for choice in choices])]
+    filing = _filing(work, statement, named, area, project)
+    is_for_me = filing.name is None and _is_for_me(work, statement, choices)
+    home = choices[-1] if filing.name is None else named[filing.name]
+    if filing.name is None and not home.broad:
+        # Its area has been forgotten.
+        return nothing
     claim = _claim(work, statement, home, text.message(statement.message_id), secrets)
-    entity_id = str(home.entity_id)
-    jobs = [NewJob("create", claim.id, claim.source.id, entity_id=entity_id)]
-    if claim.role == "user" and not (home.broad or project):
-        key = stable_id(home.message_id, entity_id)
-        jobs.append(gathering_job("learn", key, text.chunk, mention=home.id))
+    claim = claim.model_copy(update={"area": area, "tie": filing.tie})
 
     def effect(conn: Connection) -> None:
+        entity_id = entities.about_me(conn) if is_for_me else str(home.entity_id)
+        jobs = [NewJob("create", claim.id, claim.source.id, entity_id=entity_id)]
+        if claim.role == "user" and not (home.broad or project or claim.tie == "named"):
+            key = stable_id(home.message_id, entity_id)
+            jobs.append(gathering_job("learn", key, text.chunk, mention=home.id))
+        if home.broad:
+            entities.set_type(conn, str(home.entity_id), AREA, "domain")
+        elif filing.type and filing.kind:
+            entities.set_type(conn, entity_id, filing.type, filing.kind)
         entities.add_mention(conn, home)
         entities.set_home(conn, home.id)
         claims.add_claim(conn, claim, entity_id, text.chunk.id)
         add_jobs(conn, jobs)
 
     return effect
+
+
+def _filing(
+    work: Work, statement: Statement, named: Sequence[Mention], area: str, project: str
+) -> Filing:
+    if statement.kind == "learned":
+        is_topic = is_asked_enough(work, str(named[0].entity_id))
+        return Filing(0, "" if is_topic else "named")
+    is_personal = work.policy.layout.is_personal(area)
+    for place, mention in enumerate(named):
+        entity = work.read(entities.read_entity, str(mention.entity_id))
+        kind = page_kind(entity.name, entity.type, entity.kind)
+        is_the_logs = bool(project) and fold(mention.surface) == fold(project)
+        is_named = find_name(mention.surface, statement.text)
+        if is_the_logs and (is_named or not is_personal or statement.kind in PROJECT_KINDS):
+            return Filing(place)
+        if kind == "project" and entity.has_page and statement.kind in PROJECT_KINDS:
+            return Filing(place)
+        # The owner has given About me their own name.
+        if kind == ME and not place:
+            return Filing(place)
+    surfaces = [mention.surface for mention in named]
+    return decide_filing(work, statement.text, surfaces, area, is_personal)
+
+
+def _area(work: Work, statement: Statement, choices: Sequence[Mention]) -> str:
+    if choices[-1].broad:
+        return work.read(entities.read_entity, str(choices[-1].entity_id)).name
+    if statement.kind == "learned":
+        return find_subjects(work, statement.text).area
+    return PERSONAL_LIFE
+
+
+def _is_for_me(work: Work, statement: Statement, choices: Sequence[Mention]) -> bool:
+    """A standing rule is, and so is an area of the user's own life until it has a page."""
+    area = work.read(entities.read_entity, str(choices[-1].entity_id))
+    is_personal = work.policy.layout.is_personal(area.name) and not area.has_page
+    return is_personal or statement.kind == "rule"
 
 
 def _file_chunk(work: Work, text: ChunkText) -> Effect:

@@ -23,13 +23,17 @@ def subjects(work: Work) -> Effect:
     if work.read(entities.statement_mentions, statement.id):
         return nothing
     work.messages.add(statement.message_id)
-    found, project = find_subjects(work, statement.text), text.project
+    about, project = find_subjects(work, statement.text), text.project
     source = " ".join([project, *statement.quotes, *(turn.quote for turn in statement.earlier)])
-    names = [n for n in found.names if not strangers(work, words(without_relation(n)), source)]
+    names = [n for n in about.names if not strangers(work, words(without_relation(n)), source)]
+    # The model may not see a name in a project that is typed in lower case.
+    known = (find_name(name, statement.text) for name in work.read(entities.project_names))
+    bare = {fold(without_relation(name)) for name in names}
+    names += dict.fromkeys(found[0] for found in known if found and fold(found[0]) not in bare)
     if project:
         names = [project, *(name for name in names if fold(name) != fold(project))]
     mentions = [_mention(statement, name, number) for number, name in enumerate(names)]
-    mentions.append(replace(_mention(statement, found.area, len(names)), broad=True))
+    mentions.append(replace(_mention(statement, about.area, len(names)), broad=True))
     introductions = {
         name: replace(
             statement,

@@ -1,12 +1,13 @@
 """Steps that hand edits to the committer: new sentences, verdicts on pairs, infobox values."""
 
+from wikiwright.domain.pages import ME, page_kind
 from wikiwright.ledger import claims, entities, sections, splits
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.edits import add_edit
-from wikiwright.ledger.entities import Entity, Mention
+from wikiwright.ledger.entities import Entity
 from wikiwright.ledger.jobs import add_jobs
 from wikiwright.ledger.jobspec import NewJob
-from wikiwright.names import fold, stable_id
+from wikiwright.names import stable_id
 from wikiwright.stages.infobox import find_value, signalled_fields
 from wikiwright.stages.reconcile import judge, rivals
 from wikiwright.stages.route import choose_title
@@ -16,7 +17,6 @@ from wikiwright.tasks.work import Effect, Work, nothing, spawn
 from wikiwright.vault.edits import (
     LEAD,
     AddClaim,
-    Claim,
     Describe,
     Edit,
     Operation,
@@ -55,7 +55,7 @@ def patch(work: Work) -> Effect:
         if is_home:
             jobs.append(NewJob("rivals", claim.id, claim.source.id, {"claim": claim.id}, entity_id))
         article_type = types.get(entity.type or "thing")
-        if article_type and is_home:
+        if article_type and is_home and (claim.tie != "named" or entity.type):
             for field in signalled_fields(claim, article_type):
                 asked = {"claim": claim.id, "field": field}
                 jobs.append(
@@ -109,32 +109,16 @@ def infobox(work: Work) -> Effect:
     value = find_value(work, claim, field)
     if value is None:
         return nothing
-
-    def effect(conn: Connection) -> None:
-        _queue(conn, work, entity_id, SetField(field=field, value=value, claim=claim.id))
-        for mention in entities.statement_mentions(conn, claim.statement):
-            if (
-                mention.entity_id
-                and not mention.broad
-                and fold(mention.surface) == fold(str(value))
-            ):
-                _give_page(conn, claim, mention)
-
-    return effect
-
-
-def _give_page(conn: Connection, claim: Claim, target: Mention) -> None:
-    """What an infobox points at has a page, so that a reader can follow the field."""
-    id, entity_id = stable_id("filed", claim.statement, fold(target.surface)), str(target.entity_id)
-    pointer = claim.model_copy(update={"id": id, "subject": target.surface})
-    claims.add_claim(conn, pointer, entity_id, target.chunk_id)
-    add_jobs(conn, [NewJob("create", id, claim.source.id, entity_id=entity_id)])
+    offer = SetField(field=field, value=value, claim=claim.id)
+    return lambda conn: _queue(conn, work, entity_id, offer)
 
 
 def _title_and_aliases(
     conn: Connection, work: Work, entity: Entity, surfaces: list[str]
 ) -> tuple[str, tuple[str, ...]]:
     """A person's relation is in their title only once someone else has their name."""
+    if page_kind(entity.name, entity.type, entity.kind) == ME:
+        return entity.name, ()
     bare = [without_relation(name) for name in (*surfaces, entity.name)]
     title, aliases = choose_title(bare), tuple(dict.fromkeys([*bare[:-1], *surfaces]))
     if not relation_in(entity.name) and not any(map(relation_in, surfaces)):

@@ -1,8 +1,7 @@
-"""Steps that decide whether a thing has earned a page, and where on it each claim goes."""
-
-from collections.abc import Sequence
+"""Steps that release a thing's claims, give it a type, and choose each claim's section."""
 
 from wikiwright.domain.dates import undated
+from wikiwright.domain.pages import page_kind
 from wikiwright.ledger import claims, entities, sections, splits
 from wikiwright.ledger.chunks import read_chunk, read_messages
 from wikiwright.ledger.database import Connection
@@ -10,69 +9,64 @@ from wikiwright.ledger.jobs import add_jobs
 from wikiwright.ledger.jobspec import NewJob
 from wikiwright.names import stable_id
 from wikiwright.stages import infobox
+from wikiwright.stages.backfill import UNTYPED
 from wikiwright.stages.reconcile import time_order
-from wikiwright.stages.sections import (
-    FIXED_HEADINGS,
-    LEAD_SENTENCES,
-    propose_heading,
-    takes_statements,
-    vote,
-    worth_a_vote,
-)
+from wikiwright.stages.sections import choose_heading
 from wikiwright.stages.segment import prose
+from wikiwright.stages.standing import is_subject
 from wikiwright.stages.words import find_name
 from wikiwright.tasks.steps.context import gathering_job
 from wikiwright.tasks.work import Effect, Work, nothing
 from wikiwright.vault.edits import LEAD, Claim
-from wikiwright.vault.policy import Notability
 
 _TYPE_CONTEXT = 160
 _LESSONS_PER_CONVERSATION = 3
 
 
 def create(work: Work) -> Effect:
-    entity_id, bar = str(work.job.entity_id), work.policy.notability
+    """The committer decides whether the user's claims stand on the thing's page or its area's."""
+    entity_id = str(work.job.entity_id)
+    is_topic = is_asked_enough(work, entity_id)
 
     def effect(conn: Connection) -> None:
         entity = entities.read_entity(conn, entity_id, lock=True)
         held = sorted(claims.entity_claims(conn, entity_id, "held"), key=time_order)
-        if not (entity.notable or _is_notable(conn, entity_id, held, bar)):
-            return
-        # Only now that the thing has earned a page are the answers about it worth reading.
-        for asked in entities.questions_about(conn, entity_id, _LESSONS_PER_CONVERSATION):
-            chunk, key = read_chunk(conn, asked.chunk_id), stable_id(asked.message_id, entity_id)
-            add_jobs(conn, [gathering_job("learn", key, chunk, mention=asked.id)])
-        if not held:
+        is_wanted = is_topic or any(claim.role == "user" and claim.tie != "named" for claim in held)
+        # Only about such a thing are the assistant's answers worth reading.
+        if is_wanted or entity.has_page:
+            for asked in entities.questions_about(conn, entity_id, _LESSONS_PER_CONVERSATION):
+                chunk, key = (
+                    read_chunk(conn, asked.chunk_id),
+                    stable_id(asked.message_id, entity_id),
+                )
+                add_jobs(conn, [gathering_job("learn", key, chunk, mention=asked.id)])
+        if not held or not (entity.notable or is_topic or any(c.role == "user" for c in held)):
             return
         entities.set_notable(conn, entity_id)
-        opening = _opening(held, claims.entity_claims(conn, entity_id, "queued", "placed"))
         claims.set_state(conn, [claim.id for claim in held], "queued")
-        jobs = []
-        if entity.type is None:
-            first, group = (opening or held)[0], f"type:{entity_id}"
-            about = {"claim": first.id}
+        jobs = [_heading_job(claim, entity_id) for claim in held]
+        first = next((c for c in held if c.role == "user" and c.tie != "named"), None)
+        if first and entity.type in (None, UNTYPED):
+            about, group = {"claim": first.id}, f"type:{entity_id}"
             jobs.append(NewJob("type", entity_id, first.source.id, about, entity_id, group=group))
-        lead = sections.ensure_section(conn, entity_id, LEAD)
-        lead_is_open = not opening and sections.count_placed(conn, lead.id) < LEAD_SENTENCES
-        choices = [
-            section
-            for section in sections.largest_first(conn, entity_id)
-            if takes_statements(section.heading) and (section != lead or lead_is_open)
-        ]
-        for claim in held:
-            if claim in opening:
-                jobs.append(_patch_job(claim, entity_id, lead.id))
-            else:
-                jobs += _voting_jobs(claim, entity_id, choices)
         add_jobs(conn, jobs)
 
     return effect
 
 
+def is_asked_enough(work: Work, entity_id: str) -> bool:
+    """Whether the user's questions alone have earned it a page."""
+    bar = work.policy.notability
+    conversations, messages = work.read(entities.count_returns, entity_id)
+    if conversations < bar.conversations and messages < bar.messages:
+        return False
+    return is_subject(work, work.read(entities.read_entity, entity_id).name)
+
+
 def choose_type(work: Work) -> Effect:
     if not (found := claim_of(work)):
         return nothing
-    claim, entity_id = found
+    claim, entity_id = found[0], str(work.job.entity_id)
     types = work.policy.types
     said = work.read(read_messages, claim.source.id, claim.position, claim.position + 1)
     # The sentences around a name say more about its type than one claim does.
@@ -81,39 +75,35 @@ def choose_type(work: Work) -> Effect:
     if work.read(claims.is_main_subject, claim, entity_id):
         context = f"{claim.source.title[:_TYPE_CONTEXT]}: {context}"
     chosen = infobox.choose_type(work, claim.subject, context, types) if types else None
-    if chosen is None:
+    # What the user owns is not one of their people, whatever its name sounds like.
+    if chosen is None or (claim.tie == "owned" and types[chosen].kind == "person"):
         return nothing
     return lambda conn: entities.set_type(conn, entity_id, chosen, types[chosen].kind)
-
-
-def section(work: Work) -> Effect:
-    if not (found := claim_of(work)):
-        return nothing
-    claim, entity_id = found
-    for offered in work.read(sections.entity_sections, entity_id):
-        if offered.id == work.job.section_id:
-            margin = vote(work, undated(claim.text), offered.heading)
-            return lambda conn: sections.add_vote(conn, claim.id, str(work.job.section_id), margin)
-    return nothing
 
 
 def heading(work: Work) -> Effect:
     if not (found := claim_of(work)):
         return nothing
     claim, entity_id = found
-    voted = work.read(sections.best_section, claim.id)
-    title = voted.heading if voted else propose_heading(work, undated(claim.text), claim.kind)
+    entity = work.read(entities.read_entity, entity_id)
+    page = page_kind(entity.name, entity.type, entity.kind)
+    present = [section.heading for section in work.read(sections.largest_first, entity_id)]
+    layout = work.policy.layout
+    # A thing that is only named will seldom have a page to show it.
+    is_lodged = claim.tie == "named" and not entity.has_page
+    title = LEAD if is_lodged else choose_heading(work, claim, page, layout, present)
 
     def effect(conn: Connection) -> None:
         chosen = sections.ensure_section(conn, entity_id, title)
-        child = splits.heir_of(conn, chosen.id)
-        if child is None:
-            add_jobs(conn, [_patch_job(claim, entity_id, chosen.id)])
-            return
-        # The section has become an article, whose own sections now get the vote.
-        splits.hand_down(conn, claim.id, child)
-        choices = [s for s in sections.largest_first(conn, child) if s.heading != LEAD]
-        add_jobs(conn, _voting_jobs(claim, child, choices, key=f"{claim.id}:{child}"))
+        if child := splits.heir_of(conn, chosen.id):
+            # The section has become an article, which has sections of its own.
+            splits.hand_down(conn, claim.id, child)
+            add_jobs(conn, [_heading_job(claim, child, key=f"{claim.id}:{child}")])
+        else:
+            about = {"claim": claim.id}
+            add_jobs(
+                conn, [NewJob("patch", claim.id, claim.source.id, about, entity_id, chosen.id)]
+            )
 
     return effect
 
@@ -127,37 +117,6 @@ def claim_of(work: Work, key: str = "claim") -> tuple[Claim, str] | None:
     return found
 
 
-def _is_notable(conn: Connection, entity_id: str, held: Sequence[Claim], bar: Notability) -> bool:
-    if any(claim.role == "user" for claim in held):
-        return True
-    conversations, messages = entities.count_returns(conn, entity_id)
-    return conversations >= bar.conversations or messages >= bar.messages
-
-
-def _opening(new: Sequence[Claim], older: Sequence[Claim]) -> list[Claim]:
-    """The lead is what the user first said of the thing, whenever that is processed."""
-    new, older = ([c for c in claims if c.kind not in FIXED_HEADINGS] for claims in (new, older))
-    if not new:
-        return []
-    first = min([*new, *older], key=lambda claim: (claim.role != "user", time_order(claim)))
-    if first not in new:
-        return []
-    return [claim for claim in new if claim.message == first.message][:LEAD_SENTENCES]
-
-
-def _voting_jobs(
-    claim: Claim, entity_id: str, choices: Sequence[sections.Section], key: str = ""
-) -> list[NewJob]:
-    about, group, source = {"claim": claim.id}, f"vote:{claim.id}", claim.source.id
-    asked = worth_a_vote(claim.text, [choice.heading for choice in choices])
-    votes = [
-        NewJob("section", f"{claim.id}:{choice.id}", source, about, entity_id, choice.id, group)
-        for choice in choices
-        if choice.heading in asked and claim.kind not in FIXED_HEADINGS
-    ]
-    return [*votes, NewJob("heading", key or claim.id, source, about, entity_id, waits_for=group)]
-
-
-def _patch_job(claim: Claim, entity_id: str, section_id: str) -> NewJob:
+def _heading_job(claim: Claim, entity_id: str, key: str = "") -> NewJob:
     about, typed = {"claim": claim.id}, f"type:{entity_id}"
-    return NewJob("patch", claim.id, claim.source.id, about, entity_id, section_id, waits_for=typed)
+    return NewJob("heading", key or claim.id, claim.source.id, about, entity_id, waits_for=typed)

@@ -16,13 +16,16 @@ _SUCCESSORS = {
     "domain": ("subjects",),
     "explain": ("learn",),
     "compare": ("rivals", "reconcile"),
+    "section": ("heading",),
 }
+# Stages that still exist, and the newer ones that share their work.
+_COMPANIONS = {"tighten": ("group",), "refill": ("recheck",), "rehome": ("refile", "survey")}
 
 
 def with_successors(stages: Iterable[str]) -> list[str]:
     """The stages that these names stand for. A new name also takes the old jobs of its kind."""
     named = list(stages)
-    newer = [new for name in named for new in _SUCCESSORS.get(name, ())]
+    newer = [new for name in named for new in (_SUCCESSORS | _COMPANIONS).get(name, ())]
     older = [old for old, successors in _SUCCESSORS.items() if successors[-1] in named]
     return list(dict.fromkeys([*named, *newer, *older]))
 
@@ -39,6 +42,7 @@ def _extract(work: Work) -> Effect:
 
 STEPS: dict[str, Callable[[Work], Effect]] = {
     "label": lambda work: nothing,
+    "section": lambda work: nothing,
     "refer": _restate,
     "screen": _restate,
     "claim": _restate,

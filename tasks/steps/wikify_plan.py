@@ -4,20 +4,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from wikiwright.domain.pages import GATHERING
 from wikiwright.ledger.jobspec import NewJob
 from wikiwright.names import stable_id
 from wikiwright.stages import lead
 from wikiwright.stages.backfill import link_fields
-from wikiwright.stages.focus import may_split
+from wikiwright.stages.focus import limits_for, may_split
 from wikiwright.stages.infobox import signalled_fields
-from wikiwright.stages.signals import unsettled_pairs
-from wikiwright.stages.tighten import clusters
+from wikiwright.stages.signals import newly_met_pairs, unsettled_pairs
+from wikiwright.stages.tighten import echoes
 from wikiwright.stages.words import find_name
 from wikiwright.vault.absorb import section_for
+from wikiwright.vault.corrections import check_of
 from wikiwright.vault.edits import LEAD, Claim
 from wikiwright.vault.outline import Outline
 from wikiwright.vault.policy import Policy
-from wikiwright.vault.sentences import Sentence, sentences_of
+from wikiwright.vault.sentences import Sentence
 
 _MOST_LINKING_CLAIMS = 8
 
@@ -52,17 +54,16 @@ class Planner:
                 other=other,
             )
         for heading in sorted(record.headings):
-            if may_split(outline, heading, self.policy.upkeep):
+            if may_split(outline, heading, limits_for(outline, heading, self.policy)):
                 section = section_for(record, heading)
                 texts = outline.texts_under(heading)
                 yield self._job(
                     "focus", section, texts, claims=_ids(outline.under(heading)), section=section
                 )
         yield from self.field_jobs(record.type.casefold())
-        yield from self._tightening_jobs()
         yield from self._lead_jobs()
-        for pair in unsettled_pairs(self._plain_claims()):
-            yield self._job("clash", claims=[claim.id for claim in pair])
+        yield from self._grouping_jobs()
+        yield from self._healing_jobs()
 
     def type_job(self, after: object, confidence: float, generative: bool) -> NewJob:
         record = self.outline.record
@@ -79,6 +80,10 @@ class Planner:
                 if (claim.id, field) not in offered:
                     yield self._job("refill", field, claims=[claim.id], field=field)
 
+    def prose_job(self, claims: Sequence[Claim], after: str) -> NewJob:
+        """`after` is the key of the job that grouped them. A repeat finds its answers stored."""
+        return self._job("tighten", after, claims=[c.id for c in claims], behind=self.behind)
+
     def link_jobs(self, type_name: str) -> list[NewJob]:
         fields = link_fields(self.policy.types[type_name])
         offering = {offer.claim for offer in self.outline.record.offers if offer.field in fields}
@@ -88,30 +93,54 @@ class Planner:
             if fields and claim.id not in offering and linked_in(claim, self.outline)
         ][:_MOST_LINKING_CLAIMS]
 
-    def _tightening_jobs(self) -> Iterator[NewJob]:
+    def _grouping_jobs(self) -> Iterator[NewJob]:
         record = self.outline.record
-        done = {rewording.claims for rewording in record.rewordings}
-        moved = set(record.owner.moved)
-        by_heading: dict[str, list[Claim]] = {}
-        for claim in self._plain_claims():
-            if claim.id not in moved:
-                heading = record.sections[record.claims[claim.id].section]
-                by_heading.setdefault(heading, []).append(claim)
-        for claims in by_heading.values():
-            for group in clusters(claims):
-                if (ids := tuple(claim.id for claim in group)) not in done:
-                    yield self._job("tighten", claims=list(ids))
+        claims = [claim for claim in self._plain_claims() if claim.id not in record.owner.moved]
+        place = {claim.id: record.sections[record.claims[claim.id].section] for claim in claims}
+        fuller = echoes([claim for claim in claims if claim.id != record.opening], claims)
+        by_heading: dict[str, list[str]] = {}
+        # What another section says in full is offered to that section, after its own claims.
+        for id in sorted(place, key=lambda id: place[fuller.get(id, id)] != place[id]):
+            by_heading.setdefault(place[fuller.get(id, id)], []).append(id)
+        for heading, ids in by_heading.items():
+            if heading == LEAD and not self._is_lead_settled():
+                continue
+            if len(ids) > 1 or (heading == LEAD and record.opening in ids):
+                written = [r.claims for r in record.rewordings if not set(r.claims).isdisjoint(ids)]
+                read = heading, written, record.opening if heading == LEAD else None
+                yield self._job("group", read, claims=ids, behind=self.behind)
+
+    def _is_lead_settled(self) -> bool:
+        """Its prose would be written in vain while sentences are still coming or going."""
+        outline = self.outline
+        is_unopened = lead.openers(outline) and not (
+            outline.record.opening or outline.owners.get(LEAD)
+        )
+        return not (is_unopened or lead.overflow(outline, self.policy.upkeep.lead_sentences))
 
     def _lead_jobs(self) -> Iterator[NewJob]:
-        outline, record = self.outline, self.outline.record
-        shown = [id for id, written in record.view.sentences.items() if written.heading == LEAD]
-        if not outline.owners.get(LEAD):
-            openers, news = _ids(lead.openers(outline)), lead.latest_news(outline)
-            is_behind = news is not None and news.id not in shown
-            if len(openers) > 1 or is_behind or (openers and openers != shown[:1]):
-                yield self._job("lead", claims=[*openers, *_ids([news] if news else [])])
+        outline = self.outline
+        openers, news = _ids(lead.openers(outline)), lead.latest_news(outline)
+        if (openers or news) and not outline.owners.get(LEAD):
+            yield self._job("lead", claims=[*openers, *_ids([news] if news else [])])
+            if openers and not outline.record.opening:
+                return
         for sentence in lead.overflow(outline, self.policy.upkeep.lead_sentences):
-            yield self._job("rehome", claims=[sentence.id])
+            yield self._job("rehome", outline.record.opening, claims=[sentence.id])
+
+    def _healing_jobs(self) -> Iterator[NewJob]:
+        outline, record, claims = self.outline, self.outline.record, self._plain_claims()
+        # What lodges on an area was compared there when it came.
+        met = claims if record.page_kind not in GATHERING else []
+        arrivals = [claim for claim in met if record.claims[claim.id].came_from]
+        for pair in (*unsettled_pairs(claims), *newly_met_pairs(arrivals, claims)):
+            yield self._job("clash", claims=[claim.id for claim in pair])
+        for id, (entity, _) in outline.named.items():
+            yield self._job("refile", entity, claims=[id])
+        for sentence in (s for s in outline.current() if s.wording is not None):
+            for claim in sentence.claims:
+                if not check_of(record, claim, sentence.text):
+                    yield self._job("recheck", sentence.text, record.view.digest, claims=[claim.id])
 
     def _claims_about_it(self) -> list[Claim]:
         """Those that name no other article first. Their values would be that article's."""
@@ -124,22 +153,8 @@ class Planner:
         return about
 
     def _plain_claims(self) -> list[Claim]:
-        """The claim behind each current sentence before tightening, less the owner's wordings."""
-        record = self.outline.record
-        owner = record.owner
-        theirs = {
-            id
-            for rewording in record.rewordings
-            if any(id in owner.wording or id in owner.deleted for id in rewording.claims)
-            for id in rewording.claims
-        }
-        return [
-            record.claims[sentence.id].claim
-            for sentence in sentences_of(record.model_copy(update={"rewordings": []}))
-            if sentence.state == "current"
-            and sentence.wording is None
-            and sentence.id not in theirs
-        ]
+        claims = self.outline.record.claims
+        return [claims[sentence.id].claim for sentence in self.outline.plain()]
 
     def _job(self, stage: str, *read: object, **payload: Any) -> NewJob:
         entity = self.outline.record.entity

@@ -5,35 +5,40 @@ from collections.abc import Callable, Sequence
 from functools import wraps
 
 from wikiwright.domain.dates import undated
-from wikiwright.ledger import claims, upkeep
+from wikiwright.domain.pages import GATHERING, page_kind
+from wikiwright.ledger import claims, entities, upkeep
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.jobs import add_jobs
 from wikiwright.names import stable_id
 from wikiwright.stages import lead, signals
 from wikiwright.stages.backfill import backfill, link_fields, manifest_hash, name_link
-from wikiwright.stages.focus import find_split
+from wikiwright.stages.focus import find_split, limits_for
 from wikiwright.stages.infobox import find_value
-from wikiwright.stages.sections import propose_heading, vote
+from wikiwright.stages.recheck import recheck as rechecked
+from wikiwright.stages.reconcile import judge
+from wikiwright.stages.sections import choose_heading
+from wikiwright.stages.subjects import choose_home
+from wikiwright.stages.tighten import clusters
 from wikiwright.stages.tighten import tighten as tighter
 from wikiwright.tasks.steps.wikify_plan import Planner, linked_in, merge_signal_id
-from wikiwright.tasks.work import Effect, Work, nothing
+from wikiwright.tasks.work import Effect, Work, nothing, spawn
 from wikiwright.vault.absorb import section_for
 from wikiwright.vault.edits import (
     LEAD,
     Claim,
     Edit,
+    Move,
     Operation,
     Place,
     Retype,
     Reword,
     SetField,
     Signal,
+    Supersede,
 )
 from wikiwright.vault.outline import Outline
 
 log = logging.getLogger(__name__)
-
-_LAST_RESORT = "Details"
 
 _Step = Callable[[Work, Outline, list[Claim]], Effect]
 
@@ -101,10 +106,54 @@ def refill(work: Work, outline: Outline, given: list[Claim]) -> Effect:
 
 
 @_on_outline
+def group(work: Work, outline: Outline, given: list[Claim]) -> Effect:
+    """Parts a section's claims into those that will share a sentence."""
+    record = outline.record
+    page, heading = record.page_kind, record.sections[record.claims[given[0].id].section]
+    style = work.policy.layout.style(page, heading) if record.is_shaped else None
+    in_order = sorted(given, key=lambda claim: not _introduces(outline, claim))
+    written = {rewording.claims for rewording in record.rewordings}
+    planner = Planner(outline, work.policy, work.job.payload["behind"])
+    return spawn(
+        *(
+            planner.prose_job(claims, work.job.key)
+            for claims in clusters(work, in_order, style, one_subject=page not in GATHERING)
+            if (len(claims) > 1 or _introduces(outline, claims[0]))
+            and tuple(claim.id for claim in claims) not in written
+        )
+    )
+
+
+@_on_outline
 def tighten(work: Work, outline: Outline, given: list[Claim]) -> Effect:
-    text = tighter(work, given, grounded=work.policy.grounding.wikify)
-    ids = tuple(claim.id for claim in given)
-    return _proposing(work, outline, [Reword(claims=ids, text=text)] if text else [])
+    """If the sentence fails its checks, fewer claims may pass."""
+    record, ids = outline.record, tuple(claim.id for claim in given)
+    name = lead.name_in(given[0].text, record.names) if _introduces(outline, given[0]) else ""
+    text = tighter(work, given, grounded=work.policy.grounding.wikify, introducing=name)
+    if text:
+        is_new = len(given) > 1 or text != given[0].text
+        return _proposing(work, outline, [Reword(claims=ids, text=text)] if is_new else [])
+    written = {rewording.claims for rewording in record.rewordings}
+    # Without its last claim, it may be a sentence that stands already.
+    if len(given) == 1 or ids[:-1] in written:
+        return nothing
+    half = (len(given) + 1) // 2
+    parts = [given[:half], given[half:]]
+    planner = Planner(outline, work.policy, work.job.payload.get("behind", False))
+    return spawn(
+        *(
+            planner.prose_job(part, work.job.key)
+            for part in parts
+            if (len(part) > 1 or _introduces(outline, part[0]))
+            and tuple(claim.id for claim in part) not in written
+        )
+    )
+
+
+def _introduces(outline: Outline, claim: Claim) -> bool:
+    record = outline.record
+    is_in_lead = record.sections[record.claims[claim.id].section] == LEAD
+    return claim.id == record.opening and is_in_lead and not outline.owners.get(LEAD)
 
 
 @_on_outline
@@ -121,20 +170,41 @@ def refresh_lead(work: Work, outline: Outline, _: list[Claim]) -> Effect:
 @_on_outline
 def rehome(work: Work, outline: Outline, given: list[Claim]) -> Effect:
     [claim], record = given, outline.record
-    text = undated(claim.text)
-    split = {record.sections[child.section] for child in record.children}
-    votes = [(vote(work, text, heading), heading) for heading in record.headings - {LEAD, *split}]
-    margin, heading = max(votes, default=(0, LEAD))
-    if margin <= 0:
-        heading = propose_heading(work, text) or _LAST_RESORT
+    present = sorted(record.headings - {record.sections[c.section] for c in record.children})
+    page, layout = record.page_kind, work.policy.layout
+    heading = choose_heading(work, claim, page, layout, present, may_lead=False)
     return _proposing(work, outline, [Place(claim=claim.id, heading=heading)])
+
+
+@_on_outline
+def refile(work: Work, outline: Outline, given: list[Claim]) -> Effect:
+    """It is moved if it is about a project. With a person's name there is more room for doubt."""
+    [claim] = given
+    if not (named := outline.named.get(claim.id)):
+        return nothing
+    entity, title = named
+    if choose_home(work, undated(claim.text), [title, claim.area]):
+        return nothing
+    other = work.read(entities.read_entity, entity)
+    if page_kind(other.name, other.type, other.kind) == "project":
+        return _proposing(work, outline, [Move(claim=claim.id, to=entity)])
+    id = stable_id("misfiled", claim.id, entity, length=8)
+    signal = Signal(id=id, kind="MISFILED", claims=(claim.id,), other=entity, title=title)
+    return _proposing(work, outline, [signal])
+
+
+@_on_outline
+def recheck(work: Work, outline: Outline, given: list[Claim]) -> Effect:
+    [claim] = given
+    reworded = (s for s in outline.current() if s.wording is not None and claim in s.claims)
+    return _proposing(work, outline, [rechecked(work, outline.record, s, claim) for s in reworded])
 
 
 @_on_outline
 def focus(work: Work, outline: Outline, _: list[Claim]) -> Effect:
     record = outline.record
     headings = [h for h in record.headings if section_for(record, h) == work.job.payload["section"]]
-    splits = (find_split(work, outline, heading, work.policy.upkeep) for heading in headings)
+    splits = (find_split(work, outline, h, limits_for(outline, h, work.policy)) for h in headings)
     return _proposing(work, outline, list(filter(None, splits))[:1])
 
 
@@ -152,6 +222,9 @@ def twin(work: Work, outline: Outline, _: list[Claim]) -> Effect:
 
 @_on_outline
 def clash(work: Work, outline: Outline, given: list[Claim]) -> Effect:
+    if not signals.is_unordered(*given):
+        verdict = judge(work, *given)
+        return _proposing(work, outline, [verdict] if isinstance(verdict, Supersede) else [])
     if not signals.conflict(work, *given):
         return nothing
     ids = tuple(claim.id for claim in given)
@@ -176,10 +249,13 @@ STEPS = {
     "retype": retype,
     "relate": relate,
     "refill": refill,
+    "group": group,
     "tighten": tighten,
     "lead": refresh_lead,
     "rehome": rehome,
     "focus": focus,
     "twin": twin,
     "clash": clash,
+    "refile": refile,
+    "recheck": recheck,
 }

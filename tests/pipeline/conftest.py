@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.fleet.rig import Rig
+from tests.vault.builders import page_for_everything
 from wikiwright.ledger.database import connect
 
 
@@ -31,8 +32,16 @@ class Wiki:
 
 
 @pytest.fixture
-def wiki(tmp_path, database_url, redis_url):
+def new_wiki(tmp_path, database_url, redis_url):
     urls = {"database_url": database_url, "redis_url": redis_url}
     with Rig(tmp_path, threads=8, lease_seconds=30, **urls) as rig:
         yield Wiki(rig)
         rig.command("check")
+
+
+@pytest.fixture
+def wiki(new_wiki):
+    """Every thing has its page, and a run leaves the librarian out."""
+    page_for_everything(new_wiki.vault)
+    new_wiki.rig.settings["wikify_minutes"] = 0
+    return new_wiki

@@ -21,7 +21,7 @@ class Unruly(ScriptedModel):
             return faithful(question).replace("Lamp.", "Lamp from 1921.")
 
         self.rules["state"] = state
-        self.rules["heading"] = lambda text: "../../outside"
+        self.rules["shelve"] = lambda text: "../../outside"
 
 
 _STATED = {

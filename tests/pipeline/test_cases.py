@@ -10,7 +10,7 @@ from wikiwright.evaluation.metrics import is_choice, kept
 from wikiwright.inference.calibration import fit_bias, fit_threshold, shipped_threshold
 from wikiwright.inference.cases import case_sets, load_cases
 from wikiwright.inference.prompts import load_prompt
-from wikiwright.inference.reader_adapter import reader_recipe
+from wikiwright.inference.reader_adapter import ANSWERING, reader_recipe
 from wikiwright.tasks.serving import usual_voices
 
 
@@ -47,7 +47,9 @@ def test_the_default_model_needs_no_fitting():
         and shipped_threshold(DefaultModel.name + voice.checksum, voice.template) is None
     ]
     assert unfitted == []
-    assert {v.template.name for v in voices if v.adapter} == reader_recipe().questions.keys()
+    assert {v.template.name for v in voices if v.adapter} == {
+        name for shipped in ANSWERING for name in reader_recipe(shipped).questions
+    }
 
 
 def test_eval_scores_one_step_and_shows_no_held_case(monkeypatch):

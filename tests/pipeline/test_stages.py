@@ -20,10 +20,23 @@ def said(text, month=1, subject="Brannock"):
     )  # fmt: skip
 
 
-def test_a_long_article_gets_a_fixed_number_of_votes():
-    headings = [*(f"Part {n}" for n in range(30)), "Lids", ""]
-    asked = sections.worth_a_vote("The lids stick.", headings)
-    assert asked == ["", "Lids", *headings[:6]]
+def test_a_long_article_offers_its_usual_headings_and_a_fixed_number_of_others():
+    model, offered = Says("part 2"), []
+    model.write = lambda prompt, text, choices: offered.append(choices) or "part 2"
+    present = ["Features", "History", *(f"Part {n}" for n in range(30))]
+
+    chosen = sections.choose_heading(
+        model, said("Lids stick."), "thing", Policy({}).layout, present
+    )
+
+    assert chosen == "Part 2"
+    assert offered[0].split("; ") == [
+        "Overview",
+        "Features",
+        "Use",
+        "Problems and fixes",
+        *present[2:8],
+    ]
 
 
 @pytest.mark.parametrize(

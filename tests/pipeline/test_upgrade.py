@@ -7,7 +7,7 @@ from psycopg.types.json import Jsonb
 
 from wikiwright.ledger import migrations
 from wikiwright.ledger.database import connect
-from wikiwright.tasks.steps import STEPS, wikifying
+from wikiwright.tasks.steps import STEPS
 from wikiwright.tasks.steps.released import with_successors
 
 # Written by that release with a scripted model. Each chat is named for the stage it stopped at.
@@ -15,7 +15,8 @@ RELEASE = Path(__file__).parent / "releases" / "schema_006.jsonl"
 RELEASED_STAGES = [
     *("read", "segment", "chunk", "label", "ignore", "sift", "refer", "screen", "claim", "ground"),
     *("extract", "domain", "explain", "route", "file", "create", "type", "section", "heading"),
-    *("patch", "compare", "infobox"),
+    *("patch", "compare", "infobox", "retype", "relate", "refill", "tighten", "lead", "rehome"),
+    *("focus", "twin", "clash"),
 ]
 
 
@@ -37,17 +38,22 @@ def restore(conn, vault, monkeypatch):
     conn.execute("SELECT setval(oid, 1000) FROM pg_class WHERE relkind = 'S'")
 
 
-def test_queued_jobs_finish_and_old_claims_keep_their_citations(wiki, database_url, monkeypatch):
+def test_queued_jobs_finish_and_old_claims_keep_their_citations(
+    new_wiki, database_url, monkeypatch
+):
+    wiki = new_wiki
     with connect(database_url) as conn:
         restore(conn, wiki.vault, monkeypatch)
     toaster = [line for line in wiki.page("Fenwick_Toaster").splitlines() if "[^1]" in line]
 
-    summary = wiki.run()
+    (wiki.vault / "Meta").mkdir(exist_ok=True)
+    (wiki.vault / "Meta" / "Notability.md").write_text("---\nowned: 1\n---\n")
+    summary = wiki.run(wikify_minutes=0)
 
     assert summary["failed"] == 0
     assert wiki.stems() == [
-        "Brannock_Kettle", "Cedar_Canoe", "Copper_Lamp", "Fenwick_Toaster", "Garnet_Stove",
-        "Linen_Tent", "Maple_Sled", "Paper_Fan", "Personal_life", "Walnut_Desk",
+        "About_me", "Brannock_Kettle", "Cedar_Canoe", "Copper_Lamp", "Fenwick_Toaster",
+        "Garnet_Stove", "Linen_Tent", "Maple_Sled", "Paper_Fan", "Walnut_Desk",
     ]  # fmt: skip
     assert len(toaster) == 2 and all(line in wiki.page("Fenwick_Toaster") for line in toaster)
     assert "is green" in wiki.page("Copper_Lamp") and "steel body" in wiki.page("Garnet_Stove")
@@ -55,7 +61,5 @@ def test_queued_jobs_finish_and_old_claims_keep_their_citations(wiki, database_u
 
 
 def test_workers_with_only_released_stage_names_still_cover_every_stage():
-    newer = set(STEPS) - set(with_successors(RELEASED_STAGES))
-
-    assert newer == set(wikifying.STEPS)
+    assert set(STEPS) <= set(with_successors(RELEASED_STAGES))
     assert {"claim", "state"} <= set(with_successors(["claim"])) & set(with_successors(["state"]))

@@ -28,7 +28,7 @@ def test_a_second_import_patches_articles_and_leaves_other_sections_alone(wiki):
     assert "owned: true" in after and 'price: "$80"' in after
     assert "The Brannock K200 holds two litres of water.[^1]" in after
     assert "According to the assistant, the K200 has a steel body.[^1]" in after
-    assert "## Problems\n\nThe user's K 200 leaks at the spout.[^2]" in after
+    assert "## Problems and fixes\n\nThe user's K 200 leaks at the spout.[^2]" in after
     kept = [line for line in before.splitlines() if line.endswith("[^1]")]
     assert len(kept) == 2 and all(line in after.splitlines() for line in kept)
 
@@ -104,7 +104,7 @@ def test_grounding_is_switched_for_each_writer(wiki):
 
 def test_a_statement_that_names_nothing_is_not_lost(wiki):
     wiki.run(chat("Nothing named", 1, "I have trouble sleeping."))
-    assert "has trouble sleeping.[^1]" in wiki.page("Personal_life")
+    assert "has trouble sleeping.[^1]" in wiki.page("About_me")
 
 
 def test_eval_scores_pages_and_stages(wiki, tmp_path):
@@ -114,7 +114,7 @@ def test_eval_scores_pages_and_stages(wiki, tmp_path):
         "facts": [{"article": "k200$", "says": "leaks"}, {"article": ".", "says": "whistles"}],
         "false": ["two litres"],
         "conversations": [
-            {"title": "A leak", "names": names, "sections": {"kettle": ["problems", "lead"]}}
+            {"title": "A leak", "names": names, "sections": {"kettle": ["problems.*", "lead"]}}
         ],
     }
     (tmp_path / "gold.json").write_text(json.dumps(gold))
@@ -140,6 +140,7 @@ def test_the_default_model_and_its_adapter_write_a_cited_article(wiki):
 
 
 def test_wikify_runs_on_the_same_broker_and_committer(wiki):
+    (wiki.vault / "Meta" / "Upkeep.md").write_text("---\nseries_members: 2\n---\n")
     wiki.run(BOUGHT, LEAK)
     model = {"engine": "tests.pipeline.models:ScriptedModel"}
 

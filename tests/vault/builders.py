@@ -92,6 +92,15 @@ class Wiki:
         ).stdout
 
 
+def page_for_everything(root):
+    """For tests of what happens on a thing's own page, whatever its size."""
+    prepare_vault(root)
+    path = root / "Meta" / "Notability.md"
+    path.write_text(path.read_text().replace("owned: 2", "owned: 1"))
+    identity = ["-c", "user.name=Owner", "-c", "user.email=owner@example.org"]
+    subprocess.run(["git", *identity, "commit", "-qam", "Lower the bar"], cwd=root, check=True)
+
+
 def enqueue(conn, *edits):
     """Queues edits as the pipeline would, with the rows that they refer to."""
     for each in edits:

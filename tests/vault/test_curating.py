@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from tests.scripted_model import ScriptedModel
-from tests.vault.builders import column, drain
+from tests.vault.builders import column, drain, page_for_everything
 from tests.vault.test_committer import running, until
 from wikiwright.cli.app import main
 from wikiwright.ledger.jobspec import Job
@@ -97,6 +97,7 @@ class Desk:
 @pytest.fixture
 def desk(wiki, pool, conn, database_url, monkeypatch):
     monkeypatch.setenv("WIKIWRIGHT_DATABASE_URL", database_url)
+    page_for_everything(wiki.root)
     desk = Desk(wiki, pool, conn)
     desk.run()
     yield desk
@@ -216,13 +217,12 @@ def test_redo_follows_a_new_model_and_keeps_the_owners_decisions(desk, wiki):
     wiki.replace("Zephyr_Fan", "rattles at night", "hums at night")
     wiki.path("Quill_Strainer").unlink()
     desk.model = ScriptedModel("newer")
-    desk.model.rules["heading"] = lambda question: "Notes"
-    desk.model.rules["section"] = lambda question: False
+    desk.model.rules["shelve"] = lambda question: "Use"
 
     desk.command("redo", "--all")
     desk.run()
 
-    assert "## Notes" in wiki.everything() and "## Features" not in wiki.everything()
+    assert "## Use" in wiki.everything()
     assert "hums at night" in wiki.page("Zephyr_Fan") and "rattles" not in wiki.page("Zephyr_Fan")
     assert "Quill_Strainer" not in wiki.stems()
 

@@ -165,14 +165,16 @@ def test_their_own_page_is_left_as_written_until_a_claim_lands(wiki):
     assert "notes.\n\n\n\nOn the [[Kettle]].\n\nThe **Mug** is chipped.[^1]" in wiki.page("Mug")
 
 
-def test_a_deleted_page_stays_deleted_until_there_is_something_new(wiki):
+def test_a_deleted_page_stays_deleted_and_news_of_the_thing_goes_to_its_area(wiki):
     wiki.path("Kettle").unlink()
     wiki.look()
     wiki.land(edit("Kettle", Describe(type="appliance"), add("a", "The user owns the Kettle.")))
     assert wiki.stems() == ["Tea"] and "[[Kettle" not in wiki.page("Tea")
 
-    wiki.land(PATCH)
-    assert "It whistles." in wiki.page("Kettle") and "oak" not in wiki.page("Kettle")
+    news = add("n", "It whistles.", area="Cooking", subject="Kettle")
+    wiki.land(edit("Kettle", news, add("again", "Its handle is oak.", chat="c3", area="Cooking")))
+    assert wiki.stems() == ["Cooking", "Tea"]
+    assert "It whistles." in wiki.page("Cooking") and "oak" not in wiki.page("Cooking")
 
 
 def test_a_page_brought_back_from_the_bin_has_its_evidence_again(wiki):

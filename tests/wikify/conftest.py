@@ -23,7 +23,7 @@ class Desk(Wiki):
         self.conn, self.model = conn, ScriptedModel()
         self.committer = Committer(self.writer, conn)
         self.committer.start()
-        self.runner = Runner(pool, self.model, STEPS, "desk", Settings())
+        self.runner = Runner(pool, self.model, STEPS, "desk", Settings(embedder="none"))
 
     def land(self, *edits):
         enqueue(self.conn, *edits)
@@ -58,6 +58,9 @@ class Desk(Wiki):
         assert not column(self.conn, "SELECT reason FROM edits WHERE state = 'refused'")
         self.outcomes = partial(upkeep.type_outcomes, self.conn, began)
         return report
+
+    def write_no_prose(self):
+        self.model.rules["tighten"] = self.model.rules["intro"] = lambda question: ""
 
     def text(self, stem):
         return self.page(stem).replace("**", "")

@@ -2,8 +2,9 @@
 
 import pytest
 
+from tests.pipeline.says import Says
 from tests.vault.builders import add, claim, edit
-from wikiwright.stages.tighten import clusters
+from wikiwright.stages.tighten import clusters, tighten
 from wikiwright.vault.edits import Describe, Reword, Supersede
 from wikiwright.vault.why import find_record, why
 from wikiwright.workers.committer_curation import ForgetConversation
@@ -47,7 +48,7 @@ def test_a_dry_run_shows_the_diff_and_a_second_pass_does_nothing(kettle):
     assert f"+{JOINED}" in preview.diff.splitlines()
     assert kettle.head() == before and not kettle.git("status", "--porcelain")
     kettle.wikify()
-    assert JOINED in kettle.page("Brannock") and kettle.model.asked == []
+    assert JOINED in kettle.page("Brannock") and "tighten" not in dict(kettle.model.asked)
     tidied = kettle.head()
     assert kettle.wikify().examined == 0
     assert kettle.wikify("Brannock").changed == set()
@@ -98,6 +99,9 @@ def test_the_owners_sentences_are_left_alone(kettle):
     "answer",
     [
         "The Brannock holds 2 litres.",
+        "The Brannock holds 2 litres and weighs 900 grams and",
+        "The Brannock holds 2 litres. The Brannock weighs 900 grams.",
+        "The Brannock holds 2 litres and sadly weighs 900 grams.",
         "The Brannock holds 900 litres and weighs 2 grams.",
         "The Brannock holds 2 litres and never weighs 900 grams.",
         "The Brannock holds 2 litres and weighs 900 grams in Leeds.",
@@ -125,19 +129,53 @@ def test_grounding_has_a_switch_for_wikify(kettle, grounded):
 
 
 @pytest.mark.parametrize(
-    "texts",
+    ("texts", "answer"),
     [
-        ("The Brannock doesn't leak.", "The Brannock boils fast."),
-        ("The user used to like the Brannock.", "The user used to like tea."),
-        ("The Brannock is new (as of 2025-01).", "The Brannock is blue."),
-        ("The user owns a Brannock.", "The user's aunt owns a Brannock."),
+        (("The kettle doesn't leak.", "The kettle boils."), "The kettle does leak and boils."),
+        (("The user might row.", "The user sails."), "The user rows and sails."),
     ],
 )
-def test_sentences_whose_meaning_could_shift_are_not_joined(texts):
-    assert clusters([claim(text, text, subject="Brannock") for text in texts]) == []
+def test_a_lost_negation_or_hedge_is_refused_whatever_the_model_says(texts, answer):
+    assert tighten(Says(answer), [claim(text, text) for text in texts], grounded=True) is None
+
+
+def test_a_sentence_that_drops_a_claim_is_refused_by_the_check_of_that_claim(kettle):
+    kettle.land(edit("Brannock", say("red", "The Brannock is red.", "Features", 4)))
+    kettle.model.rules["tighten"] = lambda text: JOINED.partition("[")[0]
+    kettle.model.rules["support"] = lambda asked: "Statement: The Brannock is red" not in asked
+
+    kettle.wikify()
+
+    assert f"{JOINED} The Brannock is red.[^4]" in kettle.page("Brannock")
+
+
+@pytest.mark.parametrize(
+    ("other", "style"),
+    [
+        (claim("b", "The Brannock is old (as of 2025-01)."), None),
+        (claim("b", "The Brannock is old.", role="assistant"), None),
+        (claim("b", "The Brannock is odd.", when=2), "dated"),
+    ],
+)
+def test_a_sentence_has_one_speaker_and_one_date(other, style):
+    first, alike = claim("a", "The Brannock is odd."), claim("c", "The Brannock is odd too.")
+    assert clusters(Says(), [first, other, alike], style, True) == [[first, alike], [other]]
+
+
+def test_the_lead_is_written_to_say_what_the_thing_is(desk):
+    said = say("a", "The Brannock hums."), say("b", "The user's kettle is a Brannock.", "Use", 2)
+    desk.land(edit("Brannock", TYPED, *said))
+    desk.model.rules["lead"] = lambda asked: "kettle" in asked
+    desk.model.rules["intro"] = lambda asked: "The Brannock is the user's kettle, which hums."
+
+    desk.wikify()
+
+    lead = "# Brannock\n\nThe **Brannock** is the user's kettle, which hums.[^1][^2]\n"
+    assert lead in desk.page("Brannock") and "## Use" not in desk.page("Brannock")
 
 
 def test_the_lead_says_what_it_is_and_how_it_stands_and_stays_short(desk):
+    desk.write_no_prose()
     chatter = ["Tea tastes flat.", "Water is hard here.", "Steam burns.", "A lid broke."]
     desk.land(
         edit(
@@ -158,7 +196,10 @@ def test_the_lead_says_what_it_is_and_how_it_stands_and_stays_short(desk):
         "The Brannock is the user's kettle.[^1] Tea tastes flat.[^2] Water is hard here.[^2] "
         "Someone took the Brannock to the office.[^3]"
     )
-    assert sections[:2] == ["Features\n\nSteam burns.[^2]", "Problems\n\nA lid broke.[^2]"]
+    assert sections[:2] == [
+        "Features\n\nSteam burns.[^2]",
+        "Problems and fixes\n\nA lid broke.[^2]",
+    ]
 
 
 def test_the_users_own_story_comes_before_what_others_said(desk):

@@ -48,7 +48,8 @@ def test_two_tightened_sentences_that_come_to_repeat_each_other_hide_nothing(des
         add(id, f"The Brannock {text}.", HEADINGS[1 + n // 2], position=n, subject="Brannock")
         for n, (id, text) in enumerate(texts.items())
     ]
-    desk.land(edit("Brannock", add("z", "The user likes tea."), *said))
+    desk.land(edit("Brannock", add("z", "The user likes the Brannock.", when=None), *said))
+    desk.model.rules["intro"] = lambda question: ""
     assert desk.wikify().done["tightened"] == 2
 
     desk.land(edit("Brannock", Repeat(claim="c", kept="a")))

@@ -3,7 +3,7 @@
 import re
 
 from tests.vault.builders import add, claim, column, edit
-from wikiwright.ledger import claims, entities, sections
+from wikiwright.ledger import claims, entities
 from wikiwright.ledger.jobs import add_jobs
 from wikiwright.ledger.jobspec import NewJob
 from wikiwright.vault.edits import Describe, Supersede
@@ -42,6 +42,7 @@ A gas stove.[^4]
 
 
 def gear(desk, heading, texts):
+    desk.write_no_prose()
     said = [
         add(f"t{n}", text, heading, chat=f"c{n + 1}", when=n % 12 + 1, position=n, subject="Kit")
         for n, text in enumerate(texts)
@@ -80,8 +81,7 @@ def test_an_outgrown_section_takes_its_later_claims_along(desk):
     desk.wikify()
     late = claim("late", "A bottle leaks.", chat="c1", when=12, position=99, subject="Kit")
     claims.add_claim(desk.conn, late, "Kit", None)
-    [section] = [s for s in sections.entity_sections(desk.conn, "Kit") if s.heading == "Problems"]
-    sections.add_vote(desk.conn, "late", section.id, 1.0)
+    desk.model.rules["shelve"] = lambda question: "Problems"
 
     add_jobs(desk.conn, [NewJob("heading", "late", "c1", {"claim": "late"}, "Kit")])
     desk.work()

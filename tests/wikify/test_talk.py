@@ -119,8 +119,22 @@ def test_the_schedule_waits_for_imports_and_queues_behind_them(desk):
     desk.work()
     tick(2)
     assert column(desk.conn, "SELECT import_id FROM jobs WHERE stage = 'retype'") == [0]
-    desk.work()
-    tick(4)
+    for _ in range(3):
+        desk.work()
+        tick(2)
     assert "type: appliance" in desk.page("Brannock")
     assert column(desk.conn, "SELECT entity_id FROM untidy") == []
     assert not Schedule(Settings(wikify_minutes=0)).is_due
+
+
+def test_an_idle_hub_starts_a_pass_once_the_changes_have_come_to_rest(desk):
+    schedule = Schedule(Settings(), rest_seconds=0)
+    for name in ("Brannock", "Fenwick"):
+        desk.land(edit(name, add(name, f"The user likes the {name}.", subject=name)))
+        schedule.tick(desk.conn)
+    assert column(desk.conn, "SELECT id FROM requests") == []
+
+    schedule.tick(desk.conn)
+    desk.settle()
+
+    assert column(desk.conn, "SELECT count(*) FROM jobs WHERE stage = 'retype'") == [2]

@@ -112,6 +112,7 @@ def test_infoboxes_follow_the_owners_changes_to_the_manifest(desk):
 
 
 def test_a_series_lists_its_members_as_they_come_and_go(desk):
+    desk.edit_policy("Upkeep", "series_members: 5", "series_members: 2")
     desk.land(thing("Brannock", type="appliance"), thing("Fenwick", type="appliance"))
     banner = "*Part of a series on [[Appliances]].*"
 
@@ -132,6 +133,7 @@ def test_a_series_lists_its_members_as_they_come_and_go(desk):
 
 
 def test_a_series_page_that_the_owner_deleted_stays_deleted(desk):
+    desk.edit_policy("Upkeep", "series_members: 5", "series_members: 2")
     desk.land(thing("Brannock", type="appliance"), thing("Fenwick", type="appliance"))
     desk.wikify()
 

@@ -22,6 +22,7 @@ _MODULES = {
     "review": ("review",),
     "why": ("why",),
     "curate": ("forget", "merge", "unmerge", "redo", "reindex"),
+    "refile": ("fold", "move", "mark", "reshape"),
     "reading": ("read", "search", "query", "links", "recent", "context"),
     "ask": ("ask",),
     "mcp": ("mcp",),

@@ -42,7 +42,7 @@ To purge the vault's whole history, stop the hub and run this in the vault:
 
 
 @contextmanager
-def _session(vault: Path | None) -> Iterator[tuple[Path, Connection]]:
+def session(vault: Path | None) -> Iterator[tuple[Path, Connection]]:
     root = resolve_vault(vault)
     require_vault(root)
     with interruptible(), open_ledger(load_settings(vault=root)) as pool, pool.connection() as conn:
@@ -50,7 +50,7 @@ def _session(vault: Path | None) -> Iterator[tuple[Path, Connection]]:
         yield root, conn
 
 
-def _report(summary: dict[str, Any], as_json: bool, text: str) -> None:
+def report(summary: dict[str, Any], as_json: bool, text: str) -> None:
     click.echo(json.dumps(summary) if as_json else text)
 
 
@@ -69,7 +69,7 @@ def forget_command(
 
     WHAT is a conversation's id or title, or a thing's title or alias.
     """
-    with _session(vault) as (root, conn):
+    with session(vault) as (root, conn):
         request, label = _what_to_forget(root, conn, what, kind)
         records = list(read_records(root))
         target = request.target(conn, Index(records))
@@ -86,9 +86,7 @@ def forget_command(
             carry_out(root, conn, request)
             drop_index(root)
     summary = {"forgotten": go, "target": label, "articles": losses, "warning": _HISTORY_WARNING}
-    _report(
-        summary, as_json, "Forgotten." if go else "Nothing was changed. Add --yes to forget it."
-    )
+    report(summary, as_json, "Forgotten." if go else "Nothing was changed. Add --yes to forget it.")
 
 
 def _what_to_forget(
@@ -147,10 +145,10 @@ def _preview(label: str, losses: dict[str, list[str]], is_thing: bool) -> None:
 @json_option
 def merge_command(source: str, target: str, vault: Path | None, as_json: bool) -> None:
     """Join the article SOURCE into TARGET, keeping citations, aliases and inbound links."""
-    with _session(vault) as (root, conn):
+    with session(vault) as (root, conn):
         old, kept = find_record(root, source), find_record(root, target)
         summary = carry_out(root, conn, Merge(source=old.entity, target=kept.entity))
-    _report(summary, as_json, f"Merged {old.title} into {kept.title}.")
+    report(summary, as_json, f"Merged {old.title} into {kept.title}.")
 
 
 @click.command("unmerge")
@@ -163,12 +161,12 @@ def unmerge_command(article: str, name: str | None, vault: Path | None, as_json:
 
     The name alone will do, if only one article has it.
     """
-    with _session(vault) as (root, conn):
+    with session(vault) as (root, conn):
         record = find_record(root, article)
         summary = carry_out(root, conn, Unmerge(entity=record.entity, name=name or article))
     moved = f"Moved {counted(summary['claims'], 'claim')} to articles/{summary['article']}.md."
     detached = f"The name no longer leads to {record.title}. No sentence was filed under it."
-    _report(summary, as_json, moved if summary["article"] else detached)
+    report(summary, as_json, moved if summary["article"] else detached)
 
 
 @click.command("redo")
@@ -185,7 +183,7 @@ def redo_command(
     """
     if everything == bool(names):
         raise click.UsageError("Name conversations or articles, or give --all.")
-    with _session(vault) as (root, conn):
+    with session(vault) as (root, conn):
         chosen = find_conversations(conn, None) if everything else []
         for name in names:
             chosen += _conversations_behind(root, conn, name)
@@ -196,7 +194,7 @@ def redo_command(
             )
         summary = carry_out(root, conn, Redo(conversations=tuple(c.id for c in chosen)))
     queued = counted(summary["conversations"], "conversation")
-    _report(summary, as_json, f"Queued {queued}. `wikiwright run`, or a running hub, reads them.")
+    report(summary, as_json, f"Queued {queued}. `wikiwright run`, or a running hub, reads them.")
 
 
 def _conversations_behind(root: Path, conn: Connection, name: str) -> list[StoredConversation]:
@@ -219,10 +217,8 @@ def _conversations_behind(root: Path, conn: Connection, name: str) -> list[Store
 @json_option
 def reindex_command(vault: Path | None, as_json: bool) -> None:
     """Rebuild the ledger from the vault, after the database is lost."""
-    with _session(vault) as (root, conn):
+    with session(vault) as (root, conn):
         summary = carry_out(root, conn, Reindex())
         drop_index(root)
     counts = f"{counted(summary['articles'], 'article')} and {counted(summary['claims'], 'claim')}"
-    _report(
-        summary, as_json, f"Indexed {counts}. Importing the exports again restores transcripts."
-    )
+    report(summary, as_json, f"Indexed {counts}. Importing the exports again restores transcripts.")

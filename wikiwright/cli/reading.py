@@ -10,7 +10,7 @@ from wikiwright.cli.options import json_option, resolve_vault, vault_option
 from wikiwright.ledger.page_index import Fact, Source
 from wikiwright.reading import lookup, replies
 from wikiwright.reading.context import DEFAULT_BUDGET, SMALLEST_BUDGET, build_context
-from wikiwright.reading.excerpt import excerpt
+from wikiwright.reading.excerpt import read_named
 from wikiwright.reading.wiki import open_wiki
 
 budget_option = click.option(
@@ -44,7 +44,7 @@ def read_command(
 ) -> None:
     """Show an article's infobox, lead and contents, by title or alias."""
     with open_wiki(resolve_vault(vault)) as wiki:
-        shown = excerpt(wiki.article(joined(name)), section, whole)
+        shown = read_named(wiki, joined(name), section, whole)
     show(shown, replies.excerpt_text(shown), as_json)
 
 

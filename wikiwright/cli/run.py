@@ -17,14 +17,16 @@ from rich.text import Text
 from wikiwright.cli.importing import import_options, print_report
 from wikiwright.cli.options import json_option, model_options, resolve_vault, vault_option
 from wikiwright.cli.signals import interruptible
-from wikiwright.cli.wording import counted, duration, model_cost
+from wikiwright.cli.wording import counted, duration, listed, model_cost, printable
 from wikiwright.ledger.progress import Progress, Summary, ledger_time, read_summary
 from wikiwright.servers import open_servers
 from wikiwright.settings import load_settings
 from wikiwright.transcripts.reader import check_paths
-from wikiwright.vault.repository import prepare_vault
+from wikiwright.vault.history import pages_changed_since
+from wikiwright.vault.repository import Repository, prepare_vault
 from wikiwright.workers.draining import drain
 from wikiwright.workers.intake import import_paths
+from wikiwright.workers.wikifying import Pass
 
 _SECONDS_BETWEEN_LINES = 15
 
@@ -34,6 +36,7 @@ _SECONDS_BETWEEN_LINES = 15
 @vault_option
 @import_options
 @model_options
+@click.option("--no-wikify", is_flag=True, help="Leave out the librarian's pass at the end.")
 @json_option
 def run_command(
     paths: tuple[Path, ...],
@@ -42,6 +45,7 @@ def run_command(
     since: date | None,
     until: date | None,
     limit: int | None,
+    no_wikify: bool,
     as_json: bool,
     **overrides: Any,
 ) -> None:
@@ -52,7 +56,9 @@ def run_command(
         check_paths(paths)
     prepare_vault(folder := resolve_vault(vault))
     settings = load_settings(vault=resolve_vault(folder), me=me, **overrides)
-    report = None
+    report, before = None, Repository(folder).head()
+    librarian = Pass(settings)
+    librarian.is_over = no_wikify or not settings.wikify_minutes
     try:
         with interruptible(), open_servers(settings) as servers:
             with servers.pool.connection() as conn:
@@ -64,7 +70,7 @@ def run_command(
                 if not as_json:
                     print_report(report)
             with progress_display(started) as show:
-                drain(servers, began, show)
+                drain(servers, began, show, last_work=librarian.tick)
             with servers.pool.connection() as conn:
                 summary = read_summary(conn, began)
     except KeyboardInterrupt:
@@ -73,11 +79,14 @@ def run_command(
         ) from None
 
     seconds = time.monotonic() - started
+    made, changed = pages_changed_since(folder, str(before))
     if as_json:
         whole = {"vault": str(folder), "import": report and report.as_json(), **asdict(summary)}
+        whole |= {"articles_made": len(made), "articles_changed": len(changed)}
+        whole |= {"made": made, "changed": changed}
         click.echo(json.dumps({**whole, "seconds": round(seconds, 1)}, ensure_ascii=False))
     else:
-        _print_summary(summary, folder, seconds)
+        _print_summary(summary, folder, seconds, made, changed)
     if summary.failed or (report and report.refused):
         raise click.exceptions.Exit(1)
 
@@ -117,12 +126,16 @@ def _describe(progress: Progress) -> str:
     )
 
 
-def _print_summary(summary: Summary, vault: Path, seconds: float) -> None:
+def _print_summary(
+    summary: Summary, vault: Path, seconds: float, made: list[str], changed: list[str]
+) -> None:
     earlier = f", and {summary.failed_earlier:,} earlier" if summary.failed_earlier else ""
     lines = {
         "Vault": str(vault),
         "Read": counted(summary.conversations_read, "conversation"),
-        "Articles": f"{summary.articles_made:,} made, {summary.articles_changed:,} changed",
+        "Articles": f"{len(made):,} made, {len(changed):,} changed",
+        "Made": listed(made),
+        "Changed": listed(changed),
         "Held": f"{counted(summary.held, 'claim')}, until their subject comes up again",
         "Drafts": f"{counted(summary.drafts, 'statement')} kept out of the articles",
         "Refused": counted(summary.refused, "edit"),
@@ -132,7 +145,8 @@ def _print_summary(summary: Summary, vault: Path, seconds: float) -> None:
     }
     click.echo()
     for label, value in lines.items():
-        click.echo(f"{label + ':':10}{value}")
+        if value:
+            click.echo(printable(f"{label + ':':10}{value}"))
     if summary.drafts:
         click.echo("`wikiwright review` goes through the drafts.")
     if summary.failed or summary.failed_earlier or summary.refused:

@@ -9,10 +9,11 @@ import click
 from wikiwright.cli.options import json_option, resolve_vault, vault_option
 from wikiwright.cli.wording import printable
 from wikiwright.errors import WikiwrightError
+from wikiwright.reading.wiki import open_wiki
 from wikiwright.vault.edits import Claim
 from wikiwright.vault.repository import require_vault
 from wikiwright.vault.sources import speaker_of
-from wikiwright.vault.why import Explanation, find_record, why
+from wikiwright.vault.why import Explanation, UnknownArticleError, explain_page, find_record
 
 
 @click.command("why")
@@ -27,26 +28,37 @@ def why_command(article: str, about: tuple[str, ...], vault: Path | None, as_jso
     """
     root = resolve_vault(vault)
     require_vault(root)
-    record = find_record(root, article)
-    found = why(record, " ".join(about))
+    place, words = _page(root, article, " ".join(about))
+    found, stem = explain_page(root, place, words), place.rpartition("/")[2]
     if not found:
-        raise WikiwrightError(
-            f"Nothing in {record.title} that rests on a conversation matches. "
-            "Try fewer words. What you wrote yourself has no quote."
-        )
+        raise WikiwrightError(f"Nothing in {stem.replace('_', ' ')} matches. Try fewer words.")
     if as_json:
-        click.echo(json.dumps({"article": record.stem, "statements": list(map(_as_json, found))}))
+        click.echo(json.dumps({"article": stem, "statements": list(map(_as_json, found))}))
         return
     for number, item in enumerate(found):
         remarks = " (History)" * (item.state == "history")
         remarks += " (reworded by you)" * item.reworded_by_owner
         click.echo("\n" * bool(number) + printable(item.text) + remarks)
+        if not item.claims:
+            click.echo("  You wrote this. No conversation is cited for it.")
         for claim in item.claims:
             for turn in claim.earlier:
                 click.echo(printable(f"  {speaker_of(turn)}, earlier: “{turn.quote}”"))
             for quote in claim.quotes:
                 click.echo(printable(f"  “{quote}”"))
             click.echo(printable(f"    {_provenance(claim)}"))
+
+
+def _page(root: Path, name: str, about: str) -> tuple[str, str]:
+    """The records don't know a page that was just written, nor a name that has no page."""
+    try:
+        return find_record(root, name).place, about
+    except UnknownArticleError:
+        with open_wiki(root) as wiki:
+            own = wiki.find(Path(name).stem if name.endswith(".md") else name)
+            if stem := own or wiki.host_of(name):
+                return wiki.places[stem], about or ("" if own else name)
+        raise
 
 
 def _provenance(claim: Claim) -> str:

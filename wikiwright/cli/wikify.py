@@ -11,7 +11,7 @@ import click
 from wikiwright.cli.options import json_option, model_options, resolve_vault, vault_option
 from wikiwright.cli.run import progress_display
 from wikiwright.cli.signals import interruptible
-from wikiwright.cli.wording import counted, model_cost, printable
+from wikiwright.cli.wording import counted, model_cost, print_diff, printable
 from wikiwright.errors import WikiwrightError
 from wikiwright.ledger.progress import ledger_time, read_summary
 from wikiwright.ledger.upkeep import type_outcomes
@@ -63,7 +63,9 @@ def wikify_command(
         summary, outcomes = read_summary(conn, began), type_outcomes(conn, began)
     types = {"typed": report.done["typed"]} | {n: outcomes.get(n, 0) for n in _TYPE_OUTCOMES}
     if as_json:
-        counts = {name: report.done[name] for name in ("tightened", "split", "series", "signals")}
+        counts = {
+            name: report.done[name] for name in ("tightened", "split", "series", "signals", "moved")
+        }
         whole = vars(report) | {"changed": sorted(report.changed), "done": counts, "types": types}
         click.echo(json.dumps(whole | {"failed": summary.failed, "model": vars(summary.model)}))
     else:
@@ -75,9 +77,7 @@ def wikify_command(
 def _print_report(
     report: Report, types: dict[str, int], cost: str, failed: int, dry_run: bool
 ) -> None:
-    for line in (report.diff or "").splitlines():
-        colour = {"+": "green", "-": "red"}.get(line[:1])
-        click.secho(printable(line), fg=colour)
+    print_diff(report.diff or "")
     done, verb = report.done, "would change" if dry_run else "changed"
     lines = {
         "Articles": f"{report.examined:,} examined, {len(report.changed):,} {verb}",
@@ -85,7 +85,8 @@ def _print_report(
             **types
         ),
         "Edits": f"{counted(done['tightened'], 'sentence')} tightened, "
-        f"{counted(done['split'], 'section')} split off, {done['series']} series started",
+        f"{counted(done['split'], 'section')} split off, {done['series']} series started, "
+        f"{counted(done['moved'], 'claim')} moved",
         "Talk": f"{counted(done['signals'], 'new signal')}, "
         f"{counted(len(report.orphans), 'orphan')}, {counted(len(report.dead_links), 'dead link')}",
         "Model": cost,

@@ -1,5 +1,7 @@
 """Numbers and durations, as people read them."""
 
+import click
+
 from wikiwright.inference.engine import Usage
 
 
@@ -26,3 +28,13 @@ def model_cost(usage: Usage) -> str:
 def printable(text: str) -> str:
     """Someone else's text as one line that can't steer a terminal."""
     return "".join(character if character.isprintable() else " " for character in text)
+
+
+def listed(titles: list[str], most: int = 25) -> str:
+    rest = len(titles) - most
+    return "; ".join(titles[:most]) + (f"; and {rest:,} more" if rest > 0 else "")
+
+
+def print_diff(diff: str) -> None:
+    for line in diff.splitlines():
+        click.secho(printable(line), fg={"+": "green", "-": "red"}.get(line[:1]))

@@ -12,7 +12,6 @@ from wikiwright.errors import BadAnswerError
 from wikiwright.inference.prompts import load_prompt, prompt_names
 from wikiwright.names import fold
 from wikiwright.stages.model import Model
-from wikiwright.stages.sections import propose_heading
 from wikiwright.stages.state import NOTHING, read_stated
 from wikiwright.stages.subjects import read_subjects, without_relation
 from wikiwright.stages.words import find_name, words
@@ -63,28 +62,6 @@ def metric_of(prompt: str) -> Metric:
     return _METRICS.get(prompt, _WORD_F1)
 
 
-@dataclass(frozen=True)
-class _Replay:
-    """Hands a stage an answer that was given earlier."""
-
-    answer: str
-
-    def write(self, prompt: str, /, *, draft: str = "", **fields: str) -> str:
-        return self.answer
-
-    def lean(self, prompt: str, /, **fields: str) -> float:
-        raise BadAnswerError("Only the written answer is known.")
-
-    def choose(self, prompt: str, /, **fields: str) -> str:
-        raise BadAnswerError("Only the written answer is known.")
-
-    def nearness(self, text: str, others: Sequence[str]) -> list[float]:
-        raise BadAnswerError("Only the written answer is known.")
-
-    def weigh(self, prompt: str, options: Sequence[str], /, **fields: str) -> list[float]:
-        raise BadAnswerError("Only the written answer is known.")
-
-
 def _statements(fields: Fields, answer: str) -> str:
     stated = read_stated(answer, fields["message"])
     lines = [*stated.statements, *(("secret", secret) for secret in stated.secrets)]
@@ -102,10 +79,6 @@ def _topic(fields: Fields, answer: str) -> str | None:
 
 def _offered_page(fields: Fields, answer: str) -> str | None:
     return next((c for c in fields["choices"].split("; ") if fold(c) == fold(_bare(answer))), None)
-
-
-def _heading(fields: Fields, answer: str) -> str | None:
-    return propose_heading(_Replay(answer), fields["text"]) or _if_none(answer)
 
 
 def _copied(fields: Fields, answer: str) -> str | None:
@@ -137,7 +110,7 @@ _KEEPERS: dict[str, Callable[[Fields, str], str | None]] = {
     "subjects": _subjects,
     "topic": _topic,
     "file": _offered_page,
-    "heading": _heading,
+    "shelve": _offered_page,
     "field": _copied,
     "focus": _copied,
     "type": _offered_type,
@@ -176,5 +149,5 @@ _WORD_F1 = Metric("word F1", _mean_f1(lambda answer: words(answer.casefold())))
 _ACCURACY = Metric("accuracy", _mean_f1(lambda answer: [fold(answer)]))
 _METRICS = {
     "subjects": Metric("name F1", _mean_f1(_names)),
-    **dict.fromkeys(("topic", "file", "heading", "field", "type", "relation", "focus"), _ACCURACY),
+    **dict.fromkeys(("topic", "file", "shelve", "field", "type", "relation", "focus"), _ACCURACY),
 }

@@ -1,4 +1,4 @@
-"""The two LoRA adapters that ship with wikiwright, for the default model on Linux."""
+"""The LoRA adapters that ship with wikiwright, for the default model on Linux."""
 
 import hashlib
 from functools import cache
@@ -12,6 +12,8 @@ from wikiwright.inference.engine import Adapter
 from wikiwright.inference.prompts import Prompt, load_prompt
 
 FOLDER = Path(str(files("wikiwright") / "adapters"))
+# The adapters of the language model. Each answers the questions of its recipe.
+ANSWERING = ("reader", "librarian")
 
 
 class Recipe(BaseModel):
@@ -20,12 +22,13 @@ class Recipe(BaseModel):
     rank: int
     scale: float
     learning_rate: float
+    epochs: int = 1
 
 
 class ReaderRecipe(Recipe):
     system: str
     questions: dict[str, str]
-    end_penalties: dict[str, float]
+    end_penalties: dict[str, float] = {}
 
     def template(self, name: str) -> Prompt:
         worded = {"system": self.system, "question": self.questions[name], "examples": []}
@@ -33,14 +36,13 @@ class ReaderRecipe(Recipe):
 
 
 class CheckerRecipe(Recipe):
-    epochs: int
     # Of its log-odds, beside the reader's.
     weight: float
 
 
 @cache
-def reader_recipe() -> ReaderRecipe:
-    return ReaderRecipe(**yaml.safe_load((FOLDER / "reader" / "recipe.yaml").read_bytes()))
+def reader_recipe(name: str = "reader") -> ReaderRecipe:
+    return ReaderRecipe(**yaml.safe_load((FOLDER / name / "recipe.yaml").read_bytes()))
 
 
 @cache
@@ -49,8 +51,8 @@ def checker_recipe() -> CheckerRecipe:
 
 
 @cache
-def reader_adapter() -> Adapter:
-    return _shipped(FOLDER / "reader")
+def reader_adapter(name: str = "reader") -> Adapter:
+    return _shipped(FOLDER / name)
 
 
 @cache

@@ -20,6 +20,8 @@ RETIRED = {
     "refer": "subjects",
     "outdated": "reconcile",
     "owned": "ownership",
+    "section": "shelve",
+    "heading": "shelve",
 }
 _SEGMENTER_TEMPLATE = Prompt(name=SEGMENTER, system="", question="{messages}", max_tokens=1024)
 _FIELD = re.compile(r"\{(\w+)\}")

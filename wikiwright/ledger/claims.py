@@ -60,7 +60,7 @@ def possible_rivals(conn: Connection, claim: Claim, homes: list[str]) -> list[tu
     """Current claims, one for each statement, and whether each shares a subject or chat with it.
 
     `homes` are the claim's own article and those that were split from it. Another article on
-    the same name is a namesake's.
+    the same name is a namesake's, unless it is an area.
     """
     rows = conn.execute(
         """
@@ -79,7 +79,8 @@ def possible_rivals(conn: Connection, claim: Claim, homes: list[str]) -> list[tu
         )
         SELECT DISTINCT ON (statement_id) body, is_related FROM offered JOIN claims c USING (serial)
         WHERE c.state = 'placed' AND statement_id <> %(statement)s
-          AND (c.entity_id = ANY(%(homes)s) OR c.body ->> 'subject' <> %(subject)s)
+          AND (c.entity_id = ANY(%(homes)s) OR c.body ->> 'subject' <> %(subject)s
+               OR (SELECT type FROM entities WHERE id = c.entity_id) IN ('area', 'about me'))
           AND NOT EXISTS (
               SELECT FROM sentences s WHERE s.state <> 'current' AND claim_ids @> ARRAY[c.id]
           ) AND NOT EXISTS (
@@ -101,6 +102,15 @@ def possible_rivals(conn: Connection, claim: Claim, homes: list[str]) -> list[tu
     return [(Claim.model_validate(body), is_related) for body, is_related in rows]
 
 
+def drop_claims(conn: Connection, claim_ids: Collection[str]) -> None:
+    conn.execute("DELETE FROM claims WHERE id = ANY(%s)", (list(claim_ids),))
+
+
+def conversation_claims(conn: Connection, conversations: Collection[str]) -> list[Claim]:
+    query = "SELECT body FROM claims WHERE conversation_id = ANY(%s)"
+    return [Claim.model_validate(body) for (body,) in conn.execute(query, (list(conversations),))]
+
+
 def set_state(conn: Connection, claim_ids: Collection[str], state: State) -> None:
     conn.execute("UPDATE claims SET state = %s WHERE id = ANY(%s)", (state, list(claim_ids)))
 
@@ -116,6 +126,8 @@ def statement_homes(conn: Connection, statement_id: str) -> list[tuple[str, str,
 
 def is_main_subject(conn: Connection, claim: Claim, entity_id: str) -> bool:
     """Whether this is the statement's home, or else the first thing that it names."""
+    if claim.area:
+        return not claim.is_copy
     row = conn.execute(
         """
         SELECT entity_id FROM chunk_entities WHERE message_id = %s AND statement_id = %s

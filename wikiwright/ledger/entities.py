@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
 
+from wikiwright.domain.pages import ABOUT_ME, AREA, ME
 from wikiwright.ledger.database import Connection
 from wikiwright.names import fold, stable_id
 from wikiwright.vault.edits import Kind
@@ -17,6 +18,7 @@ class Entity:
     type: str | None
     kind: Kind | None
     notable: bool
+    has_page: bool
 
 
 @dataclass(frozen=True)
@@ -138,9 +140,30 @@ def create_entity(conn: Connection, name: str, *, broad: bool) -> str:
         """
         INSERT INTO entities (id, name, type, kind) VALUES (%s, %s, %s, %s) ON CONFLICT DO NOTHING
         """,
-        (entity_id, name, "topic" if broad else None, "domain" if broad else None),
+        (entity_id, name, AREA if broad else None, "domain" if broad else None),
     )
     return entity_id
+
+
+def about_me(conn: Connection) -> str:
+    """The owner may have renamed that page, or written it."""
+    query = "SELECT id FROM entities WHERE lower(type) = 'about me' ORDER BY stem IS NULL, id"
+    if row := conn.execute(query).fetchone():
+        return str(row[0])
+    lock_names(conn)
+    entity_id = entity_named(conn, ABOUT_ME) or create_entity(conn, ABOUT_ME, broad=False)
+    add_name(conn, ABOUT_ME, entity_id)
+    set_type(conn, entity_id, ME, "domain")
+    return entity_id
+
+
+def project_names(conn: Connection) -> list[str]:
+    """The titles and aliases of the projects that have a page."""
+    rows = conn.execute(
+        "SELECT n.name FROM entity_names n JOIN entities e ON e.id = entity_id"
+        " WHERE lower(type) = 'project' AND stem IS NOT NULL ORDER BY serial"
+    )
+    return [name for (name,) in rows]
 
 
 def add_name(conn: Connection, name: str, entity_id: str) -> None:
@@ -186,9 +209,8 @@ def related_namesakes(conn: Connection, name: str) -> dict[str, str]:
 
 def read_entity(conn: Connection, entity_id: str, *, lock: bool = False) -> Entity:
     locking = "FOR NO KEY UPDATE" if lock else ""
-    [row] = conn.execute(
-        f"SELECT id, name, type, kind, notable FROM entities WHERE id = %s {locking}", (entity_id,)
-    )
+    columns = "id, name, type, kind, notable, stem IS NOT NULL"
+    [row] = conn.execute(f"SELECT {columns} FROM entities WHERE id = %s {locking}", (entity_id,))
     return Entity(*row)
 
 
@@ -229,6 +251,7 @@ def set_notable(conn: Connection, entity_id: str) -> None:
 
 def set_type(conn: Connection, entity_id: str, type_name: str, kind: Kind) -> None:
     conn.execute(
-        "UPDATE entities SET type = %s, kind = %s WHERE id = %s AND type IS NULL",
+        "UPDATE entities SET type = %s, kind = %s"
+        " WHERE id = %s AND coalesce(type, 'thing') = 'thing'",
         (type_name, kind, entity_id),
     )

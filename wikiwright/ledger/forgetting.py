@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from wikiwright.ledger.curation import drop_work_on
 from wikiwright.ledger.database import Connection
+from wikiwright.ledger.surveys import drop_surveys
 from wikiwright.names import fold
 from wikiwright.vault.edits import Claim
 from wikiwright.vault.forgotten import FORGOTTEN_TITLE, Forgotten
@@ -200,6 +201,7 @@ def _drop_labels(conn: Connection, pattern: str, forgotten: Forgotten) -> None:
 
 def _drop_answers_that_held(conn: Connection, claims: list[Claim], messages: list[str]) -> None:
     """Answers are a cache, so dropping too many costs only time."""
+    drop_surveys(conn)
     conn.execute("UPDATE untidy SET outline = NULL WHERE outline IS NOT NULL")
     conn.execute(
         """

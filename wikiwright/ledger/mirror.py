@@ -5,6 +5,7 @@ from typing import Any
 
 from psycopg.types.json import Jsonb
 
+from wikiwright.domain.pages import GATHERING
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.entities import lock_names
 from wikiwright.ledger.upkeep import mark_all_untidy, mark_untidy
@@ -14,7 +15,7 @@ from wikiwright.vault.sentences import sentences_of
 
 # Nothing longer is a name, and Postgres would refuse to index it.
 _LONGEST_NAME = 300
-_GUIDE_WIKIFY = ("Infobox_Schemas", "Upkeep")
+_GUIDE_WIKIFY = ("Infobox_Schemas", "Notability", "Sections", "Upkeep")
 
 
 def mirrored_commit(conn: Connection) -> str | None:
@@ -58,6 +59,8 @@ def mirror_decisions(conn: Connection, decisions: Decisions) -> None:
         "INSERT INTO forgotten SELECT unnest(%s::text[]) ON CONFLICT DO NOTHING",
         (decisions.forgotten,),
     )
+    conn.execute("DELETE FROM disowned")
+    conn.cursor().executemany("INSERT INTO disowned VALUES (%s, %s)", decisions.disowned.items())
     conn.cursor().executemany(
         """
         INSERT INTO reviews VALUES (%s, %s, %s, %s)
@@ -106,6 +109,8 @@ def restore_claims(conn: Connection, records: Iterable[Record]) -> None:
         for record in records
         for id, entry in record.claims.items()
     )
+    if not rows.obj:
+        return
     conn.execute(
         """
         WITH missing AS (
@@ -135,9 +140,12 @@ def restore_claims(conn: Connection, records: Iterable[Record]) -> None:
             FROM given
             ON CONFLICT (id) DO UPDATE
             SET entity_id = excluded.entity_id, body = excluded.body, state = 'placed'
+            WHERE (claims.entity_id, claims.body, claims.state)
+                <> (excluded.entity_id, excluded.body, 'placed')
         )
         INSERT INTO synthesized_chunk_sections SELECT id, section_id FROM given
         ON CONFLICT (claim_id) DO UPDATE SET section_id = excluded.section_id
+        WHERE synthesized_chunk_sections.section_id <> excluded.section_id
         """,
         (rows,),
     )
@@ -181,13 +189,21 @@ def _mirror_entities(conn: Connection, records: Sequence[Record]) -> None:
                     "type": record.type,
                     "kind": record.kind,
                     "owners_name": record.owner.chose_title,
-                    "owners_type": record.retyped or "type" in record.owner.properties,
-                    "owners_kind": record.retyped or "kind" in record.owner.properties,
+                    "owners_type": _is_settled(record, "type"),
+                    "owners_kind": _is_settled(record, "kind"),
                 }
                 for record in records
             ),
         ),
     )
+
+
+def _is_settled(record: Record, name: str) -> bool:
+    """The pipeline doesn't know the type of a page that the committer made or reshaped."""
+    is_the_vaults = (
+        record.retyped or record.type in GATHERING or record.kind in ("person", "project")
+    )
+    return is_the_vaults or name in record.owner.properties
 
 
 def _mirror_names(conn: Connection, records: Sequence[Record]) -> None:

@@ -30,8 +30,6 @@ class Progress:
 @dataclass(frozen=True)
 class Summary:
     conversations_read: int
-    articles_made: int
-    articles_changed: int
     failed: int
     # These four count the whole ledger, since they stay until the owner acts.
     held: int
@@ -92,13 +90,7 @@ def read_progress(conn: Connection, since: datetime) -> Progress:
 def read_summary(conn: Connection, since: datetime) -> Summary:
     *counts, calls, prompt_tokens, cached_tokens, output_tokens, seconds = conn.execute(
         f"""
-        WITH touched AS (
-            SELECT bool_or(created_article) AS made FROM edits
-            WHERE state = 'landed' AND landed_at >= %(since)s GROUP BY entity_id
-        )
         SELECT count(DISTINCT conversation_id),
-               (SELECT count(*) FROM touched WHERE made),
-               (SELECT count(*) FROM touched WHERE NOT made),
                count(*) FILTER (WHERE state = 'failed'),
                (SELECT count(*) FROM claims WHERE state = 'held'),
                (SELECT count(draft_reason) FROM statements),

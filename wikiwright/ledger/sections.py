@@ -1,4 +1,4 @@
-"""Sections, the votes on them, and where each claim went."""
+"""Sections, and where each claim went."""
 
 from dataclasses import dataclass
 
@@ -42,35 +42,8 @@ def ensure_section(conn: Connection, entity_id: str, heading: str) -> Section:
     return section
 
 
-def add_vote(conn: Connection, claim_id: str, section_id: str, margin: float) -> None:
-    conn.execute(
-        """
-        INSERT INTO chunk_sections SELECT %s, id, %s FROM sections WHERE id = %s
-        ON CONFLICT (claim_id, section_id) DO UPDATE SET margin = excluded.margin
-        """,
-        (claim_id, margin, section_id),
-    )
-
-
-def best_section(conn: Connection, claim_id: str) -> Section | None:
-    row = conn.execute(
-        """
-        SELECT id, heading FROM chunk_sections JOIN sections ON id = section_id
-        WHERE claim_id = %s AND margin > 0 ORDER BY margin DESC, heading LIMIT 1
-        """,
-        (claim_id,),
-    ).fetchone()
-    return Section(*row) if row else None
-
-
 def record_placement(conn: Connection, claim_id: str, section_id: str) -> None:
     conn.execute(
         "INSERT INTO synthesized_chunk_sections VALUES (%s, %s) ON CONFLICT DO NOTHING",
         (claim_id, section_id),
     )
-
-
-def count_placed(conn: Connection, section_id: str) -> int:
-    query = "SELECT count(*) FROM synthesized_chunk_sections WHERE section_id = %s"
-    [(count,)] = conn.execute(query, (section_id,))
-    return int(count)

@@ -1,4 +1,4 @@
-"""The ledger's side of a split: rows follow their claims, and later claims find the child."""
+"""After a split or a move, rows follow their claims, and later claims find the child."""
 
 from collections.abc import Sequence
 
@@ -9,6 +9,7 @@ from wikiwright.vault.record import Record
 
 
 def mirror_splits(conn: Connection, records: Sequence[Record]) -> None:
+    restore_claims(conn, map(_arrivals, records))
     family = [record for record in records if record.children or record.split_from]
     if not family:
         return
@@ -22,11 +23,11 @@ def mirror_splits(conn: Connection, records: Sequence[Record]) -> None:
         )
         if record.split_from:
             move_mentions(conn, record.split_from, record.entity, record.names)
-            conn.execute(
-                "DELETE FROM chunk_sections USING sections"
-                " WHERE id = section_id AND entity_id = %s AND claim_id = ANY(%s)",
-                (record.split_from, list(record.claims)),
-            )
+
+
+def _arrivals(record: Record) -> Record:
+    moved = {id: entry for id, entry in record.claims.items() if entry.came_from}
+    return record.model_copy(update={"claims": moved})
 
 
 def heir_of(conn: Connection, section_id: str) -> str | None:
@@ -53,4 +54,3 @@ def relatives(conn: Connection, entity_id: str) -> list[str]:
 
 def hand_down(conn: Connection, claim_id: str, child_id: str) -> None:
     conn.execute("UPDATE claims SET entity_id = %s WHERE id = %s", (child_id, claim_id))
-    conn.execute("UPDATE chunk_sections SET margin = 0 WHERE claim_id = %s", (claim_id,))

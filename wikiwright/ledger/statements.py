@@ -1,5 +1,6 @@
 """What messages say, before it is filed under any thing. Drafts stay here."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -78,6 +79,25 @@ def owner_verdict(conn: Connection, statement_id: str) -> str | None:
     query = "SELECT verdict FROM reviews WHERE statement_id = %s"
     row = conn.execute(query, (statement_id,)).fetchone()
     return str(row[0]) if row else None
+
+
+def disowned_as(conn: Connection, conversation_id: str) -> str | None:
+    """Why the owner has said that a conversation is no evidence about them, if they have."""
+    query = "SELECT reason FROM disowned WHERE conversation_id = %s"
+    row = conn.execute(query, (conversation_id,)).fetchone()
+    return str(row[0]) if row else None
+
+
+def withdraw_statements(conn: Connection, conversations: Collection[str], reason: str) -> None:
+    """Makes drafts of those that no claim is left for."""
+    conn.execute(
+        """
+        UPDATE statements s SET tier = 'unverified', draft_reason = %s FROM chunks c
+        WHERE c.id = chunk_id AND conversation_id = ANY(%s) AND draft_reason IS NULL
+          AND NOT EXISTS (SELECT FROM claims WHERE statement_id = s.id)
+        """,
+        (reason, list(conversations)),
+    )
 
 
 def list_drafts(conn: Connection) -> list[Draft]:

@@ -59,6 +59,10 @@ def untidy(conn: Connection, scope: list[str] | None, *, only_planned: bool = Fa
     return [entity for (entity,) in rows]
 
 
+def has_untidy(conn: Connection) -> bool:
+    return conn.execute("SELECT 1 FROM untidy LIMIT 1").fetchone() is not None
+
+
 def store_outlines(conn: Connection, outlines: Mapping[str, Outline]) -> None:
     conn.cursor().executemany(
         "UPDATE untidy SET outline = %s WHERE entity_id = %s",

@@ -9,7 +9,6 @@ from wikiwright.okf import extras
 from wikiwright.okf.bundle import Concept, read_bundle
 from wikiwright.okf.joining import join
 from wikiwright.okf.links import IMPORTED_FOLDER, Relinker
-from wikiwright.okf.records import set_aside
 from wikiwright.okf.to_page import to_page
 from wikiwright.vault import removal
 from wikiwright.vault.change import Change
@@ -18,6 +17,7 @@ from wikiwright.vault.operations import add_alias
 from wikiwright.vault.owner import EntityNamed
 from wikiwright.vault.page import decode
 from wikiwright.vault.record import Decisions, Imported, Record, digest, page_path, read_records
+from wikiwright.vault.removal import set_aside
 from wikiwright.vault.stems import free_title, safe_title, stem_key, stem_of
 
 _FORGOTTEN = "it is about something that you had forgotten"

@@ -4,7 +4,7 @@ import re
 from collections.abc import Set
 from dataclasses import dataclass
 
-from wikiwright.okf.records import deleted_claims, set_aside
+from wikiwright.okf.records import deleted_claims
 from wikiwright.vault.absorb import absorb
 from wikiwright.vault.change import Change
 from wikiwright.vault.markup import plain
@@ -12,7 +12,7 @@ from wikiwright.vault.merging import copy_claims
 from wikiwright.vault.operations import add_alias, title_for
 from wikiwright.vault.page import unmask
 from wikiwright.vault.record import OWNER, Owner, Record
-from wikiwright.vault.removal import drop_claims
+from wikiwright.vault.removal import drop_claims, set_aside
 from wikiwright.vault.stems import stem_of
 
 

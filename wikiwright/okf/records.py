@@ -1,10 +1,8 @@
 """What of a record crosses between a vault and a bundle."""
 
-from collections.abc import Set
-
 from wikiwright.vault.edits import LEAD
 from wikiwright.vault.record import Record
-from wikiwright.vault.removal import drop_claims
+from wikiwright.vault.removal import set_aside
 from wikiwright.vault.sentences import sentences_of
 
 
@@ -25,10 +23,3 @@ def shareable(record: Record) -> Record:
 
 def deleted_claims(record: Record) -> set[str]:
     return {claim.id for s in sentences_of(record) if s.state == "deleted" for claim in s.claims}
-
-
-def set_aside(record: Record, ids: Set[str]) -> None:
-    """Drops claims that still hold, so what they superseded stays in History."""
-    verdicts = {id: later for id, later in record.superseded.items() if id not in ids}
-    drop_claims(record, ids)
-    record.superseded = verdicts

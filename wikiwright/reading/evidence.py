@@ -4,28 +4,28 @@ from wikiwright.reading.replies import one_line
 from wikiwright.reading.wiki import Wiki
 from wikiwright.vault.edits import Claim
 from wikiwright.vault.sources import speaker_of
-from wikiwright.vault.why import Explanation, record_with_stem, why
+from wikiwright.vault.why import Explanation, explain_page
 
 _CLAIMS_PER_SENTENCE = 3
 
 
 def evidence(wiki: Wiki, name: str, about: str = "") -> list[Explanation]:
-    """Empty for a page that the owner wrote, which rests on no claim."""
-    record = record_with_stem(wiki.vault, wiki.resolve(name))
-    return why(record, about) if record else []
+    stem = wiki.resolve(name)
+    return explain_page(wiki.vault, wiki.places.get(stem, stem), about or wiki.lodger(name))
 
 
 def evidence_text(explanations: list[Explanation], limit: int) -> str:
     lines = []
     for item in explanations[:limit]:
         lines.append(("No longer true: " if item.state == "history" else "") + item.text)
+        lines += [] if item.claims else ["  The owner wrote this, and no quote backs it."]
         for claim in item.claims[-_CLAIMS_PER_SENTENCE:]:
             lines += [f"  {speaker_of(t)}, earlier: “{one_line(t.quote)}”" for t in claim.earlier]
             quotes = " … ".join(map(one_line, claim.quotes))
             lines.append(f"  “{quotes}” ({attribution(claim)}, conv:{claim.source.id})")
     if len(explanations) > limit:
         lines.append(f"({len(explanations) - limit} more. Narrow them with `about`.)")
-    return "\n".join(lines) or "No quote backs that: it isn't there, or the owner wrote it."
+    return "\n".join(lines) or "No quote backs that: the page doesn't say it."
 
 
 def attribution(claim: Claim) -> str:

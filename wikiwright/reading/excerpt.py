@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from wikiwright.ledger.page_index import Source
 from wikiwright.reading.article import Article
-from wikiwright.vault.markup import MARKER, plain
+from wikiwright.reading.wiki import Wiki
+from wikiwright.vault.markup import MARKER, clean, plain
 from wikiwright.vault.page import Section, unmask
 
 
@@ -23,15 +24,29 @@ class Excerpt:
     problem: str | None
 
 
+def read_named(wiki: Wiki, name: str, section: str | None = None, whole: bool = False) -> Excerpt:
+    """For a name without a page, the sections that hold it."""
+    article = wiki.article(name)
+    if section or whole or not wiki.lodger(name):
+        return excerpt(article, section, whole)
+    holding = {fact.section for fact in wiki.naming(name) if fact.stem == article.stem}
+    shown = [part for part in article.sections if clean(part.heading) in holding]
+    return _excerpt(article, shown, None)
+
+
 def excerpt(article: Article, section: str | None = None, whole: bool = False) -> Excerpt:
     shown = [article.section(section)] if section else article.sections[: None if whole else 1]
+    return _excerpt(article, shown, shown[0].heading if section else None)
+
+
+def _excerpt(article: Article, shown: list[Section], section: str | None) -> Excerpt:
     labels = {label for part in shown for label in MARKER.findall(part.body)}
     return Excerpt(
         stem=article.stem,
         title=article.title,
         aliases=article.aliases,
         infobox=article.plain_infobox(),
-        section=shown[0].heading if section else None,
+        section=section,
         text="\n\n".join(map(_readable, shown)).strip("\n"),
         contents=article.contents,
         sources={label: source for label, source in article.sources.items() if label in labels},

@@ -30,11 +30,11 @@ def index_entry(article: Article, stamp: str, modified: int) -> Entry:
 
 
 def describe_infobox(infobox: dict[str, list[str]]) -> str:
-    """On one line, without what says nothing: the kind, and the type of an untyped thing."""
+    """On one line, without what says nothing: kind, tags, and the type of an untyped thing."""
     return "; ".join(
         f"{field}: {', '.join(values)}"
         for field, values in infobox.items()
-        if field != "kind" and (field, values) != ("type", ["thing"])
+        if field not in ("kind", "tags") and (field, values) != ("type", ["thing"])
     )
 
 

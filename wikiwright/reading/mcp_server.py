@@ -14,7 +14,7 @@ from wikiwright.errors import WikiwrightError
 from wikiwright.reading import lookup, replies
 from wikiwright.reading.context import DEFAULT_BUDGET, SMALLEST_BUDGET, build_context
 from wikiwright.reading.evidence import evidence, evidence_text
-from wikiwright.reading.excerpt import excerpt
+from wikiwright.reading.excerpt import read_named
 from wikiwright.reading.ledger_search import LedgerHits, search_if_available, search_text
 from wikiwright.reading.wiki import Wiki, open_wiki
 
@@ -60,7 +60,7 @@ def create_server(vault: Path, allow_transcripts: bool = True) -> MCPServer:
     def read(title: Title, section: str | None = None, offset: Offset = 0) -> str:
         """An article's infobox, lead and section headings, or with `section` that section.
         A miss lists near matches."""
-        text = reply(lambda wiki: replies.excerpt_text(excerpt(wiki.article(title), section)))
+        text = reply(lambda wiki: replies.excerpt_text(read_named(wiki, title, section)))
         end = offset + _READ_CHARACTERS
         return text[offset:end] + (f"\n(Continue at offset {end}.)" if text[end:] else "")
 

@@ -2,19 +2,25 @@
 
 import hashlib
 import marshal
+import re
 import sqlite3
 import stat
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from wikiwright.errors import WikiwrightError
-from wikiwright.ledger.page_index import PageIndex, drop_index, index_path, open_index
+from wikiwright.ledger.page_index import Fact, PageIndex, drop_index, index_path, open_index
 from wikiwright.names import fold
 from wikiwright.reading.article import Article, parse_article
 from wikiwright.reading.indexing import index_entry
+from wikiwright.reading.words import is_filler, searchable
 from wikiwright.vault.folders import page_files
+from wikiwright.vault.markup import UNSPACED
+
+_MOST_NAMING = 50
 
 # What changes when a page is edited, and its place.
 _Stamp = tuple[int, int, int, str]
@@ -40,8 +46,29 @@ class Wiki:
         exact = self.index.listings([stem])
         return stem if exact else self.index.named([fold(name)]).get(fold(name))
 
+    def host_of(self, name: str) -> str | None:
+        """The page that says most about a name which has no page of its own."""
+        stems = Counter(fact.stem for fact in self.naming(name))
+        return min(stems, key=lambda stem: (-stems[stem], stem), default=None)
+
+    def naming(self, name: str) -> list[Fact]:
+        """The cited sentences that hold these words, written as a name."""
+        words = r"\s+".join(map(re.escape, name.split()))
+        whole = re.compile(rf"(?<![^\W{UNSPACED}]){words}(?![^\W{UNSPACED}])", re.IGNORECASE)
+        # A word such as "The" has its capital from opening a sentence.
+        phrases = [] if is_filler(name) else [searchable(name)]
+        return [
+            fact
+            for fact, _ in self.index.search(phrases, _MOST_NAMING)
+            if fact.sources and not all(found.islower() for found in whole.findall(fact.text))
+        ]
+
+    def lodger(self, name: str) -> str:
+        """The name, if it only leads to another's page."""
+        return "" if self.find(name) else name
+
     def resolve(self, name: str) -> str:
-        stem = self.find(name)
+        stem = self.find(name) or self.host_of(name)
         if stem is None:
             raise NoArticleError(name, self.near(name))
         return stem

@@ -76,6 +76,10 @@ def content_words(text: str) -> list[str]:
     return [word for word in words if word not in _FILLER] or words
 
 
+def is_filler(text: str) -> bool:
+    return _FILLER.issuperset(_WORD.findall(text.lower()))
+
+
 def keywords(text: str) -> list[str]:
     return list(dict.fromkeys(content_words(text)))[:_MAX_WORDS]
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from wikiwright.domain.dates import undated
+from wikiwright.domain.pages import GATHERING
 from wikiwright.errors import BadAnswerError
 from wikiwright.names import plural, stable_id
 from wikiwright.stages.english import content, negated
@@ -39,6 +40,9 @@ class Verdict:
 
 def is_untyped(record: Record, types: Types) -> bool:
     is_open = "type" not in record.owner.properties and not record.series_of
+    # Where the user has said nothing of the thing itself, a model's type is a guess.
+    is_told = any(e.claim.role == "user" and not e.claim.is_copy for e in record.claims.values())
+    is_open &= record.page_kind not in GATHERING and (is_told or not record.is_shaped)
     return bool(types) and is_open and (record.type == UNTYPED or record.type not in types)
 
 

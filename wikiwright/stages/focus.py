@@ -5,28 +5,41 @@ from collections import Counter
 from collections.abc import Sequence
 
 from wikiwright.domain.dates import undated
+from wikiwright.domain.pages import ME
 from wikiwright.names import fold
 from wikiwright.stages.english import content, particulars
 from wikiwright.stages.model import Model
 from wikiwright.stages.words import find_name, is_proper
 from wikiwright.vault.edits import LEAD, Split
 from wikiwright.vault.outline import Outline
-from wikiwright.vault.policy import Upkeep
+from wikiwright.vault.policy import Policy, Upkeep
 
 _SHOWN_SENTENCES = 5
 _SHOWN_CHARACTERS = 700
 _SHARE_ABOUT_IT = 0.6
+_USUAL_SECTION_RATIO = 4
 _PRONOUN = re.compile(r"\b(?:[Ii]ts?)\b")
 
 
 def may_split(outline: Outline, heading: str, limits: Upkeep) -> bool:
     record = outline.record
+    if record.page_kind == ME:
+        return False
     was_split = any(record.sections[child.section] == heading for child in record.children)
     # The owner's merge is not to be undone.
     was_merged = any(record.claims[s.id].merged_from for s in outline.under(heading))
     if heading == LEAD or was_split or was_merged:
         return False
     return _has_outgrown(outline, heading, limits) or _may_be_specific(outline, heading, limits)
+
+
+def limits_for(outline: Outline, heading: str, policy: Policy) -> Upkeep:
+    """A page is expected to have its usual sections, so they leave only when they are very long."""
+    record, limits = outline.record, policy.upkeep
+    if not record.is_shaped or heading not in policy.layout.headings(record.page_kind):
+        return limits
+    longest = _USUAL_SECTION_RATIO * limits.long_section
+    return limits.model_copy(update={"long_section": longest, "specific_section": longest})
 
 
 def find_split(model: Model, outline: Outline, heading: str, limits: Upkeep) -> Split | None:

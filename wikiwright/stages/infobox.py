@@ -58,7 +58,7 @@ def find_value(model: Model, claim: Claim, field: str) -> str | bool | None:
     if claim.kind == "plan" and field in (OWNED, "price"):
         return None
     if field == OWNED:
-        return {"has": True, "gone": False}.get(model.choose("ownership", text=text, name=name))
+        return is_owned(model, text, name)
     label = field.replace("_", " ")
     found = find_name(model.write("field", text=text, field=label, name=name).strip(' ."'), text)
     if found is None or len(found[0]) > _LONGEST_VALUE or find_name(name, found[0]):
@@ -67,6 +67,14 @@ def find_value(model: Model, claim: Claim, field: str) -> str | bool | None:
         return None
     if field == "price" and not any(map(str.isdigit, found[0])):
         return None
-    # The value may be one that the claim denies, or has left behind.
-    said = f"The {label} of {name} is {found[0]}."
-    return found[0] if model.lean("verify", context="", message=text, claim=said) > 0 else None
+    return found[0] if gives_value(model, text, name, field, found[0]) else None
+
+
+def is_owned(model: Model, text: str, name: str) -> bool | None:
+    return {"has": True, "gone": False}.get(model.choose("ownership", text=text, name=name))
+
+
+def gives_value(model: Model, text: str, name: str, field: str, value: str) -> bool:
+    """A value in the text may be one that it denies, or has left behind."""
+    said = f"The {field.replace('_', ' ')} of {name} is {value}."
+    return model.lean("verify", context="", message=text, claim=said) > 0

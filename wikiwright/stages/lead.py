@@ -1,9 +1,9 @@
 """The lead: it opens with what the thing is, tells how matters stand now, and stays short."""
 
-import re
 from collections.abc import Sequence
 
 from wikiwright.domain.dates import undated
+from wikiwright.domain.pages import GATHERING
 from wikiwright.stages.infobox import OWNED
 from wikiwright.stages.model import Model
 from wikiwright.stages.words import find_name
@@ -11,13 +11,14 @@ from wikiwright.vault.edits import LEAD
 from wikiwright.vault.outline import Outline
 from wikiwright.vault.sentences import Sentence, fields_of
 
-_MOST_OPENERS = 4
-_DEFINES = re.compile(r" (?:is|was) (?:an?|the user's|their) ")
+_MOST_OPENERS = 12
 
 
 def latest_news(outline: Outline) -> Sentence | None:
     """The last sentence that corrected another, or that settles whether the user has the thing."""
     record, current = outline.record, outline.current()
+    if record.page_kind in (*GATHERING, "project"):
+        return None
     news = {id for later in record.superseded.values() for id in later}
     if owned := fields_of(record, current).get(OWNED):
         news.add(owned.claims[0].id)
@@ -26,48 +27,46 @@ def latest_news(outline: Outline) -> Sentence | None:
 
 
 def openers(outline: Outline) -> list[Sentence]:
-    """The user's first words that name the thing, then whatever says what it is."""
-    naming = [
-        (sentence, found)
-        for sentence in _movable(outline)
-        if (found := _name_in(sentence, outline.record.names))
-    ]
-    first = [sentence for sentence, _ in naming if sentence.claims[0].role == "user"][:1]
-    defining = [
+    """The user's first facts that name the thing. A page that gathers subjects has no opener."""
+    if outline.record.page_kind in GATHERING:
+        return []
+    return [
         sentence
-        for sentence, found in naming
-        if sentence not in first
-        and sentence.claims[0].role == "user"
-        and found.start() <= len("The ")
-        and _DEFINES.match(sentence.text, found.end())
-    ]
-    return [*first, *defining][:_MOST_OPENERS]
+        for sentence in _movable(outline)
+        if (claim := sentence.claims[0]).role == "user"
+        and not claim.is_copy
+        and claim.kind in ("fact", "preference")
+        and name_in(claim.text, outline.record.names)
+    ][:_MOST_OPENERS]
 
 
 def choose_opener(model: Model, name: str, candidates: Sequence[Sentence]) -> Sentence:
+    """The one that best says what the thing is to the user; of equals, the earliest."""
+
     def fitness(sentence: Sentence) -> float:
-        return model.weigh("lead", ("Yes", "No"), text=undated(sentence.text), name=name)[0]
+        return round(
+            model.weigh("lead", ("Yes", "No"), text=undated(sentence.text), name=name)[0], 1
+        )
 
     return max(candidates, key=fitness) if len(candidates) > 1 else candidates[0]
 
 
 def overflow(outline: Outline, most: int) -> list[Sentence]:
-    """The lead's sentences past the limit. Those that belong there are counted first."""
-    belonging = [*openers(outline), latest_news(outline)]
-    lead = sorted(outline.under(LEAD), key=lambda sentence: sentence not in belonging)
+    """The lead's claims past the limit. Those that belong there are counted first."""
+    record, news = outline.record, latest_news(outline)
+    belonging = {record.opening, *(claim.id for claim in (news.claims if news else ()))}
+    lead = [s for s in outline.plain() if record.sections[s.section] == LEAD]
+    lead.sort(key=lambda sentence: belonging.isdisjoint(claim.id for claim in sentence.claims))
     movable = _movable(outline)
-    return [s for s in lead[most:] if s in movable and s not in belonging]
+    return [sentence for sentence in lead[most:] if sentence in movable]
+
+
+def name_in(text: str, names: Sequence[str]) -> str:
+    """The longest of the names that the text has, as the text spells it."""
+    found = (find_name(name, text) for name in sorted(names, key=len, reverse=True))
+    return next((match[0] for match in found if match), "")
 
 
 def _movable(outline: Outline) -> list[Sentence]:
-    owner = outline.record.owner
-    return [
-        sentence
-        for sentence in outline.current()
-        if sentence.wording is None and not any(c.id in owner.moved for c in sentence.claims)
-    ]
-
-
-def _name_in(sentence: Sentence, names: Sequence[str]) -> re.Match[str] | None:
-    longest_first = sorted(names, key=len, reverse=True)
-    return next(filter(None, (find_name(name, sentence.text) for name in longest_first)), None)
+    moved = outline.record.owner.moved
+    return [s for s in outline.plain() if not any(claim.id in moved for claim in s.claims)]

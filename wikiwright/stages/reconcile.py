@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from wikiwright.domain.dates import undated
 from wikiwright.stages.model import Model
+from wikiwright.stages.support import says
 from wikiwright.stages.words import names_and_numbers
 from wikiwright.vault.edits import Claim, Repeat, Supersede
 
@@ -27,7 +28,7 @@ def rivals(model: Model, claim: Claim, others: Sequence[tuple[Claim, bool]]) -> 
         for other, is_related in others
         if other.role == claim.role and other.message != claim.message
     ]
-    nearness = model.nearness(_gist(claim), [_gist(other) for other, _ in others])
+    nearness = model.nearness(gist(claim), [gist(other) for other, _ in others])
     close = [
         (near, other)
         for near, (other, is_related) in zip(nearness, others, strict=True)
@@ -49,12 +50,12 @@ def judge(model: Model, first: Claim, second: Claim) -> Repeat | Supersede | Non
     # One sentence will carry both citations, so neither may name or count what the other doesn't.
     if verdict == "same" and _particulars(old_text) == _particulars(new_text):
         kept, lesser = (new, old) if len(new_text) > len(old_text) else (old, new)
-        if model.lean("verify", context="", message=kept.text, claim=undated(lesser.text)) > 0:
+        if says(model, undated(kept.text), undated(lesser.text)):
             return Repeat(claim=lesser.id, kept=kept.id)
     return None
 
 
-def _gist(claim: Claim) -> str:
+def gist(claim: Claim) -> str:
     """Nearly every claim opens alike, which would make them all seem near."""
     return undated(claim.text).removeprefix("The user's ").removeprefix("The user ")
 

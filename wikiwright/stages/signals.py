@@ -39,8 +39,22 @@ def seem_one(model: Model, title: str, other: str) -> bool:
 
 def unsettled_pairs(claims: Sequence[Claim]) -> list[tuple[Claim, Claim]]:
     """Close statements that differ in a name, a number or a "not", where none is the later."""
-    pairs = (pair for pair in combinations(claims, 2) if _is_unordered(*pair) and _differ(*pair))
+    pairs = (pair for pair in combinations(claims, 2) if is_unordered(*pair) and _differ(*pair))
     return list(islice(pairs, _MOST_PAIRS))
+
+
+def newly_met_pairs(
+    arrivals: Sequence[Claim], claims: Sequence[Claim]
+) -> list[tuple[Claim, Claim]]:
+    """Close statements that differ, one of them from another page, where one is the later."""
+    pairs = (
+        (arrival, other)
+        for arrival in arrivals
+        for other in claims
+        if other not in arrivals and arrival.message != other.message
+    )
+    dated = (pair for pair in pairs if not is_unordered(*pair) and _differ(*pair))
+    return list(islice(dated, _MOST_PAIRS))
 
 
 def conflict(model: Model, first: Claim, second: Claim) -> bool:
@@ -54,7 +68,7 @@ def _abbreviates(short: str, long: str) -> bool:
     return len(short) > 1 and short == "".join(word[0] for word in long.split()).upper()
 
 
-def _is_unordered(first: Claim, second: Claim) -> bool:
+def is_unordered(first: Claim, second: Claim) -> bool:
     if (first.role, first.speaker) != (second.role, second.speaker):
         return True
     return first.source.id != second.source.id and first.date == second.date

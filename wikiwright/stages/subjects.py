@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from wikiwright.domain.pages import PERSONAL_LIFE
 from wikiwright.names import fold
 from wikiwright.stages.model import Model
 from wikiwright.stages.words import find_name, is_proper, words
@@ -12,7 +13,6 @@ from wikiwright.transcripts.secrets import MASK
 # In a coding agent's log, these are about its project even if they don't name it.
 PROJECT_KINDS = ("decision", "rule", "outcome")
 
-_LAST_RESORT = "Personal life"
 _LONGEST_NAME = 80
 _MOST_NAMES = 3
 _AREA_WORDS = 3
@@ -47,7 +47,7 @@ def read_subjects(answer: str, statement: str) -> Subjects:
             is_told = relation and find_name(relation.split()[-1], statement)
             names.setdefault(fold(name), f"{name} ({relation})" if is_told else name)
     is_plain = area.replace(" ", "").isalpha() and len(area.split()) <= _AREA_WORDS
-    area = area.capitalize() if is_plain and fold(area) not in _NO_NAMES else _LAST_RESORT
+    area = area.capitalize() if is_plain and fold(area) not in _NO_NAMES else PERSONAL_LIFE
     return Subjects(list(names.values())[:_MOST_NAMES], area)
 
 

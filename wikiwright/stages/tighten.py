@@ -1,122 +1,139 @@
-"""Tighten: one sentence for several that repeat each other, or repeat their subject."""
+"""The librarian's prose: one sentence that says all that a few claims say, and no more."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
-from itertools import takewhile
+from statistics import fmean
 
 from wikiwright.domain.dates import undated
 from wikiwright.stages.english import content, is_english, is_hedged, negated, stems
 from wikiwright.stages.model import Model
-from wikiwright.stages.words import find_name, words
-from wikiwright.vault.edits import Claim
+from wikiwright.stages.reconcile import gist
+from wikiwright.stages.support import says
+from wikiwright.stages.words import find_name
+from wikiwright.vault.edits import Claim, Style
 from wikiwright.vault.rewording import fault_in
 
-_MOST_JOINED = 3
-_LONGEST_WORDS = 32
-_SHARED_OPENING_WORDS = 3
-_JOINERS = {"and", "also"}
-# Joined to another sentence, these would seem to cover that one too.
-_REACHES_FURTHER = re.compile(
-    r"[;:“\"?]|\b(?:used to|if|unless|because|but|when|that|whether|might|may|maybe|probably"
-    r"|plans?|wants?|hopes?|thinks?|says?|said|considering|only|or)\b"
-)
+_MOST_JOINED = 4
+_LONGEST_WORDS = 48
+# A claim is held against this many of the latest sentences, so a long section costs no more.
+_OPEN_GROUPS = 60
+# The least nearness in meaning at which claims share a sentence.
+_NEAR_IN_A_LIST = 0.5
+_NEAR_ON_ONE_SUBJECT = 0.15
+_NEAR_ELSEWHERE = 0.4
+# They join clauses, and claim nothing. The model's check still sees them.
+_CONNECTIVES = content("both while whose whom either nor called named it's")
 
 
-def clusters(claims: Sequence[Claim]) -> list[list[Claim]]:
-    """Groups of one section's claims that are worth a call, each in the order given."""
+def clusters(
+    model: Model, claims: Sequence[Claim], style: Style | None, one_subject: bool
+) -> list[list[Claim]]:
+    """Groups of one section's claims, in the order given. A later claim changes only its own."""
     groups: list[list[Claim]] = []
-    for claim in claims:
-        if not is_english(claim.text):
-            continue
-        home = next((group for group in groups if _fits([*group, claim])), None)
-        if home is None:
-            groups.append([claim])
+    for claim in (claim for claim in claims if is_english(claim.text)):
+        open_groups = [g for g in groups[-_OPEN_GROUPS:] if _fits([*g, claim], style)]
+        margins = [_margin(model, claim, group, style, one_subject) for group in open_groups]
+        if margins and max(margins) >= 0:
+            open_groups[margins.index(max(margins))].append(claim)
         else:
-            home.append(claim)
-    return [group for group in groups if len(group) > 1]
+            groups.append([claim])
+    return groups
 
 
-def tighten(model: Model, claims: Sequence[Claim], *, grounded: bool) -> str | None:
-    """None unless the shorter wording says all that the claims say, and no more."""
+def echoes(lessers: Sequence[Claim], claims: Sequence[Claim]) -> dict[str, str]:
+    """For each claim whose words another has too, with few more, the longest such other."""
+    said = {claim.id: content(claim.text) for claim in claims}
+    longest_first, found = sorted(claims, key=lambda claim: -len(claim.text)), {}
+    rank = {claim.id: place for place, claim in enumerate(longest_first)}
+    for lesser in lessers:
+        own = said[lesser.id]
+        for other in longest_first[: rank[lesser.id]] if len(own) > 2 else ():
+            if own <= said[other.id] and len(said[other.id]) <= 2 * len(own):
+                found[lesser.id] = other.id
+                break
+    return {id: fuller for id, fuller in found.items() if fuller not in found}
+
+
+def tighten(
+    model: Model, claims: Sequence[Claim], *, grounded: bool, introducing: str = ""
+) -> str | None:
+    """None unless it passes every check. `introducing` is the name that it is to open with."""
     texts = [undated(claim.text) for claim in claims]
-    distinct = _distinct(texts)
-    if len(distinct) == 1:
-        text = distinct[0]
+    source = " ".join(texts)
+    if introducing:
+        text = model.write("intro", draft=source, text=source, name=introducing)
     else:
-        text = model.write("tighten", draft=" ".join(distinct), text=" ".join(distinct))
-        if not _joins(text, distinct):
-            return None
-    if fault_in(text, texts):
+        text = model.write("tighten", draft=source, text=source)
+    if not _is_one_sentence(text, source) or fault_in(text, texts):
+        return None
+    if content(text) - content(source) - _CONNECTIVES or not _keeps_its_sense(text, texts):
+        return None
+    if introducing and not find_name(introducing, text):
         return None
     if grounded:
-        checks = [(text, lesser) for lesser in texts if lesser not in distinct]
-        checks += [(" ".join(distinct), text)] if len(distinct) > 1 else []
-        if any(model.lean("support", source=source, claim=said) <= 0 for source, said in checks):
+        if text not in texts and model.lean("support", source=source, claim=text) <= 0:
             return None
-    return text.removesuffix(".") + f"{_as_of(claims[0])}."
+        if not all(claimed == text or says(model, text, claimed) for claimed in texts):
+            return None
+    elif any(content(claimed) - content(text) for claimed in texts):
+        return None
+    return text.removesuffix(".") + f"{_as_of(claims[0])}." if _as_of(claims[0]) else text
 
 
-def _fits(group: Sequence[Claim]) -> bool:
-    if len({(claim.role, claim.speaker, _as_of(claim)) for claim in group}) > 1:
+def _margin(
+    model: Model, claim: Claim, group: Sequence[Claim], style: Style | None, one_subject: bool
+) -> float:
+    is_one_story = one_subject or all(other.source.id == claim.source.id for other in group)
+    least = _NEAR_IN_A_LIST if style else _NEAR_ON_ONE_SUBJECT if is_one_story else _NEAR_ELSEWHERE
+    own, *others = (_beyond_subject(c) if style else gist(c) for c in (claim, *group))
+    return fmean(model.nearness(own, others)) - least
+
+
+def _beyond_subject(claim: Claim) -> str:
+    """The items of a list all name their page, which would make them seem near."""
+    found = find_name(claim.subject, text := gist(claim))
+    return text[: found.start()] + text[found.end() :] if found else text
+
+
+def _fits(group: Sequence[Claim], style: Style | None) -> bool:
+    """A speaker, an "as of" or a list's month would seem to cover the whole sentence."""
+    months = {c.date and (c.date.year, c.date.month) for c in group} if style == "dated" else ()
+    return (
+        len(group) <= _MOST_JOINED
+        and len({(claim.role, claim.speaker, _as_of(claim)) for claim in group}) == 1
+        and len(months) <= 1
+        and sum(len(claim.text.split()) for claim in group) <= _LONGEST_WORDS
+    )
+
+
+def _keeps_its_sense(text: str, claims: Sequence[str]) -> bool:
+    """What a model's check most often lets by: a lost "not" or "might", and swapped numbers."""
+    if any(marked(text) != any(map(marked, claims)) for marked in (negated, is_hedged)):
         return False
-    distinct = _distinct([undated(claim.text) for claim in group])
-    if len(distinct) == 1:
-        return True
-    opening = _opening(distinct)
-    return (
-        len(distinct) <= _MOST_JOINED
-        and len(" ".join(distinct).split()) <= _LONGEST_WORDS
-        and not any(negated(text) or _REACHES_FURTHER.search(text) for text in distinct)
-        and (
-            find_name(group[0].subject, " ".join(opening)) is not None
-            or (opening[:2] == ["The", "user"] and len(opening) >= _SHARED_OPENING_WORDS)
-        )
+    own = _beside_numbers(text)
+    return all(
+        not beside or beside & own.get(number, set())
+        for claim in claims
+        for number, beside in _beside_numbers(claim).items()
     )
 
 
-def _distinct(texts: Sequence[str]) -> list[str]:
-    """Without those that a fuller one says already."""
-    kept: list[str] = []
-    for text in sorted(texts, key=len, reverse=True):
-        if not any(_says(fuller, text) for fuller in kept):
-            kept.append(text)
-    return sorted(kept, key=texts.index)
+def _beside_numbers(text: str) -> dict[str, set[str]]:
+    found = stems(text)
+    beside: dict[str, set[str]] = defaultdict(set)
+    for place, word in enumerate(found):
+        if word[0].isdigit():
+            beside[word].update(found[max(place - 1, 0) : place], found[place + 1 : place + 2])
+    return beside
 
 
-def _says(fuller: str, lesser: str) -> bool:
-    return (
-        content(lesser) <= content(fuller)
-        and len(_opening([fuller, lesser])) >= _SHARED_OPENING_WORDS
-        and negated(fuller) == negated(lesser)
-        and (not negated(fuller) or content(fuller) == content(lesser))
-        and is_hedged(fuller) == is_hedged(lesser)
+def _is_one_sentence(text: str, source: str) -> bool:
+    """A cut answer has no closing mark. A full stop inside must be one that the claims have."""
+    stops = re.findall(r"\S+[.!?] [A-Z]\S*", text)
+    return text.rstrip('"”')[-1:] in (".", "!", "?") and all(
+        stop in source and not stop.endswith((" The", " In")) for stop in stops
     )
-
-
-def _joins(text: str, originals: Sequence[str]) -> bool:
-    """Each original is there in its own order, so no name or number has changed places."""
-    source, own = " ".join(originals), stems(text)
-    shared = len(_opening(originals))
-    return (
-        len(text) < len(source)
-        and not re.search(r"[.!?] [A-Z]", text)
-        and "and" in words(text)
-        and {word.casefold() for word in words(text)} <= {*words(source.casefold()), *_JOINERS}
-        and all(_is_within(stems(original), own) for original in originals)
-        and all(
-            " ".join(original.removesuffix(".").split()[shared:]) in text for original in originals
-        )
-    )
-
-
-def _is_within(part: Sequence[str], whole: Sequence[str]) -> bool:
-    remaining = iter(whole)
-    return all(stem in remaining for stem in part)
-
-
-def _opening(texts: Sequence[str]) -> list[str]:
-    columns = zip(*(text.removesuffix(".").split() for text in texts), strict=False)
-    return [column[0] for column in takewhile(lambda column: len(set(column)) == 1, columns)]
 
 
 def _as_of(claim: Claim) -> str:

@@ -1,4 +1,4 @@
-"""Trains the shipped adapter on the `train` cases: python -m wikiwright.training.reader FOLDER"""
+"""Trains a shipped adapter on the `train` cases: python -m wikiwright.training.reader FOLDER"""
 
 import random
 from collections import defaultdict
@@ -11,7 +11,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from wikiwright.inference.cases import load_cases
 from wikiwright.inference.prompts import load_prompt
-from wikiwright.inference.reader_adapter import ReaderRecipe, reader_recipe
+from wikiwright.inference.reader_adapter import ANSWERING, ReaderRecipe, reader_recipe
 from wikiwright.inference.tokens import prompt_tokens
 from wikiwright.training.cpu_lora import Lora
 from wikiwright.training.token_batches import Row, batches, tree_loss
@@ -28,15 +28,18 @@ def families(recipe: ReaderRecipe) -> list[list[Row]]:
             # Of a choice, the engine reads only the first token.
             is_choice = load_prompt(name).is_choice
             answer = answer[:1] if is_choice else [*answer, tokenizer.eos_token_id]
-            passage = case.get("message") or case.get("text", "").split("\n")[-1] or str(case)
+            text = case.get("text") or case.get("source", "")
+            passage = case.get("message") or text.split("\n")[-1] or str(case)
             grouped[passage].append(Row(prompt_tokens(tokenizer, template.chat(case)), answer))
-    return random.Random(0).sample(list(grouped.values()), len(grouped))
+    chance, rows = random.Random(0), list(grouped.values())
+    return [family for _ in range(recipe.epochs) for family in chance.sample(rows, len(rows))]
 
 
 @click.command()
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
-def main(folder: Path) -> None:
-    recipe = reader_recipe()
+@click.option("--recipe", "name", type=click.Choice(ANSWERING), default="reader")
+def main(folder: Path, name: str) -> None:
+    recipe = reader_recipe(name)
     model = AutoModelForCausalLM.from_pretrained(recipe.model, dtype=torch.bfloat16).eval()
     lora = Lora(model, model.model.layers[-recipe.layers :], recipe.rank, recipe.scale)
     steps = batches(families(recipe))

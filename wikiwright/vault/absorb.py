@@ -44,10 +44,12 @@ def frame_of(record: Record, text: str, sentences: list[Sentence]) -> Frame:
     frame.hatnotes = navigation.lift(page, record.view)
     sought = {}
     for sentence in sentences:
-        conversations = frozenset(sentence.conversations)
+        conversations = frozenset(claim.source.id for claim in sentence.claims)
         for claim in sentence.claims:
             if written := record.view.sentences.get(claim.id):
-                sought[claim.id] = Sought(written.markdown, conversations, written.heading)
+                sought[claim.id] = Sought(
+                    written.markdown, conversations, written.heading, written.opening
+                )
             elif markdown := record.owner.deleted.get(claim.id):
                 sought[claim.id] = Sought(markdown, conversations, exactly=True)
     frame.found = locate(page, sought)
@@ -163,11 +165,15 @@ def _absorb_properties(record: Record, page: Page, sentences: list[Sentence], in
         if name in values:
             if without_targets(str(values[name]), index) != without_targets(str(value), index):
                 theirs.add(name)
+        elif name == "tags":
+            owner.removed_tags = True
         elif shown := fields_of(record, sentences).get(name):
             owner.dropped_values.append((name, shown.value))
     owner.properties = sorted(theirs - {"aliases"})
     if "type" in theirs and values["type"] and isinstance(values["type"], str):
         record.type = clean(values["type"])
+        if record.type.casefold() in ("person", "project"):
+            record.kind = "person" if record.type.casefold() == "person" else "project"
     if "kind" in theirs and values["kind"] in get_args(Kind):
         record.kind = values["kind"]
 

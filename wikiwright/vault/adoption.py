@@ -21,6 +21,8 @@ from wikiwright.vault.record import FORMAT_PATH, page_path
 from wikiwright.vault.references import Mender
 from wikiwright.vault.repository import is_wiki, prepare_vault
 from wikiwright.vault.stems import stem_key
+from wikiwright.vault.talk import has_our_part
+from wikiwright.vault.wikify.front_pages import FRONT_PAGES
 from wikiwright.vault.writer import Writer, writer_lock
 
 _BOOKMARKS = (".obsidian/bookmarks.json", ".obsidian/starred.json")
@@ -65,7 +67,7 @@ def plan_adoption(folder: Path, leave: Sequence[str] = (), gather: bool = False)
     plan, apart = Plan(), [*leave, *_obsidian_folders(folder)]
     for path in notes:
         stem = PurePosixPath(path).stem
-        if path.startswith(_VAULTS_OWN):
+        if path.startswith(_VAULTS_OWN) or _is_front_page(folder, path):
             continue
         if is_settled and not gather:
             plan.left[path] = "it is outside articles/, and --all was not given"
@@ -85,6 +87,10 @@ def plan_adoption(folder: Path, leave: Sequence[str] = (), gather: bool = False)
     if plan.moves:
         _plan_mending(folder, files, plan)
     return plan
+
+
+def _is_front_page(folder: Path, path: str) -> bool:
+    return path in FRONT_PAGES and has_our_part((folder / path).read_bytes())
 
 
 def _plan_mending(folder: Path, files: Collection[str], plan: Plan) -> None:

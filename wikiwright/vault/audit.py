@@ -159,7 +159,7 @@ def _record_faults(record: Record, text: str) -> Iterator[str]:
         check_page(record, text)
     except RefusedError as error:
         yield f"disagrees with its record: {error}"
-    supported = {"type", "kind", *fields_of(record, sentences_of(record))}
+    supported = {"type", "kind", "tags", *fields_of(record, sentences_of(record))}
     for name in record.view.properties.keys() - supported:
         yield f"the property `{name}` rests on no claim"
     for id, entry in record.claims.items():

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 from wikiwright.vault.absorb import Frame, absorb
@@ -15,6 +16,7 @@ from wikiwright.vault.journal import FileChange, read_if_there
 from wikiwright.vault.normalizer import leave_as_written, normalize
 from wikiwright.vault.operations import add_alias, apply, new_record, retitle, title_for
 from wikiwright.vault.page import decode
+from wikiwright.vault.policy import Policy, parsed_policy, read_meta_pages
 from wikiwright.vault.record import (
     DECISIONS_PATH,
     Decisions,
@@ -60,6 +62,10 @@ class Change:
         self.extra: dict[str, bytes | None] = {}
         self._stale: set[str] = set()
 
+    @cached_property
+    def policy(self) -> Policy:
+        return parsed_policy(frozenset(read_meta_pages(self.root).items()))
+
     def record(self, entity: str) -> Record | None:
         if entity in self.articles:
             return self.articles[entity].record
@@ -82,11 +88,14 @@ class Change:
         article = self.open(entity)
         had_page = article.text is not None
         operations = [operation for edit in edits for operation in edit.operations]
+        added = [op.claim for op in operations if isinstance(op, AddClaim)]
         start = None
         if article.record is None:
             start = new_record(entity, edits[0].title, self.index)
             # A verdict may arrive before its claim. It is kept, but is no reason for a page.
-            start.has_page = any(isinstance(op, AddClaim | Describe | Retitle) for op in operations)
+            start.has_page = not added and any(
+                isinstance(o, Describe | Retitle) for o in operations
+            )
         with self.revising(entity, start, is_patch=True) as draft:
             record = draft.record
             if not record.has_page:
@@ -95,7 +104,7 @@ class Change:
                 record.stem = stem_of(record.title)
             for operation in operations:
                 apply(record, operation, self.index)
-            if not record.has_page and any(isinstance(op, AddClaim) for op in operations):
+            if not (record.has_page or record.is_unwanted or all(claim.tie for claim in added)):
                 record.has_page = any(s.state != "deleted" for s in sentences_of(record))
         return not had_page and article.text is not None
 
@@ -134,15 +143,20 @@ class Change:
         self._stale.discard(entity)
 
     @contextmanager
-    def together(self, *entities: str) -> Iterator[None]:
-        """If one of these articles' revisions is refused, none is kept."""
-        before = {entity: replace(self.open(entity)) for entity in entities}
+    def together(self) -> Iterator[None]:
+        """If one of the revisions is refused, none is kept."""
+        before = {entity: replace(article) for entity, article in self.articles.items()}
         try:
             yield
         except BaseException:
-            self.articles |= before
-            for entity, article in before.items():
-                self.index.reset(entity, article.record)
+            now, self.articles = self.articles, before
+            spoiled = [
+                e for e, a in now.items() if e not in before or a.record is not before[e].record
+            ]
+            for entity in spoiled:
+                self.index.put_names(entity, None)
+            for entity in spoiled:
+                self.index.reset(entity, self.record(entity))
             raise
 
     def refresh(self, entity: str) -> None:

@@ -6,9 +6,11 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from wikiwright.domain.evidence import ClaimKind, Evidence, Role
+from wikiwright.domain.pages import Tie
 
 Tier = Literal["unverified", "machine-confirmed", "human-reviewed"]
 Kind = Literal["thing", "person", "domain", "project", "standard"]
+Style = Literal["list", "dated"]
 
 LEAD = ""  # the heading of an article's opening section
 
@@ -49,6 +51,11 @@ class Claim(Frozen):
     kind: ClaimKind = "fact"
     # What it also rests on in the turns before, such as the offer that the user accepted.
     earlier: tuple[Evidence, ...] = ()
+    # Where it stands while its subject has no page. Empty until an older vault is reshaped.
+    area: str = ""
+    tie: Tie = ""
+    # It has its home on another page, and is shown here to say why this one exists.
+    is_copy: bool = False
 
     @property
     def evidence(self) -> tuple[Evidence, ...]:
@@ -122,7 +129,7 @@ class SetField(Frozen):
 
 
 class Reword(Frozen):
-    """One sentence stands for several claims. Its first claim decides the section."""
+    """A sentence of the librarian's stands for these claims, in the first one's section."""
 
     op: Literal["reword"] = "reword"
     claims: tuple[str, ...]
@@ -159,16 +166,36 @@ class Split(Frozen):
     by_owner: bool = False
 
 
+class Move(Frozen):
+    """Takes a misfiled claim to the page of another entity."""
+
+    op: Literal["move"] = "move"
+    claim: str
+    to: str
+
+
+class Recheck(Frozen):
+    """Whether a claim's evidence bears out the sentence that the owner made of it."""
+
+    op: Literal["recheck"] = "recheck"
+    claim: str
+    # A hash of the sentence.
+    wording: str
+    holds: bool
+    # The infobox fields whose values the sentence no longer gives.
+    doubted: tuple[str, ...] = ()
+
+
 class Signal(Frozen):
     """A question for the owner, on the article's Talk page."""
 
     op: Literal["signal"] = "signal"
     id: str
-    kind: Literal["SPLIT", "MERGE", "CONTRADICTION"]
+    kind: Literal["SPLIT", "MERGE", "CONTRADICTION", "MISFILED", "STRAY"]
     claims: tuple[str, ...] = ()
     heading: str = ""
     sentences: int = 0
-    # The article to merge with, and its title or the title of the article to split off.
+    # The article to merge with or move to, and its title or the title of the article to split off.
     other: str | None = None
     title: str = ""
 
@@ -184,6 +211,8 @@ Operation = Annotated[
     | Place
     | Retype
     | Split
+    | Move
+    | Recheck
     | Signal,
     Field(discriminator="op"),
 ]

@@ -50,7 +50,7 @@ def check_edit(edit: Edit) -> None:
             case Place():
                 _refuse_if(_SCAFFOLDING.search(operation.heading), "a heading holds scaffolding")
             case Reword():
-                _refuse_if(len(set(operation.claims)) < 2, "tightening takes two claims or more")
+                _refuse_if(not operation.claims, "a sentence rests on no claim")
                 _refuse_if(_SCAFFOLDING.search(operation.text), "a sentence holds scaffolding")
             case Repeat():
                 _refuse_if(operation.claim == operation.kept, "a claim can't repeat itself")

@@ -18,6 +18,21 @@ class Revision:
     patch: str
 
 
+def pages_changed_since(vault: Path, commit: str) -> tuple[list[str], list[str]]:
+    """The titles of the pages that were made, and of those that were changed."""
+    listed = Repository(vault).run(
+        *("diff-tree", "-r", "-z", "--name-status", "--find-renames", "--diff-filter=AMR"),
+        *(commit, "HEAD", "--", "articles"),
+    )
+    made: list[str] = []
+    changed: list[str] = []
+    fields = iter(listed.rstrip("\0").split("\0") if listed else ())
+    for status in fields:
+        path = [next(fields) for _ in range(2 if status.startswith("R") else 1)][-1]
+        (made if status == "A" else changed).append(Path(path).stem.replace("_", " "))
+    return sorted(made, key=str.casefold), sorted(changed, key=str.casefold)
+
+
 def revisions(vault: Path, place: str, limit: int = 50) -> list[Revision]:
     """Newest first, across renames."""
     log = Repository(vault).run(

@@ -1,14 +1,17 @@
 """Names, links and citations of the whole vault, in memory, so that no edit scans the pages."""
 
+import heapq
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from wikiwright.domain.pages import GATHERING, PageKind
 from wikiwright.names import fold, plural
 from wikiwright.vault.markup import UNSPACED
 from wikiwright.vault.record import Record
 from wikiwright.vault.stems import stem_key
+from wikiwright.vault.summary import Summary, summary_of
 
 TOKEN = re.compile(rf"[^\W{UNSPACED}]+|\S")
 
@@ -28,14 +31,18 @@ class Card:
     names: tuple[str, ...]
     former_stems: tuple[str, ...]
     is_domain: bool
+    is_area: bool
 
 
 class Index:
     def __init__(self, records: Iterable[Record] = ()) -> None:
         self.cards: dict[str, Card] = {}
         self.digests: dict[str, str] = {}
+        self.summaries: dict[str, Summary] = {}
         self.inbound: dict[str, set[str]] = defaultdict(set)
         self.citers: dict[str, set[str]] = defaultdict(set)
+        # The entities that have sent claims to other pages.
+        self.senders: set[str] = set()
         # Stems of deleted pages, which the owner may yet bring back.
         self.departed: dict[str, str] = {}
         # Each type's articles, and the page that lists them, even if the owner deleted that.
@@ -80,6 +87,15 @@ class Index:
         cards = [self.cards[entity] for entity in self._by_words.get(words, ())]
         return _only(cards) or _only([card for card in cards if words_of(card.names[0]) == words])
 
+    def largest(self, kind: PageKind, most: int) -> list[str]:
+        pages = [e for e, about in self.summaries.items() if about.kind == kind and e in self.cards]
+        return heapq.nsmallest(most, pages, key=lambda e: (-self.summaries[e].sentences, e))
+
+    def mentioning(self, name: str) -> set[str]:
+        """The articles that may hold the name. They hold all of its words, or once did."""
+        postings = [self._mentions.get(word, set()) for word in words_of(name)]
+        return set.intersection(*sorted(postings, key=len)) if postings else set()
+
     def is_orphan(self, entity: str) -> bool:
         """One that links out is no orphan: its targets list it under See also."""
         return not self.inbound.get(entity) and not self._outbound.get(entity)
@@ -87,9 +103,7 @@ class Index:
     def namesakes(self, title: str) -> list[Card]:
         """The articles named as this is but for a word more or less, a plural or initials."""
         words = words_of(title)
-        postings = sorted((self._mentions.get(word, set()) for word in words), key=len)
-        entities = set.intersection(*postings) if postings else set()
-        entities |= self._by_variant.get(words, set())
+        entities = self.mentioning(title) | self._by_variant.get(words, set())
         for other in (words[1:], words[:-1], *_variants(title)):
             entities |= self._by_words.get(other, set())
         return [self.cards[entity] for entity in sorted(entities) if entity in self.cards]
@@ -104,15 +118,16 @@ class Index:
         stale = self.inbound[entity] | self._outbound.get(entity, set())
         for card in filter(None, (old, new)):
             for name in (*card.names, card.stem):
-                postings = [self._mentions.get(word, set()) for word in words_of(name)]
-                stale |= set.intersection(*sorted(postings, key=len)) if postings else set()
-                stale |= self._mentions.get(fold(name), set())
+                stale |= self.mentioning(name) | self._mentions.get(fold(name), set())
         return stale - {entity}
 
     def put_contents(self, record: Record) -> set[str]:
         """Returns the articles whose See also may now be out of date."""
         entity = record.entity
         self.digests[entity] = record.view.digest
+        self.summaries[entity] = summary_of(record)
+        if record.sent:
+            self.senders.add(entity)
         if not record.has_page and not record.merged_into:
             self.departed[stem_key(record.stem)] = entity
         texts = [*(entry.claim.text for entry in record.claims.values()), *record.view.wanted]
@@ -187,7 +202,8 @@ def _card(record: Record) -> Card | None:
     if not record.has_page:
         return None
     names, former = tuple(record.names), tuple(record.former_stems)
-    return Card(record.entity, record.stem, record.place, names, former, record.kind == "domain")
+    breadth = record.kind == "domain", record.type in GATHERING
+    return Card(record.entity, record.stem, record.place, names, former, *breadth)
 
 
 def _variants(title: str) -> list[Words]:

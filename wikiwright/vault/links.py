@@ -46,22 +46,27 @@ class Linker:
         return escape_line_start("".join([*pieces, escape(text[cursor:])]))
 
     def _mentions(self, text: str) -> Iterator[tuple[int, int, Card]]:
-        tokens = list(TOKEN.finditer(text))
-        words = tuple(token[0].casefold() for token in tokens)
-        first = 0
-        while first < len(words):
-            card, last = None, first + 1
-            for end in range(first + 1, len(words) + 1):
-                if self.index.prefixes.get(words[first:end], 0) <= 0:
-                    break
-                if found := self.index.spelled(words[first:end]):
-                    card, last = found, end
-            if card:
-                start, stop = tokens[first].start(), tokens[last - 1].end()
-                is_name = card.entity == self.entity or _case_fits(text[start:stop], card)
-                if is_name and _stands_alone(text, start, stop):
-                    yield start, stop, card
-            first = last
+        for start, stop, card in names_in(text, self.index):
+            is_own = card.entity == self.entity and not card.is_area
+            if (is_own or _case_fits(text[start:stop], card)) and _stands_alone(text, start, stop):
+                yield start, stop, card
+
+
+def names_in(text: str, index: Index) -> Iterator[tuple[int, int, Card]]:
+    """Where an article's name stands, in any case. The longest name wins."""
+    tokens = list(TOKEN.finditer(text))
+    words = tuple(token[0].casefold() for token in tokens)
+    first = 0
+    while first < len(words):
+        card, last = None, first + 1
+        for end in range(first + 1, len(words) + 1):
+            if index.prefixes.get(words[first:end], 0) <= 0:
+                break
+            if found := index.spelled(words[first:end]):
+                card, last = found, end
+        if card:
+            yield tokens[first].start(), tokens[last - 1].end(), card
+        first = last
 
 
 def retarget(markdown: str, index: Index, keep_label: bool = True) -> str:
@@ -92,6 +97,8 @@ def without_targets(markdown: str, index: Index) -> str:
 def _case_fits(mention: str, card: Card) -> bool:
     """One lower-case word is more likely the common word than the thing named after it."""
     words: Words = words_of(mention)
+    if card.is_area:
+        return not mention.islower()
     if len(words) > 1 or card.is_domain or not (mention.isalpha() and mention.islower()):
         return True
     return mention in card.names

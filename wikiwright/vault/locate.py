@@ -3,13 +3,14 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from rapidfuzz import fuzz
 
 from wikiwright.vault.footnotes import CITATION
 from wikiwright.vault.markup import MARKER, plain
 from wikiwright.vault.page import HISTORY, Page, Section, mask, unmask
-from wikiwright.vault.slots import slot
+from wikiwright.vault.slots import SLOT, slot
 
 _ANY_MARKERS = r"(?:\x04[^\x05]*\x05|\[\^[^\]\s]+\])*"
 # From a line's start, a slot or a citation, up to and including the next run of citations.
@@ -17,10 +18,13 @@ _CITED = re.compile(
     rf"(?:^|(?<=[\x03\x05\]]))(?P<text>[^\n\x02-\x05]+)(?P<markers>\x04[^\x05]*\x05{_ANY_MARKERS})",
     re.MULTILINE,
 )
-_LINE_OPENING = re.compile(r"\s*(?:(?:[-*+>]|\d+[.)]) +)*(?:Until \d{4}-\d\d: |Formerly: )?")
+_LINE_OPENING = re.compile(r"\s*(?:(?:[-*+>]|\d+[.)]) +)*(?:(?:Until )?\d{4}-\d\d: |Formerly: )?")
 _HISTORY_OPENING = re.compile(r"^- (?:Until \d{4}-\d\d: |Formerly: )?(?=\x02)", re.MULTILINE)
+_LIST_ITEM = re.compile(rf"^(- (?:\d{{4}}-\d\d: )?){SLOT.pattern}", re.MULTILINE)
 _SENTENCE_START = re.compile(r"(?<=[.!?] )|(?<=[。！？])")
 _LEAST_LIKENESS = 55
+# Under its own heading, a cited sentence is hardly anything but the missing one, corrected.
+_LEAST_LIKENESS_IN_PLACE = 30
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,7 @@ class Sought:
     conversations: frozenset[str]
     # Where it was written. If the owner has made a copy elsewhere, the copy is theirs.
     heading: str = ""
+    opening: str = ""
     # A deleted sentence counts as back only if it is back word for word.
     exactly: bool = False
 
@@ -51,7 +56,21 @@ def locate(page: Page, sought: Mapping[str, Sought]) -> dict[str, Found]:
     search.reworded()
     for history in (s for s in page.sections if s.key == HISTORY.casefold()):
         history.body = _HISTORY_OPENING.sub("", history.body)
+    _strip_openings(page, sought, search.found)
     return search.found
+
+
+def _strip_openings(page: Page, sought: Mapping[str, Sought], found: Mapping[str, Found]) -> None:
+    """A bullet that the owner took along to another section is theirs."""
+    keys = {section.key for section in page.sections}
+
+    def strip(section: Section, item: re.Match[str]) -> str:
+        was = sought[item[2]]
+        is_in_place = was.heading.casefold() == section.key or was.heading.casefold() not in keys
+        return slot(item[2]) if is_in_place and item[1] == was.opening else item[0]
+
+    for section in page.sections if any(sought[id].opening for id in found) else ():
+        section.body = _LIST_ITEM.sub(partial(strip, section), section.body)
 
 
 class _Search:
@@ -93,12 +112,15 @@ class _Search:
 
     def reworded(self) -> None:
         """A sentence is still the same one if it resembles the old one and keeps a citation."""
-        for section in self.sections:
-            while best := self._likeliest(section):
-                _, id, start, cited = best
-                self._splice(id, section, start, cited.end(), cited["markers"])
+        for in_place in (False, True):
+            for section in self.sections:
+                while best := self._likeliest(section, in_place):
+                    _, id, start, cited = best
+                    self._splice(id, section, start, cited.end(), cited["markers"])
 
-    def _likeliest(self, section: Section) -> tuple[float, str, int, re.Match[str]] | None:
+    def _likeliest(
+        self, section: Section, in_place: bool
+    ) -> tuple[float, str, int, re.Match[str]] | None:
         candidates = [
             (
                 fuzz.ratio(plain(unmask(cited["text"][start:])), plain(sentence.markdown)),
@@ -109,11 +131,13 @@ class _Search:
             for cited in (_CITED.finditer(section.body) if self.missing else ())
             for id, sentence in self.missing.items()
             if not sentence.exactly
+            and (not in_place or sentence.heading.casefold() == section.key)
             and sentence.conversations.intersection(CITATION.findall(cited["markers"]))
             for start in _starts(cited["text"])
         ]
         best = max(candidates, key=lambda candidate: candidate[0], default=None)
-        return best if best and best[0] >= _LEAST_LIKENESS else None
+        least = _LEAST_LIKENESS_IN_PLACE if in_place else _LEAST_LIKENESS
+        return best if best and best[0] >= least else None
 
     def _splice(self, id: str, section: Section, start: int, end: int, markers: str) -> None:
         body = section.body

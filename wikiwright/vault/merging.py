@@ -49,12 +49,13 @@ def merge(change: Change, source: str, target: str) -> None:
         owner.aliases += [name for name in record.aliases if fold(name) in keys]
         owner.headings = list(dict.fromkeys([*owner.headings, *old.owner.headings]))
         record.series_of = record.series_of or old.series_of
+        record.sent |= {id: to for id, to in old.sent.items() if id not in record.claims}
         record.former_stems += [old.stem, *old.former_stems]
         if record.type == "thing" and "type" not in owner.properties:
             record.type = old.type
             record.kind = record.kind if "kind" in owner.properties else old.kind
         _copy_properties(old, frame.page, record, draft.frame.page)
-        _copy_owners_text(frame, draft.frame)
+        copy_owners_text(frame, draft.frame)
 
 
 def unmerge(change: Change, entity: str, name: str) -> str:
@@ -125,7 +126,9 @@ def copy_claims(origin: Record, record: Record, ids: Set[str]) -> None:
         entry = origin.claims[id]
         section = section_for(record, origin.sections.get(entry.section, LEAD))
         record.claims[id] = entry.model_copy(update={"section": section, "merged_from": None})
+        record.sent.pop(id, None)
     record.repeats += [pair for pair in origin.repeats if pair not in record.repeats]
+    record.checks |= origin.checks
     record.rewordings += origin.rewordings
     record.offers += [offer for offer in origin.offers if offer not in record.offers]
     for id, later in origin.superseded.items():
@@ -151,12 +154,12 @@ def _copy_properties(origin: Record, old: Page, record: Record, page: Page) -> N
     record.owner.properties = sorted({*record.owner.properties, *origin.owner.properties})
 
 
-def _copy_owners_text(origin: Frame, frame: Frame) -> None:
+def copy_owners_text(origin: Frame, frame: Frame) -> None:
     clashes = set(MARKER.findall(origin.owners_text)) & set(MARKER.findall(frame.owners_text))
     if clashes:
         raise WikiwrightError(
             f"Both pages have a footnote of yours labelled [^{min(clashes)}]. "
-            "Relabel one, and merge again."
+            "Relabel one, and try again."
         )
     frame.found |= origin.found
     frame.remarks = origin.remarks | frame.remarks

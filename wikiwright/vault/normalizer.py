@@ -7,9 +7,10 @@ import heapq
 import re
 from collections import defaultdict
 
+from wikiwright.domain.pages import LINKED_FROM_ME, ME
 from wikiwright.vault import navigation, slots
 from wikiwright.vault.absorb import Frame
-from wikiwright.vault.edits import LEAD
+from wikiwright.vault.edits import LEAD, Style
 from wikiwright.vault.footnotes import CITATION, cite, number_footnotes, sources_of
 from wikiwright.vault.index import Index
 from wikiwright.vault.links import Linker, retarget
@@ -70,9 +71,11 @@ def leave_as_written(record: Record, frame: Frame, text: str, index: Index) -> s
 
 
 def _is_thin(record: Record, frame: Frame, sentences: list[Sentence]) -> bool:
+    joined = sum(len(rewording.claims) - 1 for rewording in record.rewordings)
     return (
         not (record.owner.removed_stub or record.series_of or record.children)
-        and sum(sentence.state == "current" for sentence in sentences) < _STUB_SENTENCES
+        and record.page_kind != ME
+        and sum(sentence.state == "current" for sentence in sentences) + joined < _STUB_SENTENCES
         and len(frame.owners_text.split()) < _STUB_OWNER_WORDS
     )
 
@@ -116,8 +119,9 @@ def _splice(record: Record, page: Page, placed: dict[str, list[Sentence]]) -> No
     for key in dict.fromkeys(section.key for section in page.sections):
         # More than one, if the owner used a heading twice.
         sections = [section for section in page.sections if section.key == key]
-        wanted, as_list = by_key.get(key, []), key == HISTORY.casefold()
-        if len(sections) == 1 and _is_untouched(record, sections[0].body, as_list):
+        wanted, is_history = by_key.get(key, []), key == HISTORY.casefold()
+        as_list = is_history or _style(record, sections[0]) is not None
+        if len(sections) == 1 and _is_untouched(record, sections[0].body, is_history):
             sections[0].body = slots.flow([sentence.id for sentence in wanted], as_list)
         else:
             _splice_around_owner(sections, wanted, as_list)
@@ -128,11 +132,17 @@ def _splice(record: Record, page: Page, placed: dict[str, list[Sentence]]) -> No
     ]
 
 
-def _is_untouched(record: Record, body: str, as_list: bool) -> bool:
-    ids = slots.SLOT.findall(body)
+def _style(record: Record, section: Section) -> Style | None:
+    styled = (id for id in record.styles if record.sections.get(id, "").casefold() == section.key)
+    return record.styles.get(next(styled, "")) if section.line else None
+
+
+def _is_untouched(record: Record, body: str, is_history: bool) -> bool:
+    ids, shown = slots.SLOT.findall(body), record.view.sentences
+    was_list = is_history or any(id in shown and shown[id].opening for id in ids)
     in_time = ids[1:] if ids[:1] == [record.view.opening] else ids
     orders = [order_of(record.claims[id].claim) for id in in_time if id in record.claims]
-    return body == slots.flow(ids, as_list) and orders == sorted(orders)
+    return body == slots.flow(ids, was_list) and orders == sorted(orders)
 
 
 def _splice_around_owner(sections: list[Section], wanted: list[Sentence], as_list: bool) -> None:
@@ -192,7 +202,9 @@ def _write_infobox(
     record: Record, page: Page, sentences: list[Sentence], index: Index, view: View
 ) -> None:
     properties = page.properties
-    values: dict[str, str | bool] = {"type": record.type, "kind": record.kind}
+    values: dict[str, str | bool | list[str]] = {"type": record.type, "kind": record.kind}
+    if record.tags and not record.owner.removed_tags:
+        values["tags"] = record.tags
     for name, shown in sorted(fields_of(record, sentences).items()):
         values[name] = shown.value
         if isinstance(shown.value, str):
@@ -233,20 +245,34 @@ def _fill_slots(
     def fill(section: Section, slot: re.Match[str]) -> str:
         sentence = by_id[slot[1]]
         markdown = wording.get(sentence.id) or linker.markdown(sentence.text, not section.line)
-        is_history = sentence.state == "history"
+        is_history, opening = sentence.state == "history", _opening(record, section, slot, sentence)
         view.sentences[sentence.id] = Written(
-            markdown=markdown, heading=HISTORY if is_history else section.heading
+            markdown=markdown,
+            heading=HISTORY if is_history else section.heading,
+            opening="" if is_history else opening,
         )
-        opening = ""
-        if is_history and section.body[: slot.start()][-1:] in ("", "\n"):
-            until = sentence.until
-            opening = f"- Until {until.year:04}-{until.month:02}: " if until else "- Formerly: "
         found = [frame.found[claim.id] for claim in sentence.claims if claim.id in frame.found]
         markers = cite(sentence.conversations) + "".join(place.markers for place in found)
         return opening + mask(markdown) + markers
 
     for section in frame.page.sections:
         section.body = slots.SLOT.sub(lambda slot, at=section: fill(at, slot), section.body)  # type: ignore[misc]
+
+
+def _opening(record: Record, section: Section, slot: re.Match[str], sentence: Sentence) -> str:
+    """The bullet of a sentence in History or in a list."""
+    if slot.start() and section.body[slot.start() - 1] != "\n":
+        return ""
+    if sentence.state == "history":
+        until = sentence.until
+        return f"- Until {until.year:04}-{until.month:02}: " if until else "- Formerly: "
+    style, shown = _style(record, section), record.view.sentences.get(sentence.id)
+    # A paragraph that the owner has written into stays one.
+    is_item = section.body[slot.end() : slot.end() + 1] in ("", "\n") or (shown and shown.opening)
+    if not (style and is_item):
+        return ""
+    date = sentence.claims[0].date
+    return f"- {date.year:04}-{date.month:02}: " if date and style == "dated" else "- "
 
 
 def _note_links(record: Record, page: Page, index: Index, view: View) -> None:
@@ -258,10 +284,19 @@ def _note_links(record: Record, page: Page, index: Index, view: View) -> None:
 
 
 def _write_see_also(record: Record, page: Page, index: Index, view: View) -> None:
-    """Lists the articles that link here, unless this page already links to them."""
-    linking = index.inbound[record.entity] - {record.entity, *view.links, *record.owner.unlisted}
+    """Lists the articles that link here, unless this page already links to them.
+
+    About me lists the user's projects, people and areas instead.
+    """
+    linking, most = index.inbound[record.entity], _MOST_SEE_ALSO
+    if record.page_kind == ME:
+        largest = (index.largest(kind, _MOST_SEE_ALSO) for kind in LINKED_FROM_ME)
+        linking = {entity for entities in largest for entity in entities}
+        linking -= {link.entity for link in view.main_articles}
+        most = len(linking)
+    linking = linking - {record.entity, *view.links, *record.owner.unlisted}
     cards = heapq.nsmallest(
-        _MOST_SEE_ALSO,
+        most,
         (index.cards[entity] for entity in linking if entity in index.cards),
         key=navigation.by_title,
     )

@@ -9,8 +9,10 @@ from wikiwright.vault.edits import (
     LEAD,
     AddClaim,
     Describe,
+    Move,
     Operation,
     Place,
+    Recheck,
     Repeat,
     Retitle,
     Retype,
@@ -63,8 +65,11 @@ def apply(record: Record, operation: Operation, index: Index) -> None:
             record.retyped = True
         case Signal():
             record.signals = [*(s for s in record.signals if s.id != operation.id), operation]
-        case Split():
-            raise RefusedError("a split must be an edit of its own")
+        case Recheck():
+            if operation.claim in record.claims:
+                record.checks[operation.claim] = operation
+        case Split() | Move():
+            raise RefusedError("a split or a move must be an edit of its own")
         case _:
             assert_never(operation)
 
@@ -120,11 +125,21 @@ def _set_type(record: Record, operation: Describe | Retype) -> None:
 def _place(record: Record, operation: Place) -> None:
     heading = clean(operation.heading)
     heading = _RESERVED_HEADINGS.get(heading.casefold(), heading)
-    for sentence in sentences_of(record):
+    for sentence in sentences_of(record.model_copy(update={"rewordings": []})):
         ids = {claim.id for claim in sentence.claims}
-        if operation.claim not in ids or ids & set(record.owner.moved):
+        if operation.claim not in ids:
             continue
-        if LEAD in (heading, record.sections[sentence.section]):
+        # It leaves the librarian's sentence, which it can't do if the owner has had a hand in that.
+        shared = [r for r in record.rewordings if ids & set(r.claims)]
+        fellows = {id for rewording in shared for id in rewording.claims}
+        if ids & set(record.owner.moved) or fellows & {
+            *record.owner.wording,
+            *record.owner.deleted,
+        }:
+            continue
+        origin = record.sections[sentence.section]
+        if LEAD in (heading, origin) and heading != origin:
+            record.rewordings = [r for r in record.rewordings if r not in shared]
             for id in ids:
                 record.claims[id].section = section_for(record, heading)
         if operation.opens:
@@ -148,4 +163,5 @@ def _add_claim(record: Record, operation: AddClaim) -> None:
     record.sections.setdefault(
         operation.section, _RESERVED_HEADINGS.get(heading.casefold(), heading)
     )
+    record.sent.pop(claim.id, None)
     record.claims[claim.id] = Entry(claim=claim, section=operation.section)

@@ -27,9 +27,28 @@ class Outline(BaseModel):
     linked: list[tuple[str, ...]] = []
     # Entity -> title, for articles whose names are much like its own.
     namesakes: dict[str, str] = {}
+    # By claim, the entity and title of a project or person that it names and may belong with.
+    named: dict[str, tuple[str, str]] = {}
 
     def current(self) -> list[Sentence]:
         return [s for s in sentences_of(self.record) if s.state == "current"]
+
+    def plain(self) -> list[Sentence]:
+        """The current sentences as they were before the librarian, less the owner's wordings."""
+        record, owner = self.record, self.record.owner
+        theirs = {
+            id
+            for rewording in record.rewordings
+            if any(id in owner.wording or id in owner.deleted for id in rewording.claims)
+            for id in rewording.claims
+        }
+        return [
+            sentence
+            for sentence in sentences_of(record.model_copy(update={"rewordings": []}))
+            if sentence.state == "current"
+            and sentence.wording is None
+            and sentence.id not in theirs
+        ]
 
     def under(self, heading: str) -> list[Sentence]:
         return [s for s in self.current() if self.record.sections[s.section] == heading]

@@ -108,7 +108,7 @@ def take_in(change: Change, found: Differences, entity_named: EntityNamed) -> di
         delete_all(record)
         # Its properties are remembered in case the page comes back from the bin.
         record.has_page, record.view = False, View(properties=record.view.properties)
-        record.owner.properties, record.owner.headings = [], []
+        record.owner.properties, record.owner.headings, record.owner.unwanted = [], [], True
         change.articles[record.entity] = Article(stored, None, stored)
         change.replace(record.entity, record)
     for place, entity in to_read.items():
@@ -169,7 +169,7 @@ def _adopt(change: Change, place: str, renamed: Record | None, entity_named: Ent
         rename(record, title, stem)
     record.owner.made_page |= not record.claims and not renamed
     record.owner.chose_title |= not stored or stored.stem != stem
-    record.has_page, record.folder = True, folder
+    record.has_page, record.folder, record.owner.unwanted = True, folder, False
     change.replace(entity, record)
     return entity
 

@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from importlib.resources import files
+from pathlib import Path
 from typing import TypeVar, cast, get_args
 
 import yaml
@@ -11,6 +14,7 @@ from pydantic import BaseModel, PositiveInt, ValidationError
 
 from wikiwright.errors import WikiwrightError
 from wikiwright.vault.edits import Kind
+from wikiwright.vault.layout import Layout
 
 _FRONT_MATTER = re.compile(r"\A\ufeff?---\r?\n(.*?)\r?\n---[ \t]*(?:\r?\n|\Z)", re.DOTALL)
 _LIST_ITEM = re.compile(r"^\s*(?:[-*+]|\d+\.)\s+(\S.*?)\s*$", re.MULTILINE)
@@ -22,6 +26,8 @@ class Chunking(BaseModel):
 
 
 class Notability(BaseModel):
+    owned: PositiveInt = 2
+    named: PositiveInt = 5
     conversations: PositiveInt = 2
     messages: PositiveInt = 3
 
@@ -39,7 +45,7 @@ class Upkeep(BaseModel):
     lead_sentences: PositiveInt = 4
     long_section: PositiveInt = 15
     specific_section: PositiveInt = 5
-    series_members: PositiveInt = 2
+    series_members: PositiveInt = 5
 
 
 Properties = TypeVar("Properties", bound=BaseModel)
@@ -84,9 +90,12 @@ class Policy:
         return self._properties("Upkeep", Upkeep)
 
     @cached_property
+    def layout(self) -> Layout:
+        return Layout.of(_table(self.pages.get("Sections") or starter_page("Sections")))
+
+    @cached_property
     def types(self) -> dict[str, ArticleType]:
-        text = self.pages.get("Infobox_Schemas", "")
-        rows = [[cell.strip() for cell in row.split("|")] for row in _TABLE_ROW.findall(text)]
+        rows = _table(self.pages.get("Infobox_Schemas", ""))
         cues = {row[0]: _split(row[1]) for row in rows if len(row) == 2}
         return {
             row[0].lower(): ArticleType(
@@ -116,6 +125,24 @@ class Policy:
 def parsed_policy(pages: frozenset[tuple[str, str]]) -> Policy:
     """Every job reads the pages and they rarely change, so equal pages share one parse."""
     return Policy(dict(pages))
+
+
+def starter_page(name: str) -> str:
+    return (files("wikiwright.vault") / "starter" / f"{name}.md").read_text("utf-8")
+
+
+def read_meta_pages(root: Path) -> dict[str, str]:
+    # The dispatcher waits for a row, also in a vault whose owner deleted every policy page.
+    pages = {"Chunking": ""}
+    for path in (root / "Meta").glob("*.md"):
+        with suppress(FileNotFoundError, IsADirectoryError):
+            text = path.read_text(encoding="utf-8-sig", errors="replace")
+            pages[path.stem] = text.replace("\0", "")
+    return pages
+
+
+def _table(text: str) -> list[list[str]]:
+    return [[cell.strip() for cell in row.split("|")] for row in _TABLE_ROW.findall(text)]
 
 
 def _split(cell: str) -> tuple[str, ...]:

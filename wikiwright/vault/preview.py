@@ -23,8 +23,23 @@ def summarize(change: Change) -> dict[str, Any]:
         done["split"] += len(after.children) - len(old.children)
         done["series"] += bool(after.series_of and not old.series_of)
         done["signals"] += len({s.id for s in after.signals} - {s.id for s in old.signals})
+        done["moved"] += sum(
+            bool(e.came_from) for id, e in after.claims.items() if id not in old.claims
+        )
         children += [child.entity for child in after.children if child not in old.children]
     return {"changed": changed, "children": children, "done": dict(done)}
+
+
+def page_changes(change: Change) -> dict[str, list[str]]:
+    """The titles of the pages that are made, changed and removed."""
+    pages: dict[str, list[str]] = {"made": [], "changed": [], "removed": []}
+    for article in change.articles.values():
+        old, new = (r if r and r.has_page else None for r in (article.stored, article.record))
+        if new and (not old or old.view.digest != new.view.digest):
+            pages["changed" if old else "made"].append(new.title)
+        elif old and not new:
+            pages["removed"].append(old.title)
+    return {what: sorted(titles) for what, titles in pages.items()}
 
 
 def diff(change: Change) -> str:

@@ -9,9 +9,10 @@ from typing import Literal, Self, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
+from wikiwright.domain.pages import PageKind, page_kind
 from wikiwright.errors import WikiwrightError
 from wikiwright.names import stable_id
-from wikiwright.vault.edits import Claim, Kind, Reword, SetField, Signal
+from wikiwright.vault.edits import Claim, Kind, Recheck, Reword, SetField, Signal, Style
 
 FORMAT_VERSION = 1
 FORMAT_PATH = ".wikiwright/format.json"
@@ -37,6 +38,8 @@ class Entry(BaseModel):
     section: str
     # The article that a merge brought it from.
     merged_from: str | None = None
+    # The entity that it was last moved or copied from.
+    came_from: str | None = None
 
 
 class Written(BaseModel):
@@ -44,6 +47,8 @@ class Written(BaseModel):
 
     markdown: str
     heading: str
+    # Its bullet and month, in a section that is a list.
+    opening: str = ""
 
 
 class Child(BaseModel):
@@ -67,7 +72,7 @@ class View(BaseModel):
     digest: str = ""
     title: str = ""
     sentences: dict[str, Written] = {}
-    properties: dict[str, str | bool] = {}
+    properties: dict[str, str | bool | list[str]] = {}
     aliases: list[str] = []
     headings: list[str] = []
     # Footnote label -> conversation.
@@ -92,6 +97,9 @@ class Owner(BaseModel):
     chose_title: bool = False
     ordered_sections: bool = False
     removed_stub: bool = False
+    removed_tags: bool = False
+    # They deleted or folded the page, and it comes back only if they write it.
+    unwanted: bool = False
     aliases: list[str] = []
     dropped_aliases: list[str] = []
     # Properties whose value is the owner's, and so lives in the page alone.
@@ -143,7 +151,13 @@ class Record(Stored):
     repeats: list[tuple[str, str]] = []
     superseded: dict[str, dict[str, datetime | None]] = {}
     offers: list[SetField] = []
+    # Claim -> the entity that it went to. A thing without a page lodges its claims elsewhere.
+    sent: dict[str, str] = {}
     # Wikify's work.
+    checks: dict[str, Recheck] = {}
+    styles: dict[str, Style] = {}
+    tags: list[str] = []
+    is_pointed_at: bool = False
     rewordings: list[Reword] = []
     opening: str | None = None
     retyped: bool = False
@@ -175,6 +189,27 @@ class Record(Stored):
         return {*used, *self.owner.headings}
 
     @property
+    def page_kind(self) -> PageKind:
+        kind = page_kind(self.title, self.type, self.kind)
+        claims = [entry.claim for entry in self.claims.values()]
+        if kind not in ("person", "thing") or not claims or self.owner.made_page:
+            return kind
+        if all(claim.role == "assistant" for claim in claims):
+            return "topic"
+        # A novelist is a person, but not one of the user's people.
+        return "thing" if all(claim.tie == "named" for claim in claims) else kind
+
+    @property
+    def is_shaped(self) -> bool:
+        """Whether any of its claims was filed by a release that gives each fact one home."""
+        return any(entry.claim.area for entry in self.claims.values())
+
+    @property
+    def is_unwanted(self) -> bool:
+        # Without the flag, a deleted page is known by the properties that are kept for its return.
+        return not self.has_page and (self.owner.unwanted or bool(self.view.properties))
+
+    @property
     def is_owners_alone(self) -> bool:
         """A page of the owner's making that no claim has landed on. It is left as it is."""
         return self.owner.made_page and not self.claims and not self.view.properties
@@ -192,6 +227,10 @@ class Decisions(Stored):
     forgotten: list[str] = []
     # By statement id.
     reviews: dict[str, Review] = {}
+    # Conversation -> why it is no evidence about the user.
+    disowned: dict[str, str] = {}
+    # Once they have been made, a missing one is one that the owner deleted.
+    has_front_pages: bool = False
 
 
 def digest(content: bytes) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Set
 from dataclasses import dataclass, field
 
+from wikiwright.domain.pages import PERSONAL_LIFE
 from wikiwright.names import fold
 from wikiwright.vault.change import Change, Draft
 from wikiwright.vault.edits import LEAD, Claim
@@ -34,6 +35,7 @@ class Target:
             for claim in (entry.claim for entry in record.claims.values())
             if record.entity == self.entity
             or claim.statement in self.statements
+            or name_hash(claim.subject) in self.forgotten.hashes
             or self.forgotten.covers(claim)
             or self.forgotten.is_named_in(record.owner.wording.get(claim.id, ""))
         ]
@@ -53,6 +55,7 @@ def forget(change: Change, target: Target) -> Removed:
     ids = {claim.id for claim in removed.claims}
     # Judged before anything changes, while the index still knows every longer name.
     affected = [r for r in records if doomed[r.entity] or _is_touched(r, ids, target)]
+    lodgers = {record.entity for record in records if not ids.isdisjoint(record.sent)}
     for stored in records:
         if target.entity and target.entity in (stored.entity, stored.merged_into):
             change.open(stored.entity)
@@ -61,12 +64,15 @@ def forget(change: Change, target: Target) -> Removed:
         with change.revising(entity) as draft:
             record = draft.record
             drop_claims(record, ids)
+            record.sent = {id: to for id, to in record.sent.items() if id not in ids}
+            record.owner.unwanted = record.is_unwanted
             record.view = record.view if record.has_page else View()
             _drop_mentions(record, target.forgotten)
-            removed.sections |= _drop_sections(record, change.index)
+            removed.sections |= drop_sections(record, change.index)
             removed.names |= _drop_names(record, doomed[entity], target, change)
             record.has_page &= not is_empty(draft)
-        if doomed[entity] and not record.claims and not record.has_page:
+        is_spent = not (record.claims or record.sent or record.has_page)
+        if is_spent and (doomed[entity] or entity in lodgers):
             removed.names |= set(record.names)
             change.replace(entity, None)
     # The old stems were needed until now, to mend the links to them.
@@ -87,7 +93,7 @@ def leave_out(change: Change, draft: Draft, target: Target, ids: Set[str]) -> No
     gone = [entry.claim for id, entry in record.claims.items() if id in ids]
     drop_claims(record, ids)
     _drop_mentions(record, target.forgotten)
-    _drop_sections(record, change.index)
+    drop_sections(record, change.index)
     _drop_names(record, gone, target, change)
     record.aliases = [a for a in record.aliases if name_hash(a) not in target.forgotten.hashes]
     record.has_page &= not is_empty(draft)
@@ -108,7 +114,7 @@ def clear_for_redo(change: Change, conversations: Collection[str]) -> Removed:
                 ]
                 drop_claims(record, {claim.id for claim in claims})
                 removed.claims += claims
-                removed.sections |= _drop_sections(record, change.index)
+                removed.sections |= drop_sections(record, change.index)
                 record.has_page &= not is_empty(draft)
     ids = {claim.id for claim in removed.claims}
     for stored in read_records(change.root):
@@ -130,6 +136,7 @@ def drop_claims(record: Record, ids: Set[str]) -> None:
             owner.wording.pop(id, None)
             if id in owner.deleted:
                 owner.deleted[id] = ""
+    record.checks = {id: check for id, check in record.checks.items() if id not in ids}
     record.signals = [signal for signal in record.signals if ids.isdisjoint(signal.claims)]
     record.repeats = [pair for pair in record.repeats if ids.isdisjoint(pair)]
     record.offers = [offer for offer in record.offers if offer.claim not in ids]
@@ -144,11 +151,20 @@ def drop_claims(record: Record, ids: Set[str]) -> None:
     owner.moved = [id for id in owner.moved if id not in ids]
 
 
+def set_aside(record: Record, ids: Set[str]) -> None:
+    """Drops claims that still hold, so what they superseded stays in History."""
+    verdicts = {id: later for id, later in record.superseded.items() if id not in ids}
+    drop_claims(record, ids)
+    record.superseded = verdicts
+
+
 def _is_superseded_by(record: Record, ids: Set[str]) -> bool:
     return any(not ids.isdisjoint(later) for later in record.superseded.values())
 
 
 def _is_touched(record: Record, ids: Set[str], target: Target) -> bool:
+    if not ids.isdisjoint(record.sent):
+        return True
     if _is_superseded_by(record, ids) or not target.lone_names.isdisjoint(map(fold, record.names)):
         return True
     if target.entity is None:
@@ -168,16 +184,19 @@ def _drop_mentions(record: Record, forgotten: Forgotten) -> None:
     record.signals = [s for s in record.signals if not is_named_in(f"{s.heading}: {s.title}")]
     for entry in record.claims.values():
         entry.claim = forgotten.retitled(entry.claim)
+        if is_named_in(entry.claim.area):
+            entry.claim, record.tags = entry.claim.model_copy(update={"area": PERSONAL_LIFE}), []
     for id, heading in record.sections.items():
         if heading not in owner.headings and is_named_in(heading):
             record.sections[id] = _PLAIN_HEADING
 
 
-def _drop_sections(record: Record, index: Index) -> set[str]:
+def drop_sections(record: Record, index: Index) -> set[str]:
     """A heading is a small statement too, so it goes with its last claim."""
     used = {entry.section for entry in record.claims.values()}
     record.children = [child for child in record.children if child.entity in index.cards]
     used |= {child.section for child in record.children}
+    record.styles = {id: style for id, style in record.styles.items() if id in used}
     unused = {
         id
         for id, heading in record.sections.items()

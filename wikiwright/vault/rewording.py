@@ -1,4 +1,4 @@
-"""Tightened sentences: one wording for several claims, which stands only while all of them do."""
+"""The librarian's sentences: a wording for claims, which stands only while all of them do."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -38,7 +38,7 @@ def is_superseded(record: Record, claim_id: str) -> bool:
 
 
 def reword(record: Record, rewording: Reword) -> None:
-    """Does nothing if a claim has gone, been corrected or been touched by the owner meanwhile."""
+    """Does nothing if a claim has since gone, been corrected or been touched."""
     ids, owner = set(rewording.claims), record.owner
     overlapping = [old for old in record.rewordings if ids & set(old.claims)]
     touched = {*owner.wording, *owner.deleted, *owner.moved}
@@ -63,22 +63,22 @@ def reword(record: Record, rewording: Reword) -> None:
 
 def fault_in(text: str, originals: Sequence[str], neighbours: Sequence[str] = ()) -> str | None:
     """Why `text` can't stand for the originals, in a section that also holds the neighbours."""
-    said, known = _words([text]), _words(originals)
-    if _particulars(originals) - said:
+    said, known = words_in([text]), words_in(originals)
+    if particulars(originals) - said:
         return "a tightened sentence would lose a name, a number or a date"
-    if _particulars([text]) - known:
+    if particulars([text]) - known:
         return "a tightened sentence would gain a name, a number or a date"
-    before = known | _words(neighbours)
-    if len(before & (said | _words(neighbours))) < _KEPT_SHARE * len(before):
+    before = known | words_in(neighbours)
+    if len(before & (said | words_in(neighbours))) < _KEPT_SHARE * len(before):
         return "the section would lose too many of its words"
     return None
 
 
-def _words(texts: Iterable[str]) -> set[str]:
+def words_in(texts: Iterable[str]) -> set[str]:
     return {word.casefold() for text in texts for word in _WORD.findall(text)}
 
 
-def _particulars(texts: Iterable[str]) -> set[str]:
+def particulars(texts: Iterable[str]) -> set[str]:
     return {
         word.casefold()
         for text in texts

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
 
-from wikiwright.vault.edits import Claim
+from wikiwright.domain.pages import GATHERING
+from wikiwright.vault.corrections import check_of, followed, still_supports
+from wikiwright.vault.edits import Claim, SetField
 from wikiwright.vault.markup import clean, plain
 from wikiwright.vault.record import Record
 from wikiwright.vault.rewording import is_superseded, standing
@@ -33,10 +35,13 @@ class Sentence:
     state: State
     until: datetime | None
     order: Order
+    # As the committer would write it, and the claims that bear out what the owner made of that.
+    written: str
+    cited: tuple[Claim, ...]
 
     @property
     def conversations(self) -> list[str]:
-        return list(dict.fromkeys(claim.source.id for claim in self.claims))
+        return list(dict.fromkeys(claim.source.id for claim in self.cited))
 
 
 @dataclass(frozen=True)
@@ -79,7 +84,7 @@ def sentences_of(record: Record) -> list[Sentence]:
     first_with_text: dict[str, str] = {}
     twins = [(id, first_with_text.setdefault(text.casefold(), id)) for id, text in texts.items()]
     repeaters = {claim for claim, _ in repeats}
-    tightened = []
+    tightened, voices = [], set()
     for rewording in standing(
         record, _groups(texts, [*repeats, *twins]) if record.rewordings else []
     ):
@@ -87,7 +92,7 @@ def sentences_of(record: Record) -> list[Sentence]:
         reworded = record.claims[first].claim.model_copy(update={"text": rewording.text})
         texts[first] = attributed(reworded)
         tightened += [(other, first) for other in others]
-    voices = {first for _, first in tightened}
+        voices.add(first)
     groups = _groups(texts, [*repeats, *twins, *tightened])
     sentences = [_sentence(record, group, texts, repeaters, voices) for group in groups]
     return sorted(sentences, key=lambda sentence: sentence.order)
@@ -95,26 +100,43 @@ def sentences_of(record: Record) -> list[Sentence]:
 
 def fields_of(record: Record, sentences: Iterable[Sentence]) -> dict[str, FieldValue]:
     """Each field's value, from the latest claim that still holds."""
+    if record.type in GATHERING:
+        # Its offers belong to the things that lodge there.
+        return {}
     holding = {
-        claim.id: claim
+        claim.id: (claim, sentence)
         for sentence in sentences
         if sentence.state == "current"
         for claim in sentence.claims
         if not is_superseded(record, claim.id)
     }
     offers = [
-        offer
+        shown
         for offer in record.offers
         if offer.claim in holding
         and offer.field not in (*record.owner.properties, *record.retired_fields)
-        and (offer.field, offer.value) not in record.owner.dropped_values
+        and (shown := _as_reworded(record, offer, *holding[offer.claim]))
+        and (offer.field, shown.value) not in record.owner.dropped_values
     ]
-    offers.sort(key=lambda offer: (order_of(holding[offer.claim]), str(offer.value)))
+    offers.sort(key=lambda offer: (order_of(holding[offer.claim][0]), str(offer.value)))
     backers: dict[tuple[str, str | bool], list[Claim]] = defaultdict(list)
     for offer in offers:
-        backers[offer.field, offer.value].append(holding[offer.claim])
+        backers[offer.field, offer.value].append(holding[offer.claim][0])
     latest = {offer.field: offer.value for offer in offers}
     return {name: FieldValue(value, tuple(backers[name, value])) for name, value in latest.items()}
+
+
+def _as_reworded(
+    record: Record, offer: SetField, claim: Claim, sentence: Sentence
+) -> SetField | None:
+    if sentence.wording is None:
+        return offer
+    if (check := check_of(record, claim, sentence.text)) and offer.field in check.doubted:
+        return None
+    if isinstance(offer.value, bool):
+        return offer
+    value = followed(offer.value, sentence.written, sentence.text)
+    return offer.model_copy(update={"value": value}) if value else None
 
 
 def _groups(ids: Iterable[str], pairs: Iterable[tuple[str, str]]) -> list[list[str]]:
@@ -155,4 +177,9 @@ def _sentence(
     wording = owner.wording.get(voice.id)
     text = texts[voice.id] if wording is None else plain(wording)
     section = record.claims[voice.id].section
-    return Sentence(voice.id, text, wording, section, tuple(claims), state, until, order_of(voice))
+    written = texts[voice.id]
+    cited = tuple(c for c in claims if wording is None or still_supports(record, c, written, text))
+    order = order_of(voice)
+    return Sentence(
+        voice.id, text, wording, section, tuple(claims), state, until, order, written, cited
+    )

@@ -2,6 +2,7 @@
 
 import re
 
+from wikiwright.domain.pages import AREA, GATHERING
 from wikiwright.names import fold, stable_id
 from wikiwright.vault import slots
 from wikiwright.vault.absorb import Frame, section_for
@@ -14,7 +15,7 @@ from wikiwright.vault.merging import copy_claims
 from wikiwright.vault.operations import new_record
 from wikiwright.vault.page import CLOSING_KEYS, REFERENCES, Page, Section
 from wikiwright.vault.record import Child, Entry, Record
-from wikiwright.vault.removal import drop_claims
+from wikiwright.vault.removal import drop_claims, set_aside
 from wikiwright.vault.sentences import Sentence, sentences_of
 
 _LEAD_SENTENCES = 3
@@ -41,7 +42,7 @@ def split(change: Change, parent: str, operation: Split) -> str | None:
         return None
     if child == parent:
         raise RefusedError("the new article would have its parent's name")
-    with change.together(parent, child), change.revising(parent) as draft:
+    with change.together(), change.revising(parent) as draft:
         record, frame = draft.record, draft.frame
         section = frame.page.section(operation.heading)
         if section is None or section.key in (LEAD, *CLOSING_KEYS):
@@ -62,15 +63,15 @@ def split(change: Change, parent: str, operation: Split) -> str | None:
             if not existing:
                 new.record.owner.chose_title = True
             if not existing and not operation.is_specific:
-                new.record.type, new.record.kind = "topic", "domain"
+                new.record.type = AREA if record.type in GATHERING else "topic"
+                new.record.kind = "domain"
             if has_owners_text:
                 _move_text(section, frame, new.frame, LEAD if not existing else section.heading)
                 _renumber(new.frame.page)
                 new.record.owner.made_page = True
         # What they superseded elsewhere on this page stays superseded.
-        superseded = {id: later for id, later in record.superseded.items() if id not in ids}
-        drop_claims(record, ids)
-        record.superseded = superseded
+        set_aside(record, ids)
+        record.sent |= dict.fromkeys(sorted(ids), child)
         section_id = section_for(record, section.heading)
         moved_labels = MARKER.findall(section.body)
         _leave_summary(record, section, section_id, sentences, has_owners_text)
@@ -135,7 +136,7 @@ def _leave_summary(
     first = next((s for s in sentences if s.state == "current" and s.wording is None), None)
     if first and not summary:
         claim = next(claim for claim in first.claims if claim.id == first.id)
-        copy = claim.model_copy(update={"id": stable_id("summary", claim.id)})
+        copy = claim.model_copy(update={"id": stable_id("summary", claim.id), "is_copy": True})
         record.claims[copy.id] = Entry(claim=copy, section=id)
 
 

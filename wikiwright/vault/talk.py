@@ -5,6 +5,7 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
+from wikiwright.domain.pages import LINKED_FROM_ME, ME
 from wikiwright.vault.edits import Signal
 from wikiwright.vault.index import Index
 from wikiwright.vault.journal import read_if_there
@@ -38,10 +39,12 @@ def open_signals(record: Record, index: Index) -> list[Signal]:
         )
         if signal.id in record.owner.dismissed or not holds:
             continue
-        if signal.kind == "MERGE" and other and other.entity != record.entity:
+        if signal.kind in ("MERGE", "MISFILED") and other and other.entity != record.entity:
             still_open.append(signal.model_copy(update={"title": other.names[0]}))
         elif signal.kind == "SPLIT" and signal.heading not in split:
             still_open += [signal] if signal.heading in record.headings else []
+        elif signal.kind == "STRAY":
+            still_open += [signal] if len(record.claims) <= len(signal.claims) else []
         elif signal.kind == "CONTRADICTION":
             still_open.append(signal)
     return still_open
@@ -56,6 +59,10 @@ def summary(record: Record, signal: Signal) -> str:
             )
         case "MERGE":
             return f"The names “{record.title}” and “{signal.title}” may mean the same thing."
+        case "MISFILED":
+            return f"This statement may belong on “{signal.title}”."
+        case "STRAY":
+            return "This is all that the page says. It could stand on its area's page."
     return "These statements seem to conflict, and their dates don't settle which holds."
 
 
@@ -73,6 +80,8 @@ def commands(record: Record, signal: Signal) -> list[str]:
     choices = {
         "SPLIT": [["split", f"--title={signal.title}", "--", record.title, signal.heading]],
         "MERGE": [["merge", "--", *twins]],
+        "MISFILED": [["move", f"--to={signal.title}", "--", record.title, *signal.claims]],
+        "STRAY": [["fold", "--", record.title]],
         "CONTRADICTION": [["talk", "keep", signal.id, number] for number in ("1", "2")],
     }[signal.kind]
     lines = []
@@ -100,7 +109,7 @@ def talk_page(record: Record | None, existing: bytes | None) -> bytes | None:
         blocks += ["To settle it, run one of these:", indented]
     if record and blocks:
         blocks.insert(0, f"Questions about {wikilink(record.stem, record.title)}.")
-    return _spliced(blocks, existing)
+    return spliced(blocks, existing)
 
 
 @dataclass(frozen=True)
@@ -113,7 +122,12 @@ class LooseEnds:
 
 
 def loose_ends(root: Path, index: Index) -> LooseEnds:
-    orphans = sorted(card.stem for e, card in index.cards.items() if index.is_orphan(e))
+    reached = (ME, *LINKED_FROM_ME) if index.largest("about me", 1) else ()
+    orphans = sorted(
+        card.stem
+        for entity, card in index.cards.items()
+        if index.is_orphan(entity) and index.summaries[entity].kind not in reached
+    )
     wanted = [(e, target) for e in index.wanted if e in index.cards for target in index.wanted[e]]
     # The owner may link to attachments and to notes outside articles/.
     others = _other_files(root) if wanted else set()
@@ -130,7 +144,7 @@ def loose_ends(root: Path, index: Index) -> LooseEnds:
         # Plain names: a link from here would hide the orphan in Obsidian's own graph.
         lines = (f"- {escape_line_start(escape(stem.replace('_', ' ')))}" for stem in orphans)
         blocks += ["## Orphans", "No article links to these.", "\n".join(lines)]
-    return LooseEnds(orphans, dead, _spliced(blocks, read_if_there(root / LOOSE_ENDS_PATH)))
+    return LooseEnds(orphans, dead, spliced(blocks, read_if_there(root / LOOSE_ENDS_PATH)))
 
 
 def _other_files(root: Path) -> set[str]:
@@ -142,7 +156,11 @@ def _other_files(root: Path) -> set[str]:
     return names | {name.removesuffix(".md") for name in names}
 
 
-def _spliced(blocks: list[str], existing: bytes | None) -> bytes | None:
+def has_our_part(content: bytes) -> bool:
+    return _START.encode() in content
+
+
+def spliced(blocks: list[str], existing: bytes | None) -> bytes | None:
     """Whatever the owner wrote outside the two comment lines stays."""
     ours = "\n\n".join([_START, *filter(None, blocks), _END]) + "\n" if blocks else ""
     old = (existing or b"").decode(errors="surrogateescape")

@@ -8,9 +8,21 @@ from typing import Literal
 
 from wikiwright.errors import WikiwrightError
 from wikiwright.names import fold
+from wikiwright.vault.absorb import absorb
 from wikiwright.vault.edits import Claim
+from wikiwright.vault.errors import BrokenPageError
+from wikiwright.vault.index import Index
 from wikiwright.vault.markup import clean, plain
-from wikiwright.vault.record import Record, read_records, read_stored, record_files
+from wikiwright.vault.outline import outline_of
+from wikiwright.vault.page import decode
+from wikiwright.vault.record import (
+    Record,
+    digest,
+    page_path,
+    read_records,
+    read_stored,
+    record_files,
+)
 from wikiwright.vault.sentences import fields_of, sentences_of
 
 
@@ -28,6 +40,7 @@ class Explanation:
     state: Literal["current", "history"]
     until: datetime | None
     reworded_by_owner: bool
+    # None of them for what the owner wrote, or corrected beyond its evidence.
     claims: tuple[Claim, ...]
 
 
@@ -58,10 +71,35 @@ def find_record(vault: Path, name: str) -> Record:
     return matches[0]
 
 
+def explain_page(vault: Path, place: str, about: str = "") -> list[Explanation]:
+    """`why` for a page as it stands, whether or not the committer has taken it in.
+
+    The owner's own sentences are given where nothing that is cited matches.
+    """
+    stem = place.rpartition("/")[2]
+    stored = record_with_stem(vault, stem)
+    record = stored or Record(entity="", title=stem, stem=stem)
+    try:
+        content = (vault / page_path(place)).read_bytes()
+        text, index = decode(content), Index()
+        if stored and digest(content) != record.view.digest:
+            absorb(record, text, index := Index(read_records(vault)))
+        owners = outline_of(record, text, index).owners
+    except (BrokenPageError, OSError):
+        owners = {}
+    theirs = [
+        Explanation("sentence", sentence, heading, "current", None, False, ())
+        for heading, sentences in owners.items()
+        for sentence in sentences
+    ]
+    return why(record, about) or _matching(theirs, about)
+
+
 def explanations(record: Record) -> list[Explanation]:
     """The infobox values, then the sentences in page order."""
     sentences = sentences_of(record)
     by_id = {sentence.id: sentence for sentence in sentences}
+    cited = {claim.id for sentence in sentences for claim in sentence.cited}
     found = [
         Explanation(
             "field",
@@ -70,7 +108,7 @@ def explanations(record: Record) -> list[Explanation]:
             "current",
             None,
             False,
-            shown.claims,
+            tuple(claim for claim in shown.claims if claim.id in cited),
         )
         for name, shown in sorted(fields_of(record, sentences).items())
     ]
@@ -86,7 +124,7 @@ def explanations(record: Record) -> list[Explanation]:
                     sentence.state,
                     sentence.until,
                     is_reworded,
-                    sentence.claims,
+                    sentence.cited,
                 )
             )
     return found
@@ -94,7 +132,10 @@ def explanations(record: Record) -> list[Explanation]:
 
 def why(record: Record, about: str = "") -> list[Explanation]:
     """`about` is a field's name, a claim's id, or words from a sentence. Empty means all."""
-    everything = explanations(record)
+    return _matching(explanations(record), about)
+
+
+def _matching(everything: list[Explanation], about: str) -> list[Explanation]:
     exact = [
         item
         for item in everything

@@ -11,7 +11,10 @@ from filelock import BaseFileLock, FileLock
 
 from wikiwright.vault import owner
 from wikiwright.vault.change import Change
-from wikiwright.vault.edits import AddClaim, Edit, Split
+from wikiwright.vault.curate.disowning import is_withdrawn
+from wikiwright.vault.curate.homes import house
+from wikiwright.vault.curate.moving import Home, holder_of, send
+from wikiwright.vault.edits import AddClaim, Edit, Move, Operation, Split, Supersede
 from wikiwright.vault.errors import LEFT_ALONE, BrokenPageError, RefusedError
 from wikiwright.vault.forgotten import Forgotten
 from wikiwright.vault.gate import check_edit
@@ -27,6 +30,7 @@ from wikiwright.vault.record import (
 )
 from wikiwright.vault.repository import Repository
 from wikiwright.vault.splitting import split
+from wikiwright.vault.wikify import front_pages
 
 logger = logging.getLogger(__name__)
 
@@ -86,8 +90,13 @@ class Writer:
             change.abandon()
             raise
 
-    def commit(self, change: Change, subject: str, body: Sequence[str] = ()) -> Outcome:
+    def commit(
+        self, change: Change, subject: str, body: Sequence[str] = (), is_patch: bool = False
+    ) -> Outcome:
+        """Patches leave the front pages to the pass that follows, so each can be reverted."""
         change.settle()
+        if not is_patch and (change.changed() or DECISIONS_PATH in change.extra):
+            front_pages.refresh(change)
         if files := change.files():
             message = "\n\n".join([subject, *filter(None, body)]) + "\n"
             self.head = self._journal.land(self.head, files, message)
@@ -98,38 +107,51 @@ class Writer:
     def land(self, edits: Sequence[Edit]) -> Outcome:
         """Lands the edits that pass the gate, as one commit."""
         with self.changing() as change:
-            return self.commit_edits(change, "Update", edits, self.apply(change, edits))
+            return self.commit_edits(change, "Update", edits, self.apply(change, edits), True)
 
     def apply(self, change: Change, edits: Sequence[Edit]) -> Outcome:
         """Works the edits into a change. They have landed once that is committed."""
         outcome = Outcome()
         forgotten = Forgotten(set(self.decisions.forgotten), self.index)
         by_entity: dict[str, list[Edit]] = {}
-        splits = []
+        splits, moves = [], []
         for edit in edits:
             try:
                 check_edit(edit)
             except RefusedError as error:
                 outcome.refused[edit.id] = str(error)
                 continue
-            if not (wanted := forgotten.screen(edit)):
+            wanted, entity = forgotten.screen(edit), self._home_of(change, edit)
+            if not wanted or entity is None:
                 outcome.landed.append(edit.id)
-            elif _split_in(wanted):
+            elif isinstance(_only(wanted), Split):
                 splits.append(wanted)
+            elif isinstance(_only(wanted), Move):
+                moves.append(wanted)
             else:
-                by_entity.setdefault(self._home_of(change, edit.entity), []).append(wanted)
+                by_entity.setdefault(entity, []).append(wanted)
         # Splits go first, so that a section leaves whole.
         for edit in splits:
             self._apply(change, edit.entity, [edit], outcome)
         for entity, group in by_entity.items():
             self._apply(change, entity, group, outcome)
+        # Claims move only now, so that every edit found its claim where it was looked for.
+        for edit in moves:
+            self._apply(change, edit.entity, [edit], outcome)
+        for entity, group in by_entity.items():
+            self._house(change, entity, group, outcome)
         return outcome
 
     def commit_edits(
-        self, change: Change, verb: str, edits: Sequence[Edit], outcome: Outcome
+        self,
+        change: Change,
+        verb: str,
+        edits: Sequence[Edit],
+        outcome: Outcome,
+        is_patch: bool = False,
     ) -> Outcome:
         subject = _subject(verb, list(change.changed().values()))
-        outcome.changed = self.commit(change, subject, _body(edits, outcome)).changed
+        outcome.changed = self.commit(change, subject, _body(edits, outcome), is_patch).changed
         return outcome
 
     def has_lost_a_page(self, edits: Sequence[Edit]) -> bool:
@@ -159,8 +181,11 @@ class Writer:
 
     def _apply(self, change: Change, entity: str, edits: list[Edit], outcome: Outcome) -> None:
         try:
-            if operation := _split_in(edits[0]):
+            if isinstance(operation := _only(edits[0]), Split):
                 split(change, entity, operation)
+            elif isinstance(operation, Move):
+                if {entity, operation.to} <= self.index.cards.keys():
+                    send(change, entity, {operation.claim: Home(operation.to)})
             elif change.apply(entity, edits):
                 outcome.creators.append(edits[0].id)
             outcome.landed += [edit.id for edit in edits]
@@ -175,19 +200,40 @@ class Writer:
             for edit in edits:
                 self._apply(change, entity, [edit], outcome)
 
-    def _home_of(self, change: Change, entity: str) -> str:
-        """An edit that was on its way during a merge follows the article."""
+    def _house(self, change: Change, entity: str, edits: list[Edit], outcome: Outcome) -> None:
+        """If its claims can't be shown, its edits count as refused, and so are tried again."""
+        try:
+            with change.together():
+                house(change, entity)
+        except (BrokenPageError, RefusedError) as error:
+            reason = f"{LEFT_ALONE if isinstance(error, BrokenPageError) else ''}{error}"
+            outcome.refused |= {edit.id: reason for edit in edits if edit.id in outcome.landed}
+            outcome.landed = [id for id in outcome.landed if id not in outcome.refused]
+
+    def _home_of(self, change: Change, edit: Edit) -> str | None:
+        """An edit that was on its way follows a merge or a move. None if it has nothing to do."""
+        entity = edit.entity
         while entity not in self.index.cards:
             record = change.record(entity)
             if record is None or record.merged_into is None:
                 break
             entity = record.merged_into
-        return entity
+        if isinstance(verdict := _only(edit), Supersede):
+            return holder_of(change, entity, verdict.claim) or entity
+        added = [op.claim for op in edit.operations if isinstance(op, AddClaim)]
+        is_moot = added and all(
+            is_withdrawn(claim, self.decisions.disowned)
+            or (
+                entity in self.index.senders
+                and holder_of(change, entity, claim.id) not in (None, entity)
+            )
+            for claim in added
+        )
+        return None if is_moot else entity
 
 
-def _split_in(edit: Edit) -> Split | None:
-    only = edit.operations[0] if len(edit.operations) == 1 else None
-    return only if isinstance(only, Split) else None
+def _only(edit: Edit) -> Operation | None:
+    return edit.operations[0] if len(edit.operations) == 1 else None
 
 
 def _subject(verb: str, records: Sequence[Record | None]) -> str:

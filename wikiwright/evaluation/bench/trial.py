@@ -14,6 +14,7 @@ from wikiwright.ledger.progress import Progress, ledger_time, read_summary
 from wikiwright.servers import open_servers
 from wikiwright.settings import Settings
 from wikiwright.tasks.steps import STEPS
+from wikiwright.vault.folders import page_files
 from wikiwright.vault.repository import prepare_vault
 from wikiwright.workers.draining import drain
 from wikiwright.workers.intake import ImportReport
@@ -78,7 +79,7 @@ def run_trial(
         ended=ended,
         batches=log.batches(),
         stages={stage: usage[stage] for stage in STEPS if stage in usage},
-        articles=summary.articles_made,
+        articles=sum(1 for _ in page_files(vault)),
         failed=summary.failed,
         transcript_tokens=tokens,
         tokens_are_exact=exact,

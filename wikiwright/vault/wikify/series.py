@@ -1,12 +1,13 @@
 """A series: the articles of one type, and the page that lists them."""
 
+from wikiwright.domain.pages import GATHERING
 from wikiwright.names import fold, plural, stable_id
 from wikiwright.vault.change import Change
 from wikiwright.vault.operations import new_record
 from wikiwright.vault.removal import is_empty
 
 # Too broad to make a series.
-_VAGUE_TYPES = ("thing", "topic")
+_VAGUE_TYPES = ("thing", "topic", *GATHERING)
 
 
 def start_series(change: Change, type_name: str, fewest_members: int) -> list[str]:

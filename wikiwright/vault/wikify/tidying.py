@@ -1,22 +1,27 @@
-"""The part of wikify that needs no model: the manifest, the order of sections, and series."""
+"""The part of wikify that needs no model: the manifest, sections, tags and series."""
 
 import logging
+import re
 from collections.abc import Mapping, Sequence
 
+from wikiwright.domain.pages import AREA, ME, PERSONAL_LIFE
 from wikiwright.vault.change import Change
-from wikiwright.vault.edits import LEAD, Retype
+from wikiwright.vault.edits import LEAD, Describe, Retype
 from wikiwright.vault.errors import BrokenPageError, RefusedError
+from wikiwright.vault.layout import Layout
 from wikiwright.vault.operations import apply
 from wikiwright.vault.policy import ArticleType, Policy
 from wikiwright.vault.record import Record
-from wikiwright.vault.series import end_series, start_series
+from wikiwright.vault.summary import main_area
+from wikiwright.vault.wikify.series import end_series, start_series
 
 logger = logging.getLogger(__name__)
 
 _CATCH_ALLS = ("details", "other", "miscellaneous", "notes")
 
 
-def _tidy(change: Change, entity: str, types: Mapping[str, ArticleType]) -> None:
+def _tidy(change: Change, entity: str, policy: Policy) -> None:
+    types, layout = policy.types, policy.layout
     with change.revising(entity, is_patch=True) as draft:
         record = draft.record
         if record.is_owners_alone:
@@ -27,6 +32,32 @@ def _tidy(change: Change, entity: str, types: Mapping[str, ArticleType]) -> None
         offered = {offer.field for offer in record.offers}
         record.retired_fields = sorted(offered - set(schema.fields)) if schema else []
         record.last_sections = _last_sections(record)
+        if record.is_shaped:
+            if record.page_kind == "topic" and record.type == "thing":
+                apply(record, Describe(type="topic", kind="domain"), change.index)
+            _follow_layout(record, layout)
+            record.tags = _tags(record)
+
+
+def _follow_layout(record: Record, layout: Layout) -> None:
+    """A section keeps its style when the owner renames it."""
+    kind, known = record.page_kind, layout.headings(record.page_kind)
+    usual = [id for h in known for id, heading in record.sections.items() if heading == h != LEAD]
+    record.last_sections = [id for id in record.last_sections if id not in usual] + usual
+    for id in usual:
+        record.styles.pop(id, None)
+        if style := layout.style(kind, record.sections[id]):
+            record.styles[id] = style
+
+
+def _tags(record: Record) -> list[str]:
+    kind = record.page_kind
+    if kind == ME:
+        return []
+    area = record.title if kind == AREA else main_area(record)
+    slug = re.sub(r"\W+", "-", area.casefold()).strip("-")
+    tags: list[str] = ["pet" if record.type == "pet" else kind] if kind != AREA else []
+    return tags + ([f"area/{slug}"] if slug and area != PERSONAL_LIFE else [])
 
 
 def _conforming(record: Record, types: Mapping[str, ArticleType]) -> Retype | None:
@@ -53,7 +84,7 @@ def tidy_all(change: Change, entities: Sequence[str], policy: Policy) -> None:
     seen = set()
     for entity in (entity for entity in dict.fromkeys(entities) if entity in cards):
         try:
-            _tidy(change, entity, types)
+            _tidy(change, entity, policy)
             end_series(change, entity)
         except (BrokenPageError, RefusedError) as error:
             logger.warning("Article %s was not tidied: %s", entity, error)

@@ -1,0 +1,46 @@
+"""What a subject is to the user, which decides whether its statement stands on its own page."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from wikiwright.domain.pages import Tie
+from wikiwright.stages.model import Model
+from wikiwright.stages.subjects import choose_home, relation_in, without_relation
+from wikiwright.vault.edits import Kind
+
+# These get a page at once, and have their type by it.
+_OWN_KINDS: dict[str, Kind] = {"person": "person", "pet": "thing", "project": "project"}
+
+
+@dataclass(frozen=True)
+class Filing:
+    # Its subject's place among the names. None if it belongs to its area.
+    name: int | None = None
+    tie: Tie = ""
+    type: str | None = None
+    kind: Kind | None = None
+
+
+def decide_filing(
+    model: Model, statement: str, names: Sequence[str], area: str, is_personal: bool
+) -> Filing:
+    """A statement that only names something is still counted for it, unless it is for About me."""
+    if not names:
+        return Filing()
+    chosen = choose_home(model, statement, [*names, area])
+    if chosen == len(names) and is_personal:
+        return Filing()
+    place = chosen % len(names)
+    standing = model.choose("standing", text=statement, name=without_relation(names[place]))
+    if standing == "other" and chosen == place and relation_in(names[place]):
+        standing = "person"
+    if standing == "other":
+        return Filing() if is_personal else Filing(place, "named")
+    if standing == "owned":
+        return Filing(place, "owned")
+    return Filing(place, "", standing, _OWN_KINDS[standing]) if chosen == place else Filing()
+
+
+def is_subject(model: Model, name: str) -> bool:
+    """Whether anyone would look it up."""
+    return model.lean("lookup", name=name) > 0

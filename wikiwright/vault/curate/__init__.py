@@ -1,0 +1,1 @@
+"""Taking claims from one page to another."""

@@ -1,0 +1,46 @@
+"""Withdraws what a conversation said about the user, when it was fiction or someone else's."""
+
+from collections.abc import Collection
+
+from wikiwright.vault.change import Change, Draft
+from wikiwright.vault.edits import Claim
+from wikiwright.vault.page import mask
+from wikiwright.vault.record import read_records
+from wikiwright.vault.removal import Removed, drop_claims, drop_sections, is_empty
+from wikiwright.vault.sentences import sentences_of
+from wikiwright.vault.slots import slot
+
+
+def is_withdrawn(claim: Claim, conversations: Collection[str]) -> bool:
+    """What was learned on a topic stays, and so does a draft that the owner promoted."""
+    is_on_a_topic = claim.role != "user" and not claim.tie
+    is_doubted = not is_on_a_topic and claim.tier != "human-reviewed"
+    return is_doubted and claim.source.id in conversations
+
+
+def disown(change: Change, conversations: Collection[str]) -> Removed:
+    records = list(read_records(change.root))
+    claims = (entry.claim for record in records for entry in record.claims.values())
+    removed = Removed([claim for claim in claims if is_withdrawn(claim, conversations)])
+    ids = {claim.id for claim in removed.claims}
+    for stored in records:
+        verdicts = (by for later in stored.superseded.values() for by in later)
+        if ids.isdisjoint([*stored.claims, *verdicts]):
+            continue
+        with change.revising(stored.entity) as draft:
+            record = draft.record
+            _release_owners_wordings(draft, ids)
+            drop_claims(record, ids)
+            removed.sections |= drop_sections(record, change.index)
+            record.has_page &= not is_empty(draft)
+    return removed
+
+
+def _release_owners_wordings(draft: Draft, ids: Collection[str]) -> None:
+    """A sentence that they reworded stays, as text of their own."""
+    for sentence in sentences_of(draft.record):
+        found = draft.frame.found.get(sentence.id)
+        if found and sentence.wording and any(claim.id in ids for claim in sentence.claims):
+            own = mask(sentence.wording) + found.markers
+            found.section.body = found.section.body.replace(slot(sentence.id), own)
+            del draft.frame.found[sentence.id]

@@ -1,0 +1,1 @@
+"""The part of the librarian that needs no model."""

@@ -1,0 +1,191 @@
+"""The owner's commands that take facts to other pages, or out of them all."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from wikiwright.errors import WikiwrightError
+from wikiwright.ledger import claims, curation, mirror, statements, surveys
+from wikiwright.ledger.database import Connection
+from wikiwright.ledger.jobs import add_jobs
+from wikiwright.ledger.jobspec import NewJob
+from wikiwright.vault.change import Change
+from wikiwright.vault.curate import disowning, folding, reshaping
+from wikiwright.vault.edits import Claim, Frozen
+from wikiwright.vault.errors import BrokenPageError
+from wikiwright.vault.forgotten import Forgotten
+from wikiwright.vault.policy import starter_page
+from wikiwright.vault.preview import diff, page_changes
+from wikiwright.vault.record import Record, read_record, read_records
+from wikiwright.vault.wikify import front_pages
+from wikiwright.vault.wikify.healing import Healer
+from wikiwright.vault.wikify.tidying import tidy_all
+from wikiwright.vault.writer import Outcome, Writer
+
+Summary = dict[str, Any]
+
+_SECTIONS_PATH = "Meta/Sections.md"
+
+
+class PlanSurvey(Frozen):
+    command: Literal["survey"] = "survey"
+    # None means every article.
+    entities: list[str] | None = None
+
+
+class Reshape(Frozen):
+    command: Literal["reshape"] = "reshape"
+    dry_run: bool = False
+
+
+class Fold(Frozen):
+    command: Literal["fold"] = "fold"
+    entities: list[str]
+    into: str | None = None
+    dry_run: bool = False
+
+
+class MoveSentence(Frozen):
+    command: Literal["move"] = "move"
+    entity: str
+    claims: list[str]
+    to: str
+
+
+class Mark(Frozen):
+    command: Literal["mark"] = "mark"
+    conversations: list[str]
+    # None says that they are the user's own after all.
+    reason: str | None
+
+
+Refiling = PlanSurvey | Reshape | Fold | MoveSentence | Mark
+
+
+@dataclass(frozen=True)
+class Refiler:
+    """Works inside the committer's transaction."""
+
+    writer: Writer
+    conn: Connection
+    note: Callable[[Outcome], None]
+
+    def carry_out(self, request: Refiling) -> Summary:
+        try:
+            match request:
+                case PlanSurvey():
+                    return self._plan_survey(request)
+                case Reshape():
+                    return self._reshape(request)
+                case Fold():
+                    return self._fold(request)
+                case MoveSentence():
+                    return self._move(request)
+                case Mark():
+                    return self._mark(request)
+        except BrokenPageError as error:
+            raise WikiwrightError(
+                f"Nothing was changed, because of a page that this touches: {error}. "
+                "`wikiwright check` names it. Mend it, and run this again."
+            ) from None
+
+    def _plan_survey(self, request: PlanSurvey) -> Summary:
+        records = self._records(request.entities)
+        mirror.restore_claims(self.conn, filter(reshaping.unfiled, records))
+        unfiled = _unfiled(records)
+        known = surveys.read_surveys(self.conn, unfiled)
+        jobs = [
+            NewJob("survey", statement, None, {"claim": claim.id})
+            for statement, claim in unfiled.items()
+            if statement not in known
+        ]
+        add_jobs(self.conn, jobs)
+        return {"statements": len(unfiled), "jobs": len(jobs)}
+
+    def _reshape(self, request: Reshape) -> Summary:
+        writer, found = self.writer, self._surveys(None)
+        with writer.changing() as change:
+            if found:
+                reshaping.reshape(change, found)
+                self._tidy(change)
+                front_pages.start(change, writer.decisions)
+                if not (writer.root / _SECTIONS_PATH).exists():
+                    change.extra[_SECTIONS_PATH] = starter_page("Sections").encode()
+            summary = self._land(change, "Reshape the wiki", request.dry_run)
+        return summary | {"statements": len(found), "commit": writer.head}
+
+    def _fold(self, request: Fold) -> Summary:
+        found = {} if request.into else self._surveys(request.entities)
+        with self.writer.changing() as change:
+            folding.fold_pages(change, request.entities, request.into, found)
+            self._tidy(change)
+            return self._land(change, "Fold pages away, and keep their facts", request.dry_run)
+
+    def _move(self, request: MoveSentence) -> Summary:
+        with self.writer.changing() as change:
+            folding.move_sentence(change, request.entity, request.claims, request.to)
+            return self._land(change, "Move a sentence")
+
+    def _mark(self, request: Mark) -> Summary:
+        writer, conn, ids = self.writer, self.conn, request.conversations
+        marks = {id: why for id, why in writer.decisions.disowned.items() if id not in ids}
+        marks |= dict.fromkeys(ids, request.reason) if request.reason else {}
+        with writer.changing() as change:
+            removed = disowning.disown(change, ids if request.reason else ())
+            change.decide(writer.decisions.model_copy(update={"disowned": marks}))
+            summary = self._land(change, "Record whose a conversation is")
+        mirror.mirror_decisions(conn, writer.decisions)
+        if request.reason:
+            filed = claims.conversation_claims(conn, ids)
+            gone = [claim.id for claim in filed if disowning.is_withdrawn(claim, ids)]
+            claims.drop_claims(conn, gone)
+            curation.drop_work_on(conn, [], gone)
+            statements.withdraw_statements(conn, ids, request.reason)
+        return summary | {"withdrawn": sorted({claim.text for claim in removed.claims})}
+
+    def _tidy(self, change: Change) -> None:
+        index = change.index
+        healer = Healer(change, Forgotten(set(self.writer.decisions.forgotten), index))
+        healer.follow_pointers(list(change.changed()))
+        healer.keep_about_me()
+        tidy_all(change, list(change.changed()), change.policy)
+
+    def _land(self, change: Change, subject: str, dry_run: bool = False) -> Summary:
+        change.settle()
+        summary: Summary = page_changes(change)
+        if dry_run:
+            front_pages.refresh(change)
+            summary["diff"] = diff(change)
+            change.abandon()
+            return summary
+        stored = [article.stored for article in change.articles.values() if article.stored]
+        outcome = self.writer.commit(change, subject)
+        self.note(outcome)
+        records = [record for record in outcome.changed.values() if record]
+        mirror.restore_claims(self.conn, records)
+        # What has gone from every record was a second copy of its statement, or is withdrawn.
+        before = [record for record in stored if record.entity in outcome.changed]
+        for part, drop in (("claims", claims.drop_claims), ("sections", curation.drop_sections)):
+            old, new = ({id for r in side for id in getattr(r, part)} for side in (before, records))
+            drop(self.conn, old - new)
+        return summary
+
+    def _surveys(self, entities: list[str] | None) -> dict[str, reshaping.Survey]:
+        unfiled = _unfiled(self._records(entities))
+        found = surveys.read_surveys(self.conn, unfiled)
+        if len(found) < len(unfiled):
+            raise WikiwrightError(
+                "Nothing was changed: the model has not placed every statement. "
+                "`wikiwright failed` gives the reasons. Retry those jobs, and run this again."
+            )
+        return found
+
+    def _records(self, entities: list[str] | None) -> list[Record]:
+        root = self.writer.root
+        if entities is None:
+            return list(read_records(root))
+        return [record for entity in entities if (record := read_record(root, entity))]
+
+
+def _unfiled(records: list[Record]) -> dict[str, Claim]:
+    return {claim.statement: claim for record in records for claim in reshaping.unfiled(record)}
