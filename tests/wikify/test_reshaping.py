@@ -98,3 +98,13 @@ def test_the_librarian_moves_nothing_until_it_is_asked_to(heap):
     before = homes(heap)
     heap.wikify()
     assert homes(heap) == before and not (heap.root / "Main_Page.md").exists()
+
+
+def test_a_statement_that_was_deleted_from_its_areas_page_goes_to_about_me(heap):
+    said = add("again", "The user admires Vesna.", statement="vesna", chat="vesna")
+    heap.land(edit("Music", said, add("hums", "The user admires Orla.", chat="hums")))
+    heap.replace("Music", "The user admires [[Vesna]].[^1] ", "")
+
+    surveyed(heap, Reshape())
+
+    assert homes(heap)["vesna"] == {"About me"}

@@ -57,9 +57,10 @@ def reshape(change: Change, surveys: Mapping[str, Survey], barred: Collection[st
             for claim in claims:
                 copies[claim.statement].append(_Copy(record, claim, claim.id in theirs))
     pointed_at = _pointed_at(change, records)
-    subjects = {s: _subject(change, group, surveys[s], barred) for s, group in copies.items()}
+    unfit = _unfit_pages(records, barred)
+    subjects = {s: _subject(change, group, surveys[s], unfit[s]) for s, group in copies.items()}
     pool = _gather(change, copies, surveys, subjects, kept_pages)
-    heirs = _distribute(change, pool, surveys, subjects, pointed_at, barred)
+    heirs = _distribute(change, pool, surveys, subjects, pointed_at - {*barred}, unfit)
     for entity, heir in heirs.items():
         leave_forwarding(change, entity, heir)
     after = [change.record(e) for e in {*change.articles, *(record.entity for record in records)}]
@@ -107,6 +108,15 @@ def _owners_claims(record: Record, frame: Frame) -> set[str]:
     return {id for sentence in sentences if sentence & ids for id in sentence}
 
 
+def _unfit_pages(records: Sequence[Record], barred: Collection[str]) -> dict[str, set[str]]:
+    """By statement: the barred pages, and those that the owner deleted it from."""
+    unfit: dict[str, set[str]] = defaultdict(lambda: set(barred))
+    for record in records:
+        for id in record.owner.deleted.keys() & record.claims.keys():
+            unfit[record.claims[id].claim.statement].add(record.entity)
+    return unfit
+
+
 def _pointed_at(change: Change, records: Sequence[Record]) -> set[str]:
     values = (v.value for r in records for v in fields_of(r, sentences_of(r)).values())
     return {card.entity for value in values if (card := change.index.named(str(value)))}
@@ -121,11 +131,9 @@ def _subject(
         if is_in_infobox and copy.record.entity not in barred:
             return Home(copy.record.entity, copy.record.title)
     home = named_home(change, survey.subject) if survey.subject else None
-    record = change.record(home.entity) if home else None
-    deleted = (record.claims.get(id) for id in record.owner.deleted) if record else ()
-    was_struck = any(e and e.claim.statement == group[0].claim.statement for e in deleted)
-    if home is None or home.entity in barred or was_struck:
+    if home is None or home.entity in barred:
         return None
+    record = change.record(home.entity)
     return Home(home.entity, record.title if record else survey.subject, survey.type, survey.kind)
 
 
@@ -172,7 +180,7 @@ def _distribute(
     surveys: Mapping[str, Survey],
     subjects: Mapping[str, Home | None],
     pointed_at: Collection[str],
-    barred: Collection[str],
+    unfit: Mapping[str, Collection[str]],
 ) -> dict[str, str]:
     """Returns the page that took most from each old one."""
     about: dict[str, list[tuple[Record, list[Claim]]]] = defaultdict(list)
@@ -200,6 +208,7 @@ def _distribute(
         for id, entry in parcel.claims.items():
             thing = subjects[entry.claim.statement]
             is_home = thing and thing.entity in paged
+            barred = unfit[entry.claim.statement]
             if not (home := thing if is_home else area_home(change, entry.claim, barred)):
                 continue
             if home.entity not in paged:
@@ -216,7 +225,7 @@ def _distribute(
         put(change, homes[entity], arriving, headings)
     for entity in sorted(set(pointed_at) & change.articles.keys()):
         record = change.record(entity)
-        if record and entity not in barred and record.type != AREA:
+        if record and record.type != AREA:
             with opening(change, Home(entity)) as draft:
                 draft.record.is_pointed_at = True
     for entity, claims in sent.items():
