@@ -8,7 +8,7 @@ from wikiwright.stages.model import Model
 from wikiwright.stages.subjects import choose_home, relation_in, without_relation
 from wikiwright.vault.edits import Kind
 
-# These get a page at once, and have their type by it.
+# What these are to the user is also their type.
 _OWN_KINDS: dict[str, Kind] = {"person": "person", "pet": "thing", "project": "project"}
 
 
@@ -38,7 +38,9 @@ def decide_filing(
         return Filing() if is_personal else Filing(place, "named")
     if standing == "owned":
         return Filing(place, "owned")
-    return Filing(place, "", standing, _OWN_KINDS[standing]) if chosen == place else Filing()
+    # A name that came up once in a day's work is not yet a project that anyone would look up.
+    tie: Tie = "owned" if standing == "project" else ""
+    return Filing(place, tie, standing, _OWN_KINDS[standing]) if chosen == place else Filing()
 
 
 def is_subject(model: Model, name: str) -> bool:
