@@ -2,6 +2,9 @@
 
 MCP calls go through the SDK's client to a real server process. Words follow Zipf's law and links
 favour a few hubs, so that common words and crowded pages are as costly as in a real vault.
+
+The questions go through the real encoder. The sentences' vectors are random stand-ins, which cost
+as much to search; the time to make real ones is measured on a sample.
 """
 
 import argparse
@@ -17,11 +20,23 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 from mcp import Client, StdioServerParameters
+
+from wikiwright.inference.embedding import Encoder, model_folder
+from wikiwright.ledger.page_index import index_path
+from wikiwright.ledger.vectors import add_vectors
+from wikiwright.reading.ledger_search import search_ledger
+from wikiwright.reading.wiki import open_wiki
+from wikiwright.servers import open_ledger
+from wikiwright.settings import load_settings
+from wikiwright.vault.repository import prepare_vault
+from wikiwright.workers.intake import import_paths
 
 SYLLABLES = [a + b for a in "bdfgklmnprtvz" for b in "aeiou"]
 TYPES = ["person", "project", "place", "software", "book", "vehicle", "instrument", "plant"]
 SENTENCES = 12
+MESSAGES_PER_CHAT = 20
 
 
 class Corpus:
@@ -54,6 +69,40 @@ class Corpus:
             link = f"[[sources/{source}|{self.words(3)}]]"
             lines.append(f"[^{label}]: `conv:{source}` (2025-0{label}-01, chatgpt) — {link}")
         return "\n".join(lines) + "\n"
+
+    def chat(self, number: int) -> str:
+        turns = [("user", 25), ("assistant", 100)] * (MESSAGES_PER_CHAT // 2)
+        messages = [{"role": role, "content": self.words(length)} for role, length in turns]
+        return json.dumps({"id": str(number), "messages": messages}) + "\n"
+
+
+def store_stand_in_vectors(vault: Path) -> float:
+    """Returns how many real vectors are made in a second."""
+    model = load_settings().embedder
+    encoder = Encoder(model_folder(model))
+    with open_wiki(vault) as wiki:
+        _, passages = wiki.index.passages()
+    rows = np.random.default_rng(1).normal(size=(len(passages), encoder.size)) / encoder.size**0.5
+    vectors = (row.tobytes() for row in rows.astype(np.float16))
+    add_vectors(index_path(vault, "vectors"), model, dict(zip(passages, vectors, strict=True)))
+    started, sample = time.perf_counter(), passages[:256]
+    encoder.encode(sample)
+    return round(len(sample) / (time.perf_counter() - started))
+
+
+def time_transcripts(vault: Path, corpus: Corpus, messages: int, repeats: int) -> dict[str, object]:
+    path = vault.with_name("chats.jsonl")
+    path.write_text("".join(map(corpus.chat, range(messages // MESSAGES_PER_CHAT))))
+    seconds = []
+    with open_ledger(load_settings(vault=vault)) as pool, pool.connection() as conn:
+        import_paths(pool, [path])
+        for words in [corpus.words(3) for _ in range(repeats + 1)]:
+            started = time.perf_counter()
+            with open_wiki(vault) as wiki:
+                assert search_ledger(conn, wiki, words, 10).transcripts
+            seconds.append(time.perf_counter() - started)
+    first, *rest = seconds
+    return {"transcript_index_seconds": round(first, 1), "transcript_search": summary(rest)}
 
 
 def summary(seconds: list[float]) -> dict[str, float]:
@@ -101,6 +150,7 @@ async def time_mcp(vault: Path, corpus: Corpus, repeats: int) -> dict[str, dict[
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--articles", type=int, default=10_000)
+    parser.add_argument("--messages", type=int, default=200_000)
     parser.add_argument("--repeats", type=int, default=40)
     options = parser.parse_args()
     corpus = Corpus(options.articles)
@@ -110,17 +160,21 @@ def main() -> None:
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
         os.environ["PYTHONPYCACHEPREFIX"] = f"{folder}/bytecode"
         vault = Path(folder, "vault")
-        (vault / "articles").mkdir(parents=True)
+        prepare_vault(vault)
         for number, stem in enumerate(corpus.stems):
             (vault / "articles" / f"{stem}.md").write_text(corpus.page(number), encoding="utf-8")
+            (vault / "sources" / f"{number:012x}.md").write_text(f"# {corpus.words(3)}\n")
         results: dict[str, object] = {"articles": options.articles}
         results["first_index_seconds"] = round(time_command(vault, "recent"), 1)
+        results["vectors_per_second"] = store_stand_in_vectors(vault)
         runs = range(max(options.repeats // 4, 2))
         results["cli_read"] = summary([time_command(vault, "read", "Alias 1") for _ in runs])
+        results["cli_brief"] = summary([time_command(vault, "brief", "Alias 1") for _ in runs])
         results["cli_context"] = summary(
             [time_command(vault, "context", corpus.words(5)) for _ in runs]
         )
         results |= asyncio.run(time_mcp(vault, corpus, options.repeats))
+        results |= time_transcripts(vault, corpus, options.messages, options.repeats)
     print(json.dumps(results))
 
 

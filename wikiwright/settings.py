@@ -44,6 +44,7 @@ class Settings(BaseSettings):
     engine_key: str | None = Field(default=None, repr=False)
     embedder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     reader_adapter: bool = True
+    ranker: str | None = None
 
     watch: Annotated[list[_Folder], NoDecode, BeforeValidator(_split_commas)] = []
     watch_quiet_seconds: float = Field(default=300, ge=0)

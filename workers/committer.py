@@ -22,6 +22,7 @@ from wikiwright.vault.record import RECORDS_FOLDER, Record, read_records, read_s
 from wikiwright.vault.repository import prepare_vault, require_vault
 from wikiwright.vault.writer import Outcome, Writer, writer_lock
 from wikiwright.workers.committer_curation import Curator, Reindex, Summary, parse_request
+from wikiwright.workers.committer_entries import Clerk, Entering
 from wikiwright.workers.committer_refiling import Refiler, Refiling
 from wikiwright.workers.committer_upkeep import Upkeep, Wikifier
 
@@ -147,6 +148,8 @@ class Committer:
                     summary: Summary = {"articles": len(records), "claims": claims}
                 elif isinstance(request, Upkeep):
                     summary = Wikifier(self.writer, self.conn, self.note).carry_out(request)
+                elif isinstance(request, Entering):
+                    summary = Clerk(self.writer, self.conn, self.note).carry_out(request)
                 elif isinstance(request, Refiling):
                     summary = Refiler(self.writer, self.conn, self.note).carry_out(request)
                 else:

@@ -17,6 +17,7 @@ from wikiwright.vault.forgotten import Forgotten, conversation_hash, name_hash
 from wikiwright.vault.index import Index
 from wikiwright.vault.record import Review, read_record, read_records
 from wikiwright.vault.writer import Outcome, Writer
+from wikiwright.workers.committer_entries import Entering
 from wikiwright.workers.committer_import import import_bundle
 from wikiwright.workers.committer_refiling import Refiling
 from wikiwright.workers.committer_upkeep import Upkeep
@@ -77,7 +78,7 @@ class ReviewRequest(Frozen):
 
 
 Curation = ForgetConversation | ForgetThing | Merge | Unmerge | Redo | ReviewRequest | ImportBundle
-Request = Curation | Refiling | Upkeep | Reindex
+Request = Curation | Entering | Refiling | Upkeep | Reindex
 _REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="command")])
 
 

@@ -59,7 +59,13 @@ class Mark(Frozen):
     reason: str | None
 
 
-Refiling = PlanSurvey | Reshape | Fold | MoveSentence | Mark
+class Hide(Frozen):
+    command: Literal["hide"] = "hide"
+    conversations: list[str]
+    is_private: bool
+
+
+Refiling = PlanSurvey | Reshape | Fold | MoveSentence | Mark | Hide
 
 
 @dataclass(frozen=True)
@@ -83,6 +89,8 @@ class Refiler:
                     return self._move(request)
                 case Mark():
                     return self._mark(request)
+                case Hide():
+                    return self._hide(request)
         except BrokenPageError as error:
             raise WikiwrightError(
                 f"Nothing was changed, because of a page that this touches: {error}. "
@@ -131,7 +139,8 @@ class Refiler:
         marks = {id: why for id, why in writer.decisions.disowned.items() if id not in ids}
         marks |= dict.fromkeys(ids, request.reason) if request.reason else {}
         with writer.changing() as change:
-            removed = disowning.disown(change, ids if request.reason else ())
+            marked = ids if request.reason else ()
+            removed = disowning.withdraw(change, lambda c: disowning.is_withdrawn(c, marked))
             change.decide(writer.decisions.model_copy(update={"disowned": marks}))
             summary = self._land(change, "Record whose a conversation is")
         mirror.mirror_decisions(conn, writer.decisions)
@@ -142,6 +151,16 @@ class Refiler:
             curation.drop_work_on(conn, [], gone)
             statements.withdraw_statements(conn, ids, request.reason)
         return summary | {"withdrawn": sorted({claim.text for claim in removed.claims})}
+
+    def _hide(self, request: Hide) -> Summary:
+        decisions, ids = self.writer.decisions, set(request.conversations)
+        private = sorted(
+            ids | {*decisions.private} if request.is_private else {*decisions.private} - ids
+        )
+        with self.writer.changing() as change:
+            change.decide(decisions.model_copy(update={"private": private}))
+            self.note(self.writer.commit(change, "Record which conversations are private"))
+        return {"private": private}
 
     def _tidy(self, change: Change) -> None:
         index = change.index

@@ -17,26 +17,37 @@ from wikiwright.vault.writer import Writer, writer_lock
 from wikiwright.workers.committer import Committer
 from wikiwright.workers.committer_curation import Request, ReviewRequest, Summary
 
-__all__ = ["ReviewRequest", "carry_out", "catch_up", "submit"]
+__all__ = ["ReviewRequest", "StillQueuedError", "carry_out", "catch_up", "submit"]
 
 _POLL_SECONDS = 0.1
 _PATIENCE_SECONDS = 10
 
 
-def submit(settings: Settings, request: Request) -> Summary:
+class StillQueuedError(WikiwrightError):
+    """The request is kept in the ledger, and can't be carried out yet."""
+
+
+def submit(settings: Settings, request: Request, patience: float | None = None) -> Summary:
     """As `carry_out`, for a caller without a connection."""
     assert settings.vault
     with open_ledger(settings) as pool, pool.connection() as conn:
-        return carry_out(settings.vault, conn, request)
+        return carry_out(settings.vault, conn, request, patience)
 
 
-def carry_out(vault: Path, conn: Connection, request: Request) -> Summary:
-    """Returns once the request is done. Raises WikiwrightError if it was refused."""
+def carry_out(
+    vault: Path, conn: Connection, request: Request, patience: float | None = None
+) -> Summary:
+    """Returns once the request is done. Raises WikiwrightError if it was refused.
+
+    `patience` limits the wait for another process's committer.
+    """
     require_vault(vault)
     prepare_vault(vault)
     id = requests.add_request(conn, request.model_dump(mode="json"))
     lock, started = writer_lock(vault), time.monotonic()
     while (outcome := requests.collect_outcome(conn, id)) is None:
+        if patience is not None and time.monotonic() - started > patience:
+            raise StillQueuedError("It appears once the running committer gets to it.")
         try:
             with suppress(Timeout), lock.acquire(timeout=_POLL_SECONDS):
                 committer = Committer(Writer(vault), conn)
@@ -44,8 +55,8 @@ def carry_out(vault: Path, conn: Connection, request: Request) -> Summary:
                 while requests.next_request(conn):
                     committer.step()
         except (OSError, VaultBusyError) as error:
-            if time.monotonic() - started > _PATIENCE_SECONDS:
-                raise WikiwrightError(
+            if time.monotonic() - started > (patience or _PATIENCE_SECONDS) - 1:
+                raise StillQueuedError(
                     f"{error} The command stays queued, and the next run carries it out."
                 ) from None
             time.sleep(_POLL_SECONDS)

@@ -100,8 +100,9 @@ class Planner:
         fuller = echoes([claim for claim in claims if claim.id != record.opening], claims)
         by_heading: dict[str, list[str]] = {}
         # What another section says in full is offered to that section, after its own claims.
-        for id in sorted(place, key=lambda id: place[fuller.get(id, id)] != place[id]):
-            by_heading.setdefault(place[fuller.get(id, id)], []).append(id)
+        offered = {id: place[fuller.get(id, id)] for id in place}
+        for id in sorted(place, key=lambda id: offered[id] != place[id]):
+            by_heading.setdefault(offered[id], []).append(id)
         for heading, ids in by_heading.items():
             if heading == LEAD and not self._is_lead_settled():
                 continue

@@ -11,8 +11,8 @@ from tests.fleet.rig import Rig
 from tests.vault.builders import Wiki, add, column, edit, month
 from wikiwright.vault.edits import Describe, Reword, Split, Supersede
 from wikiwright.vault.record import read_decisions, read_records
-from wikiwright.vault.series import start_series
 from wikiwright.vault.why import explanations
+from wikiwright.vault.wikify.series import start_series
 
 
 def evidence(vault):
@@ -207,10 +207,11 @@ def test_later_chats_reach_imported_and_adopted_articles(
         write(rig.vault, {"articles/Jug.md": jug, "articles/Tray.md": "Oak.\r\n"})
         rig.command("import", "okf", save(wiki.root, tmp_path / "bundle"))
 
-        rig.command("run", tmp_path / "chat.jsonl")
+        rig.command("run", tmp_path / "chat.jsonl", "--no-wikify")
 
         new = Wiki(rig.vault)
-        assert new.stems() == sorted([*wiki.stems(), "Jug", "Tray"])
+        assert set(new.stems()) >= {*wiki.stems(), "Jug", "Tray"}
+        assert not {"Brannock", "Blue_Jug"} & set(new.stems())
         assert "leaks at the spout" in new.page("Kettle") and "likes the" in new.page("Jug")
         assert jug in new.page("Jug") and new.page("Tray") == "Oak.\r\n"
 

@@ -1,10 +1,13 @@
 import json
+from itertools import cycle
 
 import pytest
 from click.testing import CliRunner
 
 from tests.reading.sample import sample_wiki
+from tests.vault.builders import column
 from wikiwright.cli.app import main
+from wikiwright.workers.intake import import_paths
 
 
 @pytest.fixture
@@ -23,3 +26,20 @@ def run(wiki):
         return json.loads(result.stdout) if "--json" in arguments else result.output
 
     return run
+
+
+@pytest.fixture
+def chats(pool, database_url, tmp_path, monkeypatch):
+    """Imports a chat of these messages, with the user first. Returns its id."""
+    monkeypatch.setenv("WIKIWRIGHT_DATABASE_URL", database_url)
+
+    def chat(*texts, name="chat"):
+        roles = cycle(("user", "assistant"))
+        path = tmp_path / f"{name}.json"
+        path.write_text(json.dumps([{"role": next(roles), "content": text} for text in texts]))
+        import_paths(pool, [path])
+        with pool.connection() as conn:
+            query = "SELECT conversation_id FROM messages WHERE text = %s"
+            return column(conn, query, texts[0])[0]
+
+    return chat

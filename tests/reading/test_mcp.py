@@ -18,7 +18,7 @@ def test_the_sdks_client_uses_every_tool_over_stdio(wiki):
                 return result.content[0].text
 
             tools = (await client.list_tools()).tools
-            assert len(tools) == 7
+            assert len(tools) == 9
             assert all(tool.annotations.read_only_hint and tool.description for tool in tools)
 
             assert "oil bath" in await call("context", question="Care for my bicycle?")

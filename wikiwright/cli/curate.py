@@ -18,8 +18,10 @@ from wikiwright.ledger.database import Connection
 from wikiwright.ledger.entities import entity_named
 from wikiwright.ledger.forgetting import names_of
 from wikiwright.ledger.page_index import drop_index
+from wikiwright.reading.wiki import forget_in_indexes
 from wikiwright.servers import open_ledger
 from wikiwright.settings import load_settings
+from wikiwright.vault.edits import ENTRY
 from wikiwright.vault.index import Index
 from wikiwright.vault.record import Record, read_record, read_records
 from wikiwright.vault.repository import require_vault
@@ -84,7 +86,7 @@ def forget_command(
         go = not dry_run and (yes or (can_ask and click.confirm("Forget it?")))
         if go:
             carry_out(root, conn, request)
-            drop_index(root)
+            forget_in_indexes(root)
     summary = {"forgotten": go, "target": label, "articles": losses, "warning": _HISTORY_WARNING}
     report(summary, as_json, "Forgotten." if go else "Nothing was changed. Add --yes to forget it.")
 
@@ -187,6 +189,7 @@ def redo_command(
         chosen = find_conversations(conn, None) if everything else []
         for name in names:
             chosen += _conversations_behind(root, conn, name)
+        chosen = [conversation for conversation in chosen if conversation.source != ENTRY]
         if unread := sorted({c.id for c in chosen if not c.messages}):
             raise WikiwrightError(
                 f"The ledger has no transcript of {counted(len(unread), 'conversation')}, such as "

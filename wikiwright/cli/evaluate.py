@@ -1,6 +1,6 @@
 """`wikiwright eval`."""
 
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import get_args
@@ -16,8 +16,15 @@ from wikiwright.evaluation.by_step import score_step
 from wikiwright.evaluation.gold import load_gold
 from wikiwright.evaluation.pages import score_pages
 from wikiwright.inference.cases import Split, case_sets, load_cases
+from wikiwright.inference.embedding import Encoder, model_folder
 from wikiwright.inference.loading import load_engine
-from wikiwright.reading.evaluation import Scored, load_questions, score_questions, summarize
+from wikiwright.reading.evaluation import (
+    METHODS,
+    Scored,
+    load_questions,
+    score_questions,
+    summarize,
+)
 from wikiwright.servers import open_ledger
 from wikiwright.settings import Settings, load_settings
 from wikiwright.tasks.serving import usual_voices
@@ -113,7 +120,12 @@ def _score_packs(
         raise reader.nothing_found()
     if reader.refused:
         raise WikiwrightError(f"The baseline needs every transcript. {' '.join(reader.refused)}")
-    scored = score_questions(resolve_vault(vault), asked, messages, budget)
+    model, encoder = load_settings().embedder, None
+    with suppress(OSError):
+        encoder = Encoder(model_folder(model)) if model != "none" else None
+    if encoder is None:
+        click.echo("There is no embedding model, so that baseline finds nothing.", err=True)
+    scored = score_questions(resolve_vault(vault), asked, messages, budget, encoder)
     result = {
         "budget": budget,
         "summary": summarize(scored),
@@ -123,13 +135,14 @@ def _score_packs(
 
 
 def _report(scored: list[Scored]) -> str:
-    lines = [f"{'':14}{'Questions right':>22}{'Facts found':>22}{'Mean bytes':>18}"]
-    lines.append(f"{'':14}" + f"{'wiki':>11}{'BM25':>11}" * 2 + f"{'wiki':>9}{'BM25':>9}")
+    headings = ("Questions right", "Facts found", "Mean bytes")
+    lines = [" " * 13 + "".join(f"{heading:>27}" for heading in headings)]
+    lines.append(" " * 13 + f"{'wiki':>9}{'BM25':>9}{'embed.':>9}" * len(headings))
     for group, row in summarize(scored).items():
-        shares = [f"{row[f'{by}_right']}/{row['questions']}" for by in ("wiki", "bm25")]
-        shares += [f"{row[f'{by}_facts']}/{row['facts']}" for by in ("wiki", "bm25")]
-        sizes = f"{row['wiki_mean_bytes']:>9,}{row['bm25_mean_bytes']:>9,}"
-        lines.append(f"{group:14}{''.join(f'{share:>11}' for share in shares)}{sizes}")
+        cells = [f"{row[f'{by}_right']}/{row['questions']}" for by in METHODS]
+        cells += [f"{row[f'{by}_facts']}/{row['facts']}" for by in METHODS]
+        cells += [f"{row[f'{by}_mean_bytes']:,}" for by in METHODS]
+        lines.append(f"{group:13}{''.join(f'{cell:>9}' for cell in cells)}")
     if missed := [f"- {one.question}" for one in scored if not one.wiki.right]:
         lines += ["", "The wiki's pack got these wrong:", *missed]
     return "\n".join(lines)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import click
 
-from wikiwright.cli.options import json_option, resolve_vault, vault_option
+from wikiwright.cli.options import json_option, private_option, resolve_vault, vault_option
 from wikiwright.cli.signals import interruptible
 from wikiwright.cli.wording import counted, printable
 from wikiwright.errors import WikiwrightError
@@ -42,13 +42,16 @@ def export_command() -> None:
     show_default=True,
     help="The version of the format.",
 )
+@private_option
 @vault_option
 @json_option
-def export_okf(folder: Path, version: Version, vault: Path | None, as_json: bool) -> None:
+def export_okf(
+    folder: Path, version: Version, private: bool, vault: Path | None, as_json: bool
+) -> None:
     """Write an Open Knowledge Format bundle to a new folder, or over an earlier export."""
     root, folder = resolve_vault(vault), folder.expanduser().resolve()
     require_vault(root)
-    exported = export_bundle(root, folder, version)
+    exported = export_bundle(root, folder, version, private)
     if as_json:
         click.echo(json.dumps({"bundle": str(folder), "okf_version": version, **asdict(exported)}))
     else:

@@ -179,14 +179,19 @@ def enqueue_paths(
 ) -> "ImportReport":
     # Imported here so that `inspect` starts without the database's and git's libraries.
     from wikiwright.servers import open_ledger
-    from wikiwright.vault.repository import prepare_vault
+    from wikiwright.vault.history import note_run
+    from wikiwright.vault.repository import Repository, prepare_vault
     from wikiwright.workers.intake import import_paths
 
     check_paths(paths)
     chosen, folder = chosen or Selection(), resolve_vault(vault)
     prepare_vault(folder)
     settings = load_settings(vault=folder, me=chosen.me)
+    before = Repository(folder).head()
     with open_ledger(settings) as pool:
-        return import_paths(
+        report = import_paths(
             pool, paths, me=settings.me, since=chosen.since, until=chosen.until, limit=chosen.limit
         )
+    if report.jobs:
+        note_run(folder, before)
+    return report

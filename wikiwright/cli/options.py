@@ -18,6 +18,9 @@ vault_option = click.option(
     help="The wiki's folder. Default: WIKIWRIGHT_VAULT, or the one last used.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+private_option = click.option(
+    "--private", is_flag=True, help="Include private pages and conversations."
+)
 
 
 def model_options(command: _Command) -> _Command:

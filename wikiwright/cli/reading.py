@@ -1,17 +1,20 @@
 """`read`, `search`, `query`, `links`, `recent` and `context`. They need only the vault."""
 
 import json
+from collections.abc import Callable
 from dataclasses import asdict, is_dataclass
+from functools import partial
 from pathlib import Path
 
 import click
 
-from wikiwright.cli.options import json_option, resolve_vault, vault_option
+from wikiwright.cli.options import json_option, private_option, resolve_vault, vault_option
 from wikiwright.ledger.page_index import Fact, Source
 from wikiwright.reading import lookup, replies
 from wikiwright.reading.context import DEFAULT_BUDGET, SMALLEST_BUDGET, build_context
 from wikiwright.reading.excerpt import read_named
-from wikiwright.reading.wiki import open_wiki
+from wikiwright.reading.scope import Scope
+from wikiwright.reading.wiki import Wiki, open_wiki
 
 budget_option = click.option(
     "--budget",
@@ -42,10 +45,25 @@ def joined(words: tuple[str, ...]) -> str:
 def read_command(
     name: tuple[str, ...], section: str | None, whole: bool, vault: Path | None, as_json: bool
 ) -> None:
-    """Show an article's infobox, lead and contents, by title or alias."""
+    """Show an article's infobox, lead and contents, by title or alias.
+
+    conv:ID opens a conversation at its first cited message, and conv:ID#12 at the twelfth.
+    """
     with open_wiki(resolve_vault(vault)) as wiki:
-        shown = read_named(wiki, joined(name), section, whole)
-    show(shown, replies.excerpt_text(shown), as_json)
+        if joined(name).startswith("conv:"):
+            _read_conversation(wiki, joined(name), as_json)
+        else:
+            shown = read_named(wiki, joined(name), section, whole)
+            show(shown, replies.excerpt_text(shown), as_json)
+
+
+def _read_conversation(wiki: Wiki, reference: str, as_json: bool) -> None:
+    # Imported here, because the database driver would slow every other reading command.
+    from wikiwright.reading.conversation import conversation_text, read_conversation
+    from wikiwright.reading.ledger_link import LedgerLink
+
+    page = read_conversation(wiki, LedgerLink(wiki.vault), reference)
+    show(page, conversation_text(page), as_json)
 
 
 @click.command("search")
@@ -58,14 +76,16 @@ def search_command(
     words: tuple[str, ...], limit: int, vault_only: bool, vault: Path | None, as_json: bool
 ) -> None:
     """Search the articles and, where there is a ledger, held topics and transcripts."""
-    # Imported here, because the database driver would slow every other reading command.
+    from wikiwright.reading.ledger_link import LedgerLink
     from wikiwright.reading.ledger_search import LedgerHits, search_if_available, search_text
 
     folder, text = resolve_vault(vault), joined(words)
     with open_wiki(folder) as wiki:
-        hits = lookup.search(wiki, text, limit)
-    more = LedgerHits() if vault_only else search_if_available(folder, text, limit)
-    show({"articles": hits, **asdict(more)}, search_text(hits, more), as_json)
+        hits, notice = lookup.search(wiki, text, limit)
+        link = LedgerLink(folder)
+        more = LedgerHits() if vault_only else search_if_available(link, wiki, text, limit)
+    result = {"articles": hits, **asdict(more), "notice": notice}
+    show(result, search_text(hits, more, notice), as_json)
 
 
 @click.command("query")
@@ -87,11 +107,12 @@ def query_command(
 
 @click.command("links")
 @click.argument("name", nargs=-1, required=True)
+@private_option
 @vault_option
 @json_option
-def links_command(name: tuple[str, ...], vault: Path | None, as_json: bool) -> None:
+def links_command(name: tuple[str, ...], private: bool, vault: Path | None, as_json: bool) -> None:
     """Show what an article links to, and what links to it."""
-    with open_wiki(resolve_vault(vault)) as wiki:
+    with open_wiki(resolve_vault(vault), Scope(private)) as wiki:
         links = lookup.links(wiki, joined(name))
     show(links, replies.links_text(links), as_json)
 
@@ -110,14 +131,29 @@ def recent_command(limit: int, vault: Path | None, as_json: bool) -> None:
 @click.command("context")
 @click.argument("question", nargs=-1, required=True)
 @budget_option
+@click.option(
+    "--transcripts", is_flag=True, help="Add unverified passages where the wiki has too little."
+)
+@private_option
 @vault_option
 @json_option
 def context_command(
-    question: tuple[str, ...], budget: int, vault: Path | None, as_json: bool
+    question: tuple[str, ...],
+    budget: int,
+    transcripts: bool,
+    private: bool,
+    vault: Path | None,
+    as_json: bool,
 ) -> None:
     """Print a cited pack of what the wiki knows that bears on a question."""
-    with open_wiki(resolve_vault(vault)) as wiki:
-        pack = build_context(wiki, joined(question), budget)
+    with open_wiki(resolve_vault(vault), Scope(private)) as wiki:
+        unverified: Callable[[], list[str]] = list
+        if transcripts:
+            from wikiwright.reading.ledger_link import LedgerLink
+            from wikiwright.reading.ledger_search import unverified_lines
+
+            unverified = partial(unverified_lines, LedgerLink(wiki.vault), wiki, joined(question))
+        pack = build_context(wiki, joined(question), budget, unverified)
     show(pack, pack.text, as_json)
 
 

@@ -25,11 +25,18 @@ from wikiwright.stages.grounding import Reason
 from wikiwright.vault.repository import require_vault
 from wikiwright.vault.why import find_record, why
 from wikiwright.workers.committer_curation import Redo
-from wikiwright.workers.committer_refiling import Fold, Mark, MoveSentence, PlanSurvey, Reshape
+from wikiwright.workers.committer_refiling import (
+    Fold,
+    Hide,
+    Mark,
+    MoveSentence,
+    PlanSurvey,
+    Reshape,
+)
 from wikiwright.workers.committer_requests import carry_out, catch_up
 from wikiwright.workers.draining import drain
 
-_MINE = "mine"
+_MINE, _PRIVATE, _PUBLIC = "mine", "private", "public"
 
 
 @click.command("fold")
@@ -89,16 +96,22 @@ def move_command(
 @click.option("--fiction", "mark", flag_value=Reason.FICTION.value, help="It is a story or a game.")
 @click.option("--someone-elses", "mark", flag_value=Reason.QUOTED.value, help="It wasn't you.")
 @click.option("--mine", "mark", flag_value=_MINE, help="Take a mark back, and read it again.")
+@click.option("--private", "mark", flag_value=_PRIVATE, help="Keep it from assistants and exports.")
+@click.option("--public", "mark", flag_value=_PUBLIC, help="Take --private back.")
 @vault_option
 @json_option
 def mark_command(
     conversations: tuple[str, ...], mark: str | None, vault: Path | None, as_json: bool
 ) -> None:
-    """Withdraw what CONVERSATIONS say about you. Give their titles or conv: ids."""
+    """Withdraw or hide what CONVERSATIONS say about you. Give their titles or conv: ids."""
     if not mark:
-        raise click.UsageError("Give --fiction, --someone-elses or --mine.")
+        raise click.UsageError("Give --fiction, --someone-elses, --mine, --private or --public.")
     with session(vault) as (root, conn):
         ids = [_conversation(conn, name) for name in conversations]
+        if mark in (_PRIVATE, _PUBLIC):
+            summary = carry_out(root, conn, Hide(conversations=ids, is_private=mark == _PRIVATE))
+            report(summary, as_json, f"Marked {counted(len(ids), 'conversation')} as {mark}.")
+            return
         reason = None if mark == _MINE else mark
         summary = carry_out(root, conn, Mark(conversations=ids, reason=reason))
         if not reason:

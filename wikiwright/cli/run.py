@@ -4,7 +4,7 @@ import json
 import logging
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from datetime import date
 from pathlib import Path
@@ -15,14 +15,16 @@ from rich.console import Console
 from rich.text import Text
 
 from wikiwright.cli.importing import import_options, print_report
+from wikiwright.cli.index import embed_new_sentences
 from wikiwright.cli.options import json_option, model_options, resolve_vault, vault_option
 from wikiwright.cli.signals import interruptible
 from wikiwright.cli.wording import counted, duration, listed, model_cost, printable
+from wikiwright.errors import WikiwrightError
 from wikiwright.ledger.progress import Progress, Summary, ledger_time, read_summary
 from wikiwright.servers import open_servers
 from wikiwright.settings import load_settings
 from wikiwright.transcripts.reader import check_paths
-from wikiwright.vault.history import pages_changed_since
+from wikiwright.vault.history import note_run, pages_changed_since
 from wikiwright.vault.repository import Repository, prepare_vault
 from wikiwright.workers.draining import drain
 from wikiwright.workers.intake import import_paths
@@ -67,12 +69,17 @@ def run_command(
                 report = import_paths(
                     servers.pool, paths, me=settings.me, since=since, until=until, limit=limit
                 )
+                if report.jobs:
+                    note_run(folder, before)
                 if not as_json:
                     print_report(report)
             with progress_display(started) as show:
                 drain(servers, began, show, last_work=librarian.tick)
             with servers.pool.connection() as conn:
                 summary = read_summary(conn, began)
+            # A search says what is wrong with its ranker, and works without it.
+            with suppress(WikiwrightError):
+                embed_new_sentences(folder)
     except KeyboardInterrupt:
         raise click.ClickException(
             "Stopped. Nothing is lost: the same command goes on from here."

@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict
 
 Role = Literal["user", "assistant", "other"]
 ClaimKind = Literal["fact", "preference", "rule", "plan", "decision", "outcome", "learned"]
+EnteredKind = Literal["fact", "preference", "rule", "plan", "decision", "outcome"]
 
 
 class Evidence(BaseModel):

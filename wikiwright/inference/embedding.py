@@ -1,4 +1,4 @@
-"""Nearness in meaning, for shortlists. It never decides where a fact goes."""
+"""Nearness in meaning, for shortlists and search. It never decides where a fact goes."""
 
 import json
 import logging
@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
-from huggingface_hub import snapshot_download
 from numpy.typing import NDArray
 from safetensors import safe_open
 from tokenizers import Tokenizer
@@ -22,6 +21,7 @@ Vector: TypeAlias = NDArray[np.float32]
 _LONGEST_TOKENS = 96
 _VECTORS_KEPT = 20_000
 _SPELLING_SIZE = 1024
+_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _WORD_TABLE = "embeddings.word_embeddings.weight"
 
 
@@ -44,7 +44,8 @@ def load_embedder(model: str | None) -> Embedder:
     """Without a model, or with "none", texts are near if they are spelled alike."""
     if model and model != "none":
         try:
-            return Embedder(_Encoder(model).encode)
+            encoder = Encoder(model_folder(model))
+            return Embedder(lambda text: encoder.encode([text])[0])
         except Exception as error:
             log.warning(
                 "The embedding model %s won't load (%s), so corrections and other names are "
@@ -64,16 +65,24 @@ def _spelling(text: str) -> Vector:
     return vector
 
 
-class _Encoder:
+def model_folder(model: str, download: bool = True) -> Path:
+    """Raises OSError if the model is neither here nor to be had."""
+    if Path(model).is_dir():
+        return Path(model)
+    # Imported here: it is slow to import, and a folder needs none of it.
+    from huggingface_hub import hf_hub_download
+
+    paths = [hf_hub_download(model, name, local_files_only=not download) for name in _FILES]
+    return Path(paths[0]).parent
+
+
+class Encoder:
     """BERT with mean pooling, in NumPy: a Mac has no PyTorch, and a server's client no MLX."""
 
-    def __init__(self, model: str) -> None:
-        wanted = ["config.json", "tokenizer.json", "model.safetensors"]
-        folder = Path(
-            model if Path(model).is_dir() else snapshot_download(model, allow_patterns=wanted)
-        )
+    def __init__(self, folder: Path) -> None:
         config = json.loads((folder / "config.json").read_bytes())
         self._layers, self._heads = config["num_hidden_layers"], config["num_attention_heads"]
+        self.size: int = config["hidden_size"]
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_LONGEST_TOKENS)
@@ -83,28 +92,38 @@ class _Encoder:
         self._weights = {key: file.get_tensor(key) for key in set(file.keys()) - {_WORD_TABLE}}
         self._turn = threading.Lock()
 
-    def encode(self, text: str) -> Vector:
+    def encode(self, texts: Sequence[str]) -> Vector:
+        """A unit vector for each. Texts of one length go through together, and need no padding."""
+        vectors = np.zeros((len(texts), self.size), np.float32)
         with self._turn:
-            tokens = self._tokenizer.encode(text).ids
-            states = np.concatenate([self._words[token : token + 1] for token in tokens])
-            states += self._weights["embeddings.position_embeddings.weight"][: len(tokens)]
-            states += self._weights["embeddings.token_type_embeddings.weight"][0]
-            states = self._normed("embeddings", states)
-            for number in range(self._layers):
-                states = self._layer(f"encoder.layer.{number}", states)
-        pooled: Vector = states.mean(0)
+            tokens = [self._tokenizer.encode(text).ids for text in texts]
+            for length in set(map(len, tokens)):
+                places = [place for place, ids in enumerate(tokens) if len(ids) == length]
+                vectors[places] = self._pooled([tokens[place] for place in places])
+        vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        return vectors
+
+    def _pooled(self, rows: Sequence[Sequence[int]]) -> Vector:
+        words = [self._words[token : token + 1] for row in rows for token in row]
+        states = np.concatenate(words).reshape(len(rows), -1, self.size)
+        states += self._weights["embeddings.position_embeddings.weight"][: len(rows[0])]
+        states += self._weights["embeddings.token_type_embeddings.weight"][0]
+        states = self._normed("embeddings", states)
+        for number in range(self._layers):
+            states = self._layer(f"encoder.layer.{number}", states)
+        pooled: Vector = states.mean(1)
         return pooled
 
     def _layer(self, name: str, states: Vector) -> Vector:
         query, key, value = (
             self._linear(f"{name}.attention.self.{part}", states)
-            .reshape(len(states), self._heads, -1)
-            .transpose(1, 0, 2)
+            .reshape(*states.shape[:2], self._heads, -1)
+            .swapaxes(1, 2)
             for part in ("query", "key", "value")
         )
-        scores = query @ key.transpose(0, 2, 1) / query.shape[-1] ** 0.5
+        scores = query @ key.swapaxes(2, 3) / query.shape[-1] ** 0.5
         shares = np.exp(scores - scores.max(-1, keepdims=True))
-        mixed = (shares / shares.sum(-1, keepdims=True) @ value).transpose(1, 0, 2)
+        mixed = (shares / shares.sum(-1, keepdims=True) @ value).swapaxes(1, 2)
         attended = self._linear(f"{name}.attention.output.dense", mixed.reshape(states.shape))
         states = self._normed(f"{name}.attention.output", states + attended)
         wide = self._linear(f"{name}.intermediate.dense", states)
@@ -112,7 +131,9 @@ class _Encoder:
         return self._normed(f"{name}.output", states + self._linear(f"{name}.output.dense", gelu))
 
     def _linear(self, name: str, inputs: Vector) -> Vector:
-        outputs: Vector = inputs @ self._weights[f"{name}.weight"].T + self._weights[f"{name}.bias"]
+        # As one matrix, which is several times faster than a stack of them.
+        product = inputs.reshape(-1, inputs.shape[-1]) @ self._weights[f"{name}.weight"].T
+        outputs: Vector = (product + self._weights[f"{name}.bias"]).reshape(*inputs.shape[:-1], -1)
         return outputs
 
     def _normed(self, name: str, states: Vector) -> Vector:

@@ -14,13 +14,14 @@ class StoredConversation:
     id: str
     title: str
     messages: int
+    source: str
 
 
 def find_conversations(conn: Connection, named: Collection[str] | None) -> list[StoredConversation]:
     """By id or by title. None means all."""
     rows = conn.execute(
         """
-        SELECT id, title, (SELECT count(*) FROM messages WHERE conversation_id = c.id)
+        SELECT id, title, (SELECT count(*) FROM messages WHERE conversation_id = c.id), source
         FROM conversations c
         WHERE %(all)s OR id = ANY(%(named)s)
            OR lower(title) IN (SELECT lower(name) FROM unnest(%(named)s::text[]) AS name)
@@ -86,6 +87,13 @@ def drop_work_on(conn: Connection, conversations: Collection[str], claims: Colle
         """,
         given,
     )
+
+
+def drop_entries(conn: Connection, ids: Collection[str]) -> None:
+    """An entry's id is that of its claim, and of the conversation that stands for it."""
+    drop_work_on(conn, ids, ids)
+    conn.execute("DELETE FROM claims WHERE conversation_id = ANY(%s)", (list(ids),))
+    conn.execute("DELETE FROM conversations WHERE id = ANY(%s)", (list(ids),))
 
 
 def read_again(conn: Connection, conversations: Collection[str]) -> None:

@@ -8,15 +8,20 @@ from pathlib import Path
 from typing import NamedTuple
 
 from wikiwright.home import home_folder, private_folder
+from wikiwright.ledger.word_index import TERMS_TABLE, TOKENIZER, Phrase, WordIndex, any_of
 from wikiwright.names import stable_id
 
 # Raise this when the tables, or what is put in them, change. An older index is rebuilt.
-_VERSION = 1
-_TABLES = """
-CREATE TABLE state (digest TEXT NOT NULL);
-INSERT INTO state VALUES ('');
+_VERSION = 2
+_TABLES = f"""
+CREATE TABLE state (digest TEXT NOT NULL, sources TEXT NOT NULL);
+INSERT INTO state VALUES ('', '');
 CREATE TABLE pages (stem TEXT PRIMARY KEY, stamp TEXT NOT NULL, title TEXT NOT NULL,
-    modified INTEGER NOT NULL, infobox TEXT NOT NULL);
+    modified INTEGER NOT NULL, infobox TEXT NOT NULL, aliases TEXT NOT NULL, is_private INTEGER);
+CREATE INDEX private_pages ON pages (stem) WHERE is_private;
+CREATE INDEX pages_by_title ON pages (title);
+CREATE TABLE sources (id TEXT PRIMARY KEY, stamp INTEGER NOT NULL, is_private INTEGER);
+CREATE INDEX private_sources ON sources (id) WHERE is_private;
 CREATE TABLE names (stem TEXT REFERENCES pages ON DELETE CASCADE, key TEXT, is_alias INTEGER,
     PRIMARY KEY (stem, key)) WITHOUT ROWID;
 CREATE INDEX names_by_key ON names (key);
@@ -27,16 +32,20 @@ CREATE TABLE links (stem TEXT REFERENCES pages ON DELETE CASCADE, target TEXT CO
     field TEXT, PRIMARY KEY (stem, target, field)) WITHOUT ROWID;
 CREATE INDEX links_by_target ON links (target);
 CREATE TABLE facts (id INTEGER PRIMARY KEY, stem TEXT REFERENCES pages ON DELETE CASCADE,
-    section TEXT, text TEXT, kind TEXT, sources TEXT);
+    section TEXT, text TEXT, kind TEXT, sources TEXT, position INTEGER, is_pinned INTEGER,
+    passage TEXT);
 CREATE INDEX facts_by_page ON facts (stem);
 CREATE TABLE citations (stem TEXT REFERENCES pages ON DELETE CASCADE, source TEXT,
     PRIMARY KEY (stem, source)) WITHOUT ROWID;
 CREATE INDEX citations_by_source ON citations (source);
-CREATE VIRTUAL TABLE words USING fts5(
-    text, page, setting, tokenize = 'porter unicode61 remove_diacritics 2');
+CREATE VIRTUAL TABLE words USING fts5(text, page, setting, {TOKENIZER});
+{TERMS_TABLE};
 CREATE TRIGGER facts_leave AFTER DELETE ON facts BEGIN DELETE FROM words WHERE rowid = old.id; END;
 """
 _AMONG = "IN (SELECT value FROM json_each(?))"
+_FACT = "stem, section, text, kind, sources, position, is_pinned"
+# Each index's digest when its passages were last read, with their ids and texts.
+_passages: dict[Path, tuple[str | None, list[int], list[str]]] = {}
 
 
 class Source(NamedTuple):
@@ -53,6 +62,9 @@ class Fact(NamedTuple):
     text: str
     kind: str
     sources: tuple[Source, ...]
+    # Its place on its page.
+    position: int = 0
+    is_pinned: bool = False
 
 
 class Link(NamedTuple):
@@ -78,34 +90,41 @@ class Entry(NamedTuple):
     names: dict[str, bool]  # key -> whether it is only an alias
     fields: set[tuple[str, str]]
     links: set[Link]
-    # Each fact with its searchable words: its own, its page's and those of its setting.
-    facts: list[tuple[Fact, str, str, str]]
+    # Each fact as a ranker reads it, and its words: its own, its page's and its setting's.
+    facts: list[tuple[Fact, str, str, str, str]]
+    aliases: list[str]
+    is_private: bool
 
 
-def index_path(vault: Path) -> Path:
-    return home_folder() / "indexes" / f"{stable_id(vault.resolve())}.sqlite3"
+def index_path(vault: Path, part: str = "") -> Path:
+    return home_folder() / "indexes" / f"{stable_id(vault.resolve())}{part and f'.{part}'}.sqlite3"
 
 
 def drop_index(vault: Path) -> None:
-    """Removes the index and so every copy of the vault's text in it. The next read rebuilds it."""
+    """Removes the indexes, and so every copy of the vault's and the transcripts' words in them.
+
+    The next read rebuilds them. The vectors stay, as they take long to make.
+    """
     path = index_path(vault)
-    for suffix in ("", "-journal"):
-        path.with_name(path.name + suffix).unlink(missing_ok=True)
+    for file in path.parent.glob(f"{path.stem}.*"):
+        if not file.name.startswith(index_path(vault, "vectors").name):
+            file.unlink(missing_ok=True)
 
 
 @contextmanager
-def open_index(vault: Path) -> Iterator["PageIndex"]:
-    path = index_path(vault)
+def open_index(vault: Path, part: str = "") -> Iterator["PageIndex"]:
+    path = index_path(vault, part)
     private_folder(path.parent)
     # The timeout covers another process building a large index for the first time.
     with closing(sqlite3.connect(path, timeout=300, isolation_level=None)) as db:
         db.execute("PRAGMA foreign_keys = ON")
-        yield PageIndex(db)
+        yield PageIndex(db, path)
 
 
-class PageIndex:
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
+class PageIndex(WordIndex):
+    def __init__(self, db: sqlite3.Connection, path: Path) -> None:
+        super().__init__(db)
+        self._path = path
 
     def digest(self) -> str | None:
         """A summary of the files that were indexed, or None for a new index."""
@@ -131,17 +150,17 @@ class PageIndex:
 
     def add(self, entry: Entry) -> None:
         db, (stem, title, modified, infobox) = self._db, entry.listing
-        row = (stem, entry.stamp, title, modified, json.dumps(infobox))
-        db.execute("INSERT INTO pages VALUES (?, ?, ?, ?, ?)", row)
+        row = (stem, entry.stamp, title, modified, json.dumps(infobox), json.dumps(entry.aliases))
+        db.execute("INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?)", (*row, entry.is_private))
         db.executemany(
             "INSERT INTO names VALUES (?, ?, ?)", [(stem, *name) for name in entry.names.items()]
         )
         db.executemany("INSERT INTO fields VALUES (?, ?, ?)", [(stem, *f) for f in entry.fields])
         db.executemany("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", entry.links)
-        for fact, *words in entry.facts:
+        for fact, passage, *words in entry.facts:
             added = db.execute(
-                "INSERT INTO facts VALUES (NULL, ?, ?, ?, ?, ?)",
-                (*fact[:4], json.dumps(fact.sources)),
+                "INSERT INTO facts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (*fact[:4], json.dumps(fact.sources), *fact[5:], passage),
             )
             db.execute(
                 "INSERT INTO words (rowid, text, page, setting) VALUES (?, ?, ?, ?)",
@@ -149,6 +168,51 @@ class PageIndex:
             )
         cited = {(stem, source.id) for fact, *_ in entry.facts for source in fact.sources}
         db.executemany("INSERT INTO citations VALUES (?, ?)", cited)
+
+    def sources_digest(self) -> str:
+        return str(self._db.execute("SELECT sources FROM state").fetchone()[0])
+
+    def source_stamps(self) -> dict[str, int]:
+        return dict(self._db.execute("SELECT id, stamp FROM sources"))
+
+    def note_sources(
+        self, changed: Iterable[tuple[str, int, bool]], gone: Iterable[str], digest: str
+    ) -> None:
+        self._db.execute("UPDATE state SET sources = ?", [digest])
+        self._db.executemany("INSERT OR REPLACE INTO sources VALUES (?, ?, ?)", changed)
+        self._db.execute(f"DELETE FROM sources WHERE id {_AMONG}", [_array(gone)])
+
+    def private_conversations(self) -> list[str]:
+        return [id for (id,) in self._db.execute("SELECT id FROM sources WHERE is_private")]
+
+    def private_pages(self, conversations: Iterable[str]) -> list[str]:
+        """Those that are marked, and those that cite these conversations and no other."""
+        rows = self._db.execute(
+            f"""
+            SELECT stem FROM pages WHERE is_private
+            UNION SELECT stem FROM citations c WHERE source {_AMONG} AND NOT EXISTS (
+                SELECT 1 FROM citations WHERE stem = c.stem AND source NOT {_AMONG}
+            )
+            """,
+            [_array(conversations)] * 2,
+        )
+        return [stem for (stem,) in rows]
+
+    def cited_by(self, stems: Iterable[str]) -> set[str]:
+        rows = self._db.execute(
+            f"SELECT source FROM citations WHERE stem {_AMONG}", [_array(stems)]
+        )
+        return {source for (source,) in rows}
+
+    def spellings(self, stem: str) -> list[str]:
+        """A page's title, then its other names."""
+        query = "SELECT title, aliases FROM pages WHERE stem = ?"
+        title, aliases = self._db.execute(query, [stem]).fetchone()
+        return [title, stem, *json.loads(aliases)]
+
+    def titled_from(self, start: str) -> list[str]:
+        query = "SELECT stem FROM pages WHERE title >= ? AND title < ?"
+        return [stem for (stem,) in self._db.execute(query, [start, f"{start}\U0010ffff"])]
 
     def count(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM pages").fetchone()[0])
@@ -209,41 +273,48 @@ class PageIndex:
     def facts_of(self, stems: Iterable[str]) -> list[Fact]:
         """In the order of their pages' text."""
         rows = self._db.execute(
-            f"SELECT stem, section, text, kind, sources FROM facts WHERE stem {_AMONG} ORDER BY id",
+            f"SELECT {_FACT} FROM facts WHERE stem {_AMONG} ORDER BY id",
             [_array(stems)],
         )
         return [_fact(*row) for row in rows]
 
-    def search(self, phrases: Sequence[str], limit: int) -> list[tuple[Fact, float]]:
+    def search(self, phrases: Sequence[Phrase], limit: int) -> list[tuple[Fact, float]]:
         """The facts that best match any of the phrases, with their BM25 scores."""
         if not phrases:
             return []
         rows = self._db.execute(
-            "SELECT stem, section, text, kind, sources, score FROM facts JOIN ("
+            f"SELECT {_FACT}, score FROM facts JOIN ("
             "  SELECT rowid AS id, -bm25(words, 1.0, 0.8, 0.4) AS score FROM words"
             "  WHERE words MATCH ? ORDER BY score DESC, rowid LIMIT ?"
             ") USING (id) ORDER BY score DESC, id",
-            [_any_of(phrases), limit],
+            [any_of(phrases), limit],
         )
         return [(_fact(*row[:-1]), row[-1]) for row in rows]
 
-    def mentions(self, phrases: Sequence[str]) -> bool:
-        query = "SELECT 1 FROM words WHERE words MATCH ? LIMIT 1"
-        return self._db.execute(query, [_any_of(phrases)]).fetchone() is not None
+    def passages(self) -> tuple[list[int], list[str]]:
+        """Every fact's id, and its text for a ranker. The same lists until the index changes."""
+        # A rebuilt index may have the same files under other ids.
+        digest = f"{self.digest()} {self._path.stat().st_mtime_ns}"
+        if self._path not in _passages or _passages[self._path][0] != digest:
+            rows = self._db.execute("SELECT id, passage FROM facts WHERE passage > ''").fetchall()
+            _passages[self._path] = digest, [row[0] for row in rows], [row[1] for row in rows]
+        return _passages[self._path][1:]
+
+    def facts(self, ids: Iterable[int]) -> dict[int, Fact]:
+        query = f"SELECT id, {_FACT} FROM facts WHERE id {_AMONG}"
+        return {id: _fact(*row) for id, *row in self._db.execute(query, [json.dumps(list(ids))])}
 
     def _listings(self, tail: str, values: Sequence[object]) -> list[Listing]:
         rows = self._db.execute(f"SELECT stem, title, modified, infobox FROM pages {tail}", values)
         return [Listing(stem, title, time, json.loads(box)) for stem, title, time, box in rows]
 
 
-def _fact(stem: str, section: str, text: str, kind: str, sources: str) -> Fact:
-    return Fact(stem, section, text, kind, tuple(Source(*row) for row in json.loads(sources)))
+def _fact(
+    stem: str, section: str, text: str, kind: str, sources: str, position: int, is_pinned: int
+) -> Fact:
+    cited = tuple(Source(*row) for row in json.loads(sources))
+    return Fact(stem, section, text, kind, cited, position, bool(is_pinned))
 
 
 def _array(values: Iterable[str]) -> str:
     return json.dumps(list(values))
-
-
-def _any_of(phrases: Sequence[str]) -> str:
-    # Quoted, a phrase is text and never FTS5 syntax.
-    return " OR ".join('"' + phrase.replace('"', '""') + '"' for phrase in phrases)

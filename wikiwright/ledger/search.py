@@ -1,15 +1,15 @@
-"""Searching what the vault doesn't hold: held topics and the transcripts."""
+"""What the vault doesn't hold, for the read side: held topics and the transcripts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from wikiwright.ledger.database import Connection
 
-# Matches any of the words. plainto_tsquery keeps each one text, never query syntax.
-_QUERY = """
-    SELECT string_agg('(' || q::text || ')', ' | ')::tsquery AS query
-    FROM unnest(%(words)s::text[]) AS word, plainto_tsquery('english', word) AS q
-    WHERE numnode(q) > 0
+_PASSAGE = """
+    c.id, c.title,
+    coalesce(to_char(coalesce(sent_at, started_at) AT TIME ZONE 'UTC', 'YYYY-MM-DD'), ''),
+    role, text, position + 1, coalesce(project, '')
+    FROM messages m JOIN conversations c ON c.id = conversation_id
 """
 
 
@@ -26,18 +26,27 @@ class Passage:
     date: str
     role: str
     text: str
+    # Its place in the conversation, from 1.
+    message: int
+    project: str
 
 
 def search_held(conn: Connection, words: Sequence[str], limit: int) -> list[HeldTopic]:
+    # plainto_tsquery keeps each word text, never query syntax.
     rows = conn.execute(
-        f"""
-        WITH asked AS ({_QUERY})
+        """
+        WITH asked AS (
+            SELECT string_agg('(' || q::text || ')', ' | ')::tsquery AS query
+            FROM unnest(%(words)s::text[]) AS word, plainto_tsquery('english', word) AS q
+            WHERE numnode(q) > 0
+        )
         SELECT e.name, (
             SELECT count(DISTINCT c.conversation_id)
             FROM chunk_entities ce JOIN chunks c ON c.id = ce.chunk_id WHERE ce.entity_id = e.id
         )
         FROM entities e, asked
-        WHERE e.stem IS NULL AND NOT e.notable AND to_tsvector('english', e.name) @@ query
+        WHERE e.stem IS NULL AND NOT e.notable AND e.kind IS DISTINCT FROM 'domain'
+          AND to_tsvector('english', e.name) @@ query
         ORDER BY ts_rank(to_tsvector('english', e.name), query) DESC, e.name LIMIT %(limit)s
         """,
         {"words": list(words), "limit": limit},
@@ -45,23 +54,43 @@ def search_held(conn: Connection, words: Sequence[str], limit: int) -> list[Held
     return [HeldTopic(*row) for row in rows]
 
 
-def search_transcripts(conn: Connection, words: Sequence[str], limit: int) -> list[Passage]:
-    """The best messages, each cut to the part that matches. The user's own words rank higher."""
-    rows = conn.execute(
-        f"""
-        WITH asked AS ({_QUERY}), best AS (
-            SELECT m.*, query, ts_rank(to_tsvector('english', left(m.text, 100000)), query, 1)
-                * CASE m.role WHEN 'user' THEN 2 ELSE 1 END AS score
-            FROM messages m, asked
-            WHERE to_tsvector('english', left(m.text, 100000)) @@ query
-            ORDER BY score DESC, m.id LIMIT %(limit)s
-        )
-        SELECT c.id, c.title,
-            coalesce(to_char(coalesce(sent_at, started_at) AT TIME ZONE 'UTC', 'YYYY-MM-DD'), ''),
-            role, ts_headline('english', left(text, 100000), query,
-                'StartSel="", StopSel="", MinWords=25, MaxWords=45')
-        FROM best JOIN conversations c ON c.id = best.conversation_id ORDER BY score DESC, best.id
+def transcripts_digest(conn: Connection) -> str:
+    """It changes with any import."""
+    query = "SELECT count(digest), coalesce(sum(hashtext(id || digest)), 0) FROM conversations"
+    return str(conn.execute(query).fetchone())
+
+
+def conversation_digests(conn: Connection) -> dict[str, str]:
+    query = "SELECT id, digest FROM conversations WHERE digest IS NOT NULL"
+    return dict(conn.execute(query).fetchall())
+
+
+def conversation_projects(conn: Connection) -> dict[str, str]:
+    return dict(conn.execute("SELECT id, project FROM conversations WHERE project > ''").fetchall())
+
+
+def messages_from(
+    conn: Connection, starts: Mapping[str, int]
+) -> Iterator[tuple[str, str, int, str, str]]:
+    """Each conversation's messages from a position on: id, conversation, position, role, text."""
+    return conn.cursor().stream(
+        """
+        SELECT m.id, conversation_id, position, role, text FROM messages m
+        JOIN unnest(%s::text[], %s::int[]) AS given (id, first) ON given.id = conversation_id
+        WHERE position >= first
         """,
-        {"words": list(words), "limit": limit},
+        [list(starts), list(starts.values())],
     )
+
+
+def read_passages(conn: Connection, message_ids: Sequence[str]) -> list[Passage]:
+    rows = conn.execute(
+        f"SELECT {_PASSAGE} WHERE m.id = ANY(%(ids)s) ORDER BY array_position(%(ids)s, m.id)",
+        {"ids": list(message_ids)},
+    )
+    return [Passage(*row) for row in rows]
+
+
+def read_transcript(conn: Connection, conversation: str) -> list[Passage]:
+    rows = conn.execute(f"SELECT {_PASSAGE} WHERE c.id = %s ORDER BY position", [conversation])
     return [Passage(*row) for row in rows]

@@ -14,6 +14,7 @@ from wikiwright.okf.destination import write_bundle
 from wikiwright.okf.indexes import indexes
 from wikiwright.okf.keys import put
 from wikiwright.okf.links import IMPORTED_FOLDER, to_path_links
+from wikiwright.okf.redacting import redact
 from wikiwright.okf.sidecar import SUFFIX, sidecar_path
 from wikiwright.okf.to_concept import Setting, Version, to_concept
 from wikiwright.vault import owner
@@ -23,6 +24,7 @@ from wikiwright.vault.folders import visible_files
 from wikiwright.vault.index import Index
 from wikiwright.vault.page import decode, mask_body, parse_page, uniform, unmask
 from wikiwright.vault.path_links import Address
+from wikiwright.vault.privacy import Privacy
 from wikiwright.vault.properties import split_front_matter
 from wikiwright.vault.record import Record, page_path, read_decisions, read_records
 from wikiwright.vault.repository import Repository
@@ -40,14 +42,16 @@ class Exported:
     errors: dict[str, str] = field(default_factory=dict)
 
 
-def export_bundle(vault: Path, folder: Path, version: Version = "0.2") -> Exported:
+def export_bundle(
+    vault: Path, folder: Path, version: Version = "0.2", private: bool = False
+) -> Exported:
     if folder.is_relative_to(vault) or vault.is_relative_to(folder):
         raise WikiwrightError(f"{folder} overlaps the vault. Name a folder outside it.")
     repository = Repository(vault)
     for _ in range(_ATTEMPTS):
         # A commit in between could pair a page with another version's record.
         before = _moment(repository)
-        export = _Export(repository, version)
+        export = _Export(repository, version, private)
         if _moment(repository) == before:
             write_bundle(folder, export.files)
             return export.result
@@ -60,7 +64,7 @@ def _moment(repository: Repository) -> tuple[str | None, bool]:
 
 
 class _Export:
-    def __init__(self, repository: Repository, version: Version) -> None:
+    def __init__(self, repository: Repository, version: Version, private: bool) -> None:
         self.vault, self.version = repository.root, version
         self.result = Exported()
         self.files: dict[str, bytes] = {}
@@ -74,6 +78,9 @@ class _Export:
         left_alone = owner.take_in(change, found, lambda name: None)
         change.settle()
         self.result.errors = {page_path(place): why for place, why in left_alone.items()}
+        present = [r for r in (records | change.changed()).values() if r and r.has_page]
+        readable = (record for record in present if record.place not in left_alone)
+        self._privacy, self._hidden = (Privacy(), set()) if private else redact(change, readable)
         current = filter(None, (records | change.changed()).values())
         pages = sorted((r for r in current if r.has_page), key=lambda record: record.stem)
         self._paths = _concept_paths(pages)
@@ -125,6 +132,9 @@ class _Export:
             self.result.other_files += 1
             return
         text = uniform(decode(content))
+        if Path(path).stem in self._hidden or self._privacy.is_named_in(text):
+            # The passages of one chat may bear on a public page and on a private one.
+            text = f"# Conversation {Path(path).stem}\n\nIts passages are private.\n"
         keys, body = split_front_matter(text)
         if not isinstance(keys.values.get("type"), str) or not keys.values["type"].strip():
             put(keys, "type", "conversation")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import count
 
 from wikiwright.errors import WikiwrightError
 from wikiwright.ledger.page_index import Fact, Link, Source
@@ -24,9 +25,18 @@ from wikiwright.vault.page import (
     unmask,
 )
 from wikiwright.vault.path_links import PATH_LINK, Address
+from wikiwright.vault.privacy import is_marked_private
 
 CITED = re.compile(r"`?conv:([\w-]+)`? *(?:\((\d{4}-\d\d-\d\d)?[^)]*\))?[\s—]*(.*)")
-_BLOCK_BREAK = re.compile(r"\n\s*\n|(?:^|\n)\s*(?:[-*+>]|\d+[.)]|#+) +|\n(?=\|)")
+_BLOCK_BREAK = re.compile(r"\n\s*\n|(?:^|\n)\s*(?:[-*+>]|#+) +|\n(?=\||\s*\d+[.)] )")
+_STEP = re.compile(r"\s*(\d+[.)] +)?")
+_PIN = re.compile(r"(?<!\S)#pin(?:ned)?\b", re.IGNORECASE)
+# Obsidian's comments, embeds, block ids, callout labels and the marks around a highlight.
+_EDITORS_MARKUP = re.compile(
+    r"(?<!\\)%%.*?(?:%%|\Z)|<!--.*?-->|(?<!\\)!\[\[[^\]\n]*\]\]|(?<!\S)\^[A-Za-z0-9-]+(?=\n|\Z)"
+    r"|(?<=> )\[![\w-]+\][+-]? *|(?<!\\)==(?=\S)(?P<marked>[^\n=]+)==",
+    re.DOTALL,
+)
 _CITED_RUN = re.compile(rf"(?P<text>.*?)(?P<markers>(?:{MARKER.pattern})+|\Z)", re.DOTALL)
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+(?=[A-Z\[*])|(?<=[。！？])")
 _HATNOTE = re.compile(r"^\*(?:Part of a series|Main article).*\*$", re.MULTILINE)
@@ -48,6 +58,7 @@ class Article:
     is_stub: bool
     # Why the page could only be read as loose text, if so.
     problem: str | None
+    is_private: bool = False
 
     @property
     def contents(self) -> list[str]:
@@ -75,14 +86,20 @@ class Article:
         }
 
     def facts(self) -> Iterator[Fact]:
+        positions = count(1)
         for section in self.sections:
             if section.key in (SEE_ALSO.casefold(), MEMBERS.casefold()):
                 continue
             kind = "history" if section.key == HISTORY.casefold() else "current"
-            for sentence, labels in _sentences(_HATNOTE.sub("", _prose(section.body))):
-                cited = tuple(self.sources[label] for label in labels if label in self.sources)
-                if re.search(r"\w", text := clean(unmask(plain(sentence)))):
-                    yield Fact(self.stem, clean(section.heading), text, kind, cited)
+            heading, body = clean(section.heading), _HATNOTE.sub("", _prose(section.body))
+            for block in _BLOCK_BREAK.split(_EDITORS_MARKUP.sub(r"\g<marked>", body)):
+                is_pinned = section.key == "pinned" or _PIN.search(block) is not None
+                for sentence, labels in _sentences(_PIN.sub("", block)):
+                    cited = tuple(self.sources[label] for label in labels if label in self.sources)
+                    if re.search(r"\w", text := clean(unmask(plain(sentence)))):
+                        yield Fact(
+                            self.stem, heading, text, kind, cited, next(positions), is_pinned
+                        )
 
 
 def parse_article(stem: str, text: str) -> Article:
@@ -122,6 +139,7 @@ def parse_article(stem: str, text: str) -> Article:
         notes=notes,
         is_stub=is_stub,
         problem=problem,
+        is_private=is_marked_private(text),
     )
 
 
@@ -169,14 +187,18 @@ def _unlinked(text: str) -> str:
     return WIKILINK.sub(lambda link: link[4] or link[1].replace("_", " "), text)
 
 
-def _sentences(body: str) -> Iterator[tuple[str, list[str]]]:
+def _sentences(block: str) -> Iterator[tuple[str, list[str]]]:
     """Each sentence with its footnote labels. Markers end the committer's sentences."""
-    for block in _BLOCK_BREAK.split(body):
-        for run in _CITED_RUN.finditer(block):
-            text, labels = run["text"], MARKER.findall(run["markers"])
-            if labels and len(text) <= _LONGEST_FACT:
-                yield text, labels
-            else:
-                *uncited, last = _SENTENCE_BREAK.split(text)
-                yield from ((sentence, []) for sentence in uncited)
-                yield last, labels
+    opening = _STEP.match(block)
+    if opening and opening[1] and len(block) <= _LONGEST_FACT:
+        # A step stays whole, with its number.
+        yield block, MARKER.findall(block)
+        return
+    for run in _CITED_RUN.finditer(block):
+        text, labels = run["text"], MARKER.findall(run["markers"])
+        if labels and len(text) <= _LONGEST_FACT:
+            yield text, labels
+        else:
+            *uncited, last = _SENTENCE_BREAK.split(text)
+            yield from ((sentence, []) for sentence in uncited)
+            yield last, labels

@@ -1,19 +1,22 @@
 """The context pack: what the wiki knows that bears on a question, cited and within a budget."""
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from textwrap import shorten
 
 from wikiwright.errors import WikiwrightError
 from wikiwright.ledger.page_index import Fact, Source
-from wikiwright.reading.relevance import rank_facts, unknown_words
+from wikiwright.reading.ranking import Meanings, rank_by_meaning
+from wikiwright.reading.relevance import SEARCH_HITS, rank_facts, unknown_words
 from wikiwright.reading.wiki import Wiki
+from wikiwright.reading.words import keywords
 
 DEFAULT_BUDGET = 5000
 SMALLEST_BUDGET = 200
 NOTHING_ON_FILE = "Nothing on file about that."
 _ONLY_A_TYPE = re.compile(r"type: [^;]*")
+_STEP = re.compile(r"\d+[.)] ")
 _SOURCES_PER_FACT = 2
 _MISFITS = 12  # facts passed over for their size before the pack counts as full
 
@@ -25,14 +28,35 @@ class Pack:
     # Citation [n] in the text is sources[n - 1].
     sources: list[Source]
     unknown_words: list[str]
+    # Why it was not ranked by meaning, if so.
+    notice: str = ""
 
 
-def build_context(wiki: Wiki, question: str, budget: int = DEFAULT_BUDGET) -> Pack:
-    """A pack whose text, with a final line break, takes at most `budget` bytes of UTF-8."""
+def build_context(
+    wiki: Wiki,
+    question: str,
+    budget: int = DEFAULT_BUDGET,
+    unverified: Callable[[], list[str]] = list,
+) -> Pack:
+    """A pack whose text, with a final line break, takes at most `budget` bytes of UTF-8.
+
+    `unverified` gives lines from the transcripts, for when the articles have too little.
+    """
     if budget < SMALLEST_BUDGET:
         raise WikiwrightError(f"That budget holds nothing. Give {SMALLEST_BUDGET} bytes or more.")
     unknown = unknown_words(wiki, question)
-    ranked = _distinct(rank_facts(wiki, question))
+    meanings = rank_by_meaning(wiki, question, SEARCH_HITS) if keywords(question) else Meanings()
+    ranked = _distinct(rank_facts(wiki, question, meanings))
+    notice = f"\n({shorten(meanings.notice, budget // 4, placeholder='…')})" * bool(meanings.notice)
+    room = budget - len(notice.encode())
+    extra = (
+        _fitting(unverified(), room // (2 if ranked else 1) - 40) if unknown or not ranked else ""
+    )
+    pack = _filled(wiki, ranked, unknown, room - len(extra.encode()))
+    return replace(pack, text=pack.text + extra + notice, notice=meanings.notice)
+
+
+def _filled(wiki: Wiki, ranked: list[Fact], unknown: list[str], budget: int) -> Pack:
     if not ranked:
         return Pack(NOTHING_ON_FILE, [], [], unknown)
     listings = wiki.index.listings({fact.stem for fact in ranked})
@@ -46,6 +70,13 @@ def build_context(wiki: Wiki, question: str, budget: int = DEFAULT_BUDGET) -> Pa
         elif (misfits := misfits + 1) == _MISFITS:
             break
     return pack
+
+
+def _fitting(lines: list[str], budget: int) -> str:
+    text = heading = "\n## Unverified, from the transcripts"
+    for line in lines:
+        text += f"\n{line}" if len(f"{text}\n{line}".encode()) <= budget else ""
+    return "" if text == heading else text
 
 
 def source_line(label: int | str, source: Source) -> str:
@@ -100,4 +131,10 @@ def _render(facts: list[Fact], titles: Mapping[str, str], unknown: list[str]) ->
 
 
 def _by_date(facts: Iterable[Fact]) -> list[Fact]:
-    return sorted(facts, key=lambda fact: max((source.date for source in fact.sources), default=""))
+    """Steps, and whatever else has no date, keep their page's order."""
+
+    def order(fact: Fact) -> tuple[str, int]:
+        dates = () if _STEP.match(fact.text) else (source.date for source in fact.sources)
+        return max(dates, default=""), fact.position
+
+    return sorted(facts, key=order)

@@ -1,4 +1,4 @@
-"""Scoring context packs against gold facts, beside plain BM25 at the same budget."""
+"""Scoring context packs against gold facts, beside two plain searches at the same budget."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -10,9 +10,12 @@ import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from wikiwright.errors import WikiwrightError
+from wikiwright.inference.embedding import Encoder
 from wikiwright.reading.baseline import TranscriptSearch
 from wikiwright.reading.context import DEFAULT_BUDGET, build_context
 from wikiwright.reading.wiki import open_wiki
+
+METHODS = ("wiki", "bm25", "embeddings")
 
 
 class Question(BaseModel):
@@ -44,6 +47,7 @@ class Scored:
     facts: int
     wiki: Outcome
     bm25: Outcome
+    embeddings: Outcome
 
 
 def load_questions(path: Path) -> list[Question]:
@@ -66,8 +70,9 @@ def score_questions(
     questions: Sequence[Question],
     messages: Iterable[str],
     budget: int = DEFAULT_BUDGET,
+    encoder: Encoder | None = None,
 ) -> list[Scored]:
-    baseline = TranscriptSearch(messages)
+    baseline = TranscriptSearch(messages, encoder)
     scored = []
     with open_wiki(vault) as wiki:
         for asked in questions:
@@ -75,6 +80,7 @@ def score_questions(
             # In the pack, each fact stands under its article's title.
             lines = [f"{fact.stem.replace('_', ' ')}: {fact.text}" for fact in pack.facts]
             passages = baseline.passages(asked.question, budget)
+            nearest = baseline.nearest(asked.question, budget)
             group = (
                 "unanswerable" if not asked.facts else "multi-hop" if asked.hops > 1 else "direct"
             )
@@ -85,6 +91,7 @@ def score_questions(
                     len(asked.facts),
                     wiki=_outcome(asked, lines, pack.text),
                     bm25=_outcome(asked, passages, "\n".join(passages)),
+                    embeddings=_outcome(asked, nearest, "\n".join(nearest)),
                 )
             )
     return scored
@@ -93,19 +100,17 @@ def score_questions(
 def summarize(scored: Sequence[Scored]) -> dict[str, dict[str, int]]:
     """For each group of questions, and for all: how many each method got wholly right."""
     groups = {name: [s for s in scored if s.group == name] for name in (s.group for s in scored)}
-    return {
-        name: {
-            "questions": len(group),
-            "wiki_right": sum(s.wiki.right for s in group),
-            "bm25_right": sum(s.bm25.right for s in group),
-            "facts": sum(s.facts for s in group),
-            "wiki_facts": sum(s.wiki.found for s in group),
-            "bm25_facts": sum(s.bm25.found for s in group),
-            "wiki_mean_bytes": sum(s.wiki.size for s in group) // len(group),
-            "bm25_mean_bytes": sum(s.bm25.size for s in group) // len(group),
-        }
-        for name, group in (groups | {"all": list(scored)}).items()
-    }
+    return {name: _totals(group) for name, group in (groups | {"all": list(scored)}).items()}
+
+
+def _totals(group: Sequence[Scored]) -> dict[str, int]:
+    totals = {"questions": len(group), "facts": sum(scored.facts for scored in group)}
+    for method in METHODS:
+        outcomes: list[Outcome] = [getattr(scored, method) for scored in group]
+        totals[f"{method}_right"] = sum(outcome.right for outcome in outcomes)
+        totals[f"{method}_facts"] = sum(outcome.found for outcome in outcomes)
+        totals[f"{method}_mean_bytes"] = sum(outcome.size for outcome in outcomes) // len(group)
+    return totals
 
 
 def _outcome(asked: Question, passages: list[str], text: str) -> Outcome:

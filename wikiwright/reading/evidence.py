@@ -1,5 +1,7 @@
 """The quotes behind an article."""
 
+from dataclasses import replace
+
 from wikiwright.reading.replies import one_line
 from wikiwright.reading.wiki import Wiki
 from wikiwright.vault.edits import Claim
@@ -7,11 +9,34 @@ from wikiwright.vault.sources import speaker_of
 from wikiwright.vault.why import Explanation, explain_page
 
 _CLAIMS_PER_SENTENCE = 3
+_LEFT_OUT = "(left out)"
 
 
 def evidence(wiki: Wiki, name: str, about: str = "") -> list[Explanation]:
     stem = wiki.resolve(name)
-    return explain_page(wiki.vault, wiki.places.get(stem, stem), about or wiki.lodger(name))
+    found = explain_page(wiki.vault, wiki.places.get(stem, stem), about or wiki.lodger(name))
+    return (
+        [shown for item in found if (shown := _within(wiki, stem, item))] if wiki.blinds else found
+    )
+
+
+def _within(wiki: Wiki, stem: str, item: Explanation) -> Explanation | None:
+    """Only what the scope shows of the page, and no quote that names anything private."""
+    privacy = wiki.blinds.privacy
+    is_cited_privately = any(claim.source.id in privacy.conversations for claim in item.claims)
+    if is_cited_privately or privacy.is_named_in(f"{item.place}: {item.text}"):
+        return None
+    if not item.claims and not any(item.text in f.text for f in wiki.index.facts_of([stem])):
+        return None
+    # One sentence of a chat may have given facts to this page and to a private one.
+    hidden = wiki.blinds.hidden_transcripts
+    claims = tuple(
+        claim.model_copy(update={"quotes": (_LEFT_OUT,), "earlier": ()})
+        if claim.source.id in hidden or any(map(privacy.is_named_in, claim.texts))
+        else claim
+        for claim in item.claims
+    )
+    return replace(item, claims=claims)
 
 
 def evidence_text(explanations: list[Explanation], limit: int) -> str:
@@ -22,7 +47,8 @@ def evidence_text(explanations: list[Explanation], limit: int) -> str:
         for claim in item.claims[-_CLAIMS_PER_SENTENCE:]:
             lines += [f"  {speaker_of(t)}, earlier: “{one_line(t.quote)}”" for t in claim.earlier]
             quotes = " … ".join(map(one_line, claim.quotes))
-            lines.append(f"  “{quotes}” ({attribution(claim)}, conv:{claim.source.id})")
+            place = f"conv:{claim.source.id}#{claim.position + 1}"
+            lines.append(f"  “{quotes}” ({attribution(claim)}, {place})")
     if len(explanations) > limit:
         lines.append(f"({len(explanations) - limit} more. Narrow them with `about`.)")
     return "\n".join(lines) or "No quote backs that: the page doesn't say it."

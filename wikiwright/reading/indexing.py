@@ -1,10 +1,14 @@
 """What the index keeps of an article."""
 
+import re
+
 from wikiwright.ledger.page_index import Entry, Fact, Listing
 from wikiwright.names import fold
 from wikiwright.reading.article import Article
 from wikiwright.reading.words import searchable
 from wikiwright.vault.markup import WIKILINK
+
+_DATED = re.compile(r"^(?:(?:Until )?\d{4}-\d\d|Formerly): ")
 
 
 def index_entry(article: Article, stamp: str, modified: int) -> Entry:
@@ -23,9 +27,11 @@ def index_entry(article: Article, stamp: str, modified: int) -> Entry:
         fields={(fold(field), fold(value)) for field, value in values},
         links=article.links(),
         facts=[
-            (fact, searchable(fact.text), page_words, _setting(fact))
+            (fact, _passage(fact, article), searchable(fact.text), page_words, _setting(fact))
             for fact in (summary, *article.facts())
         ],
+        aliases=article.aliases,
+        is_private=article.is_private,
     )
 
 
@@ -36,6 +42,15 @@ def describe_infobox(infobox: dict[str, list[str]]) -> str:
         for field, values in infobox.items()
         if field not in ("kind", "tags") and (field, values) != ("type", ["thing"])
     )
+
+
+def _passage(fact: Fact, article: Article) -> str:
+    """Without the date that opens a list's item, and with the name that a note may leave out."""
+    text = _DATED.sub("", fact.text)
+    if fact.kind == "infobox":
+        return f"{article.title}, {text}" if ";" in text else ""
+    is_alone = fact.sources or article.title.casefold() in text.casefold()
+    return text if is_alone else f"{article.title}: {text}"
 
 
 def _types(infobox: dict[str, list[str]]) -> list[str]:

@@ -1,18 +1,24 @@
 """Search results from the ledger: what was said, or held back, and is in no article."""
 
-from dataclasses import dataclass, field
+import sqlite3
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import psycopg
-
 from wikiwright.errors import WikiwrightError
+from wikiwright.ledger import search
 from wikiwright.ledger.database import Connection
-from wikiwright.ledger.search import HeldTopic, Passage, search_held, search_transcripts
+from wikiwright.ledger.page_index import drop_index
+from wikiwright.ledger.search import HeldTopic, Passage
+from wikiwright.ledger.transcript_index import TranscriptIndex, open_transcript_index
+from wikiwright.reading.ledger_link import LedgerLink
 from wikiwright.reading.lookup import Hit
 from wikiwright.reading.replies import hits_text, one_line
-from wikiwright.reading.words import keywords
-from wikiwright.servers import open_ledger
-from wikiwright.settings import load_settings
+from wikiwright.reading.wiki import Wiki
+from wikiwright.reading.words import around, keywords, phrases, searchable
+
+_PASSAGE_CHARACTERS = 230
+# Some of the best may turn out to be private.
+_SPARE_HITS = 5
 
 
 @dataclass(frozen=True)
@@ -23,13 +29,55 @@ class LedgerHits:
     problem: str | None = None
 
 
-def search_ledger(conn: Connection, text: str, limit: int) -> LedgerHits:
-    words = keywords(text)
-    return LedgerHits(search_held(conn, words, limit), search_transcripts(conn, words, limit))
+def search_ledger(conn: Connection, wiki: Wiki, text: str, limit: int) -> LedgerHits:
+    words, blinds = keywords(text), wiki.blinds
+    among = None
+    if blinds.only_pages is not None:
+        projects = search.conversation_projects(conn)
+        among = [id for id, project in projects.items() if blinds.shows_transcript(id, project)]
+    update_transcript_index(conn, wiki.vault)
+    with open_transcript_index(wiki.vault) as index:
+        asked = phrases(index, words, loosely=True)
+        ids = index.search(asked, limit * (_SPARE_HITS if blinds else 1), among)
+    shown = [
+        replace(passage, title=blinds.title(passage.title), text=excerpt)
+        for passage in search.read_passages(conn, ids)
+        if blinds.shows_transcript(passage.conversation, passage.project)
+        and not blinds.privacy.is_named_in(passage.text)
+        and (excerpt := around(passage.text, asked, _PASSAGE_CHARACTERS))
+    ]
+    # A held topic has no page to say where it came from.
+    held = [] if blinds else search.search_held(conn, words, limit)
+    return LedgerHits(held, shown[:limit])
 
 
-def search_text(articles: list[Hit], hits: LedgerHits) -> str:
-    lines = [hits_text(articles)]
+def update_transcript_index(conn: Connection, vault: Path) -> None:
+    try:
+        with open_transcript_index(vault) as index:
+            _update(conn, index)
+    except sqlite3.DatabaseError:
+        # It is only a copy, so a damaged one is simply rebuilt.
+        drop_index(vault)
+        with open_transcript_index(vault) as index:
+            _update(conn, index)
+
+
+def _update(conn: Connection, index: TranscriptIndex) -> None:
+    """Messages are only ever appended, and `forget` drops the index."""
+    if index.digest() == (digest := search.transcripts_digest(conn)):
+        return
+    with index.updating(digest) as indexed:
+        digests = search.conversation_digests(conn)
+        known = {id: indexed.get(id, ("", 0)) for id in digests}
+        ends = {id: end for id, (was, end) in known.items() if was != digests[id]}
+        for id, conversation, position, role, text in search.messages_from(conn, dict(ends)):
+            index.add(id, conversation, role, searchable(text))
+            ends[conversation] = max(ends[conversation], position + 1)
+        index.note_ends((id, digests[id], end) for id, end in ends.items())
+
+
+def search_text(articles: list[Hit], hits: LedgerHits, notice: str = "") -> str:
+    lines = [hits_text(articles), *([f"({notice})"] if notice else [])]
     if hits.problem:
         lines.append(f"(The transcripts were not searched. {hits.problem})")
     if hits.held:
@@ -37,22 +85,30 @@ def search_text(articles: list[Hit], hits: LedgerHits) -> str:
     if hits.transcripts:
         lines.append("In the transcripts:")
     for passage in hits.transcripts:
-        place = " ".join(filter(None, (passage.date, f"conv:{passage.conversation}")))
+        place = " ".join(filter(None, (passage.date, reference(passage))))
         lines.append(f"- {place} {one_line(passage.title)}")
         lines.append(f"  {passage.role}: {one_line(passage.text)}")
     return "\n".join(lines)
 
 
-def search_if_available(vault: Path, text: str, limit: int) -> LedgerHits:
-    """Searches the ledger that this home has for the vault. It never makes one."""
-    settings = load_settings(vault=vault)
-    was_run_here = (vault / ".git" / "wikiwright-ledger").exists() and any(
-        settings.home.glob("servers/postgres-*")
-    )
-    if not (settings.database_url or was_run_here):
-        return LedgerHits()
+def reference(passage: Passage) -> str:
+    return f"conv:{passage.conversation}#{passage.message}"
+
+
+def search_if_available(link: LedgerLink, wiki: Wiki, text: str, limit: int) -> LedgerHits:
     try:
-        with open_ledger(settings) as pool, pool.connection() as conn:
-            return search_ledger(conn, text, limit)
-    except (WikiwrightError, psycopg.OperationalError) as error:
+        with link.connection() as conn:
+            return search_ledger(conn, wiki, text, limit) if conn else LedgerHits()
+    except WikiwrightError as error:
         return LedgerHits(problem=one_line(str(error)))
+
+
+def unverified_lines(link: LedgerLink, wiki: Wiki, question: str) -> list[str]:
+    """For a context pack that the articles leave thin."""
+    hits = search_if_available(link, wiki, question, limit=8)
+    if hits.problem:
+        return [f"(The transcripts were not searched. {hits.problem})"]
+    return [
+        f"- {' '.join(filter(None, (p.date, reference(p), p.role)))}: {one_line(p.text)}"
+        for p in hits.transcripts
+    ]

@@ -7,8 +7,10 @@ from datetime import UTC, datetime
 from wikiwright.errors import WikiwrightError
 from wikiwright.ledger.page_index import Fact
 from wikiwright.names import fold
+from wikiwright.reading.ranking import BEARS_ON_IT, Meanings, rank_by_meaning
+from wikiwright.reading.relevance import match_facts
 from wikiwright.reading.wiki import Wiki
-from wikiwright.reading.words import keywords, phrases
+from wikiwright.reading.words import keywords
 
 _FACTS_PER_RESULT = 30  # how many matching facts are weighed for each result wanted
 
@@ -56,11 +58,16 @@ class Change:
     changed: str
 
 
-def search(wiki: Wiki, text: str, limit: int = 10) -> list[Hit]:
-    """Articles ranked by their best sentences, after the one that `text` names."""
+def search(wiki: Wiki, text: str, limit: int = 10) -> tuple[list[Hit], str]:
+    """Articles ranked by their best sentences, after the one that `text` names; and any notice."""
     scores: dict[str, float] = {}
     best: dict[str, Fact] = {}
-    for fact, score in wiki.index.search(phrases(*keywords(text)), limit * _FACTS_PER_RESULT):
+    meanings = (
+        rank_by_meaning(wiki, text, limit * _FACTS_PER_RESULT) if keywords(text) else Meanings()
+    )
+    related = {fact: score for fact, score in meanings.scores.items() if score >= BEARS_ON_IT}
+    matched = match_facts(wiki, text, Meanings(related), limit * _FACTS_PER_RESULT)
+    for fact, score in sorted(matched.items(), key=lambda item: -item[1]):
         # Further matches count for little, so that a long page doesn't win by length.
         scores[fact.stem] = scores[fact.stem] + score / 20 if fact.stem in scores else score
         if fact.stem not in best or best[fact.stem].kind == "infobox":
@@ -70,7 +77,8 @@ def search(wiki: Wiki, text: str, limit: int = 10) -> list[Hit]:
         best.setdefault(named, wiki.index.facts_of([named])[0])
     stems = sorted(scores, key=lambda stem: -scores[stem])[:limit]
     pages = wiki.index.listings(stems)
-    return [Hit(stem, pages[stem].title, best[stem].section, best[stem].text) for stem in stems]
+    hits = [Hit(stem, pages[stem].title, best[stem].section, best[stem].text) for stem in stems]
+    return hits, meanings.notice
 
 
 def query(wiki: Wiki, conditions: Sequence[str], limit: int = 50, offset: int = 0) -> Matches:

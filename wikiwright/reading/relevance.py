@@ -1,4 +1,4 @@
-"""Which facts bear on a question: resolve names, search, then walk the links."""
+"""Which facts bear on a question: by names, words and meaning, and then along the links."""
 
 import heapq
 from collections import defaultdict
@@ -7,10 +7,15 @@ from typing import TypeVar
 
 from wikiwright.ledger.page_index import Fact
 from wikiwright.names import fold
+from wikiwright.reading.ranking import BEARS_ON_IT, Meanings
 from wikiwright.reading.wiki import Wiki
 from wikiwright.reading.words import keywords, name_candidates, names_a_subject, phrases
 
-_SEARCH_HITS = 200
+SEARCH_HITS = 200
+# The share of a match that its words decide. The rest goes by meaning.
+_BY_WORDS = 0.4
+# On a ranker's scale.
+_UNRELATED, _FAINTLY_RELATED = 0.25, 0.4
 _PAGES_WALKED = 24  # at each hop
 _PAGES_READ = 60
 _HOPS = 2
@@ -28,19 +33,48 @@ _Key = TypeVar("_Key")
 def unknown_words(wiki: Wiki, question: str) -> list[str]:
     """The subjects in the question that no article mentions."""
     subjects = filter(names_a_subject, keywords(question))
-    return [word for word in subjects if not wiki.index.mentions(phrases(word))]
+    return [word for word in subjects if not wiki.index.mentions(phrases(wiki.index, [word]))]
 
 
-def rank_facts(wiki: Wiki, question: str) -> list[Fact]:
-    """Most relevant first. Empty when no article mentions any subject of the question."""
-    words = keywords(question)
-    named = set(wiki.index.named(map(fold, name_candidates(question))).values())
-    subjects = [word for word in words if names_a_subject(word)]
-    if not named and subjects and not wiki.index.mentions(phrases(*subjects)):
-        return []
-    hits = wiki.index.search(phrases(*words), _SEARCH_HITS)
+def match_facts(wiki: Wiki, text: str, meanings: Meanings, limit: int) -> dict[Fact, float]:
+    """Scores up to 1, by words and by meaning together."""
+    hits = wiki.index.search(phrases(wiki.index, keywords(text), loosely=True), limit)
     # The root keeps one rare word from drowning the facts that match a common one.
-    matched = {fact: (score / hits[0][1]) ** 0.5 for fact, score in hits}
+    by_words = {fact: (score / hits[0][1]) ** 0.5 for fact, score in hits}
+    best = max(meanings.scores.values(), default=0)
+    if best <= _UNRELATED:
+        return by_words
+    by_meaning = {
+        fact: (score - _UNRELATED) / (best - _UNRELATED)
+        for fact, score in meanings.scores.items()
+        if score > _UNRELATED
+    }
+    fused = {
+        fact: _BY_WORDS * by_words.get(fact, 0) + (1 - _BY_WORDS) * by_meaning.get(fact, 0)
+        for fact in by_words | by_meaning
+    }
+    top = max(fused.values())
+    return {fact: score / top for fact, score in fused.items()}
+
+
+def is_on_file(wiki: Wiki, question: str, meanings: Meanings) -> bool:
+    """A word in common is enough only if it is all that can be gone by, or all that was asked."""
+    best = max(meanings.scores.values(), default=0)
+    subjects = [word for word in keywords(question) if names_a_subject(word)]
+    # A prefix or a slip is trusted where it leads to what the ranker half agrees with.
+    loosely = best >= _FAINTLY_RELATED
+    known = [w for w in subjects if wiki.index.mentions(phrases(wiki.index, [w], loosely))]
+    if not meanings.is_known:
+        return best >= BEARS_ON_IT or bool(known) or not subjects
+    return best >= BEARS_ON_IT or (bool(known) and (known == subjects or loosely))
+
+
+def rank_facts(wiki: Wiki, question: str, meanings: Meanings) -> list[Fact]:
+    """Most relevant first. Empty when nothing on file bears on the question."""
+    named = set(wiki.index.named(map(fold, name_candidates(question))).values())
+    if not named and not is_on_file(wiki, question, meanings):
+        return []
+    matched = match_facts(wiki, question, meanings, SEARCH_HITS)
 
     pages = dict.fromkeys(sorted(named), 1.0)
     sources: dict[str, float] = defaultdict(float)

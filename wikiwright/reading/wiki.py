@@ -2,23 +2,28 @@
 
 import hashlib
 import marshal
+import os
 import re
 import sqlite3
 import stat
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from wikiwright.errors import WikiwrightError
+from wikiwright.ledger import vectors
 from wikiwright.ledger.page_index import Fact, PageIndex, drop_index, index_path, open_index
-from wikiwright.names import fold
+from wikiwright.ledger.word_index import Phrase
+from wikiwright.names import fold, stable_id
 from wikiwright.reading.article import Article, parse_article
 from wikiwright.reading.indexing import index_entry
+from wikiwright.reading.scope import EVERYTHING, Blinds, Scope, blinds_for
 from wikiwright.reading.words import is_filler, searchable
 from wikiwright.vault.folders import page_files
 from wikiwright.vault.markup import UNSPACED
+from wikiwright.vault.privacy import is_marked_private, marked_conversations
 
 _MOST_NAMING = 50
 
@@ -39,6 +44,8 @@ class Wiki:
     index: PageIndex
     # By stem: the path inside `articles/`, without its ending.
     places: Mapping[str, str]
+    scope: Scope
+    blinds: Blinds
 
     def find(self, name: str) -> str | None:
         """The stem that a title, stem or alias names. A name is looked up, never used as a path."""
@@ -56,7 +63,7 @@ class Wiki:
         words = r"\s+".join(map(re.escape, name.split()))
         whole = re.compile(rf"(?<![^\W{UNSPACED}]){words}(?![^\W{UNSPACED}])", re.IGNORECASE)
         # A word such as "The" has its capital from opening a sentence.
-        phrases = [] if is_filler(name) else [searchable(name)]
+        phrases = [] if is_filler(name) else [Phrase(searchable(name))]
         return [
             fact
             for fact, _ in self.index.search(phrases, _MOST_NAMING)
@@ -91,27 +98,39 @@ class Wiki:
         article = _load(self.vault, place)
         if article is None:
             raise WikiwrightError(f"articles/{place}.md can't be read. Check its permissions.")
-        return article
+        return self.blinds.apply(article) if self.blinds else article
 
 
 @contextmanager
-def open_wiki(vault: Path) -> Iterator[Wiki]:
-    """Open one for each operation: that is what makes a hand edit show at once."""
+def open_wiki(vault: Path, scope: Scope = EVERYTHING) -> Iterator[Wiki]:
+    """Open one for each operation: that is what makes a hand edit show at once.
+
+    A scope that hides anything has an index of its own, in which the rest never was.
+    """
     files = _scan(vault)
     try:
         try:
-            _refresh(vault, files)
+            part, blinds = _prepare(vault, scope, files)
         except sqlite3.DatabaseError:
             # The index is only a copy, so a damaged or outdated one is simply rebuilt.
             drop_index(vault)
-            _refresh(vault, files)
-        with open_index(vault) as index:
-            yield Wiki(vault, index, {stem: stamp[-1] for stem, stamp in files.items()})
+            part, blinds = _prepare(vault, scope, files)
+        with open_index(vault, part) as index:
+            places = {stem: stamp[-1] for stem, stamp in files.items()}
+            yield Wiki(vault, index, places, scope, blinds)
     except sqlite3.DatabaseError as error:
         raise WikiwrightError(
             f"The search index can't be used ({error}). Check that the disk has room, and delete "
             f"{index_path(vault)}: it is rebuilt by itself."
         ) from error
+
+
+def forget_in_indexes(vault: Path) -> None:
+    """Leaves in them nothing of what the vault and the ledger no longer hold."""
+    drop_index(vault)
+    if (store := index_path(vault, "vectors")).exists():
+        with open_wiki(vault) as wiki:
+            vectors.keep_only(store, wiki.index.passages()[1])
 
 
 def _scan(vault: Path) -> dict[str, _Stamp]:
@@ -134,19 +153,62 @@ def _scan(vault: Path) -> dict[str, _Stamp]:
     return files
 
 
-def _refresh(vault: Path, stamps: dict[str, _Stamp]) -> None:
-    # Format 2 writes equal values as equal bytes, and is several times faster than repr.
-    digest = hashlib.sha256(marshal.dumps(stamps, 2)).hexdigest()
+def _prepare(vault: Path, scope: Scope, stamps: dict[str, _Stamp]) -> tuple[str, Blinds]:
+    """Returns the part of the index that the scope reads, and what it hides."""
+    digest = _digest(stamps)
     with open_index(vault) as index:
-        if index.digest() == digest:
-            return
-        with index.updating(digest) as indexed:
-            for stem, stamp in indexed.items():
-                if str(stamps.get(stem)) != stamp:
-                    index.remove(stem)
-            for stem, found in stamps.items():
-                if indexed.get(stem) != str(found) and (article := _load(vault, found[-1])):
-                    index.add(index_entry(article, str(found), modified=found[0]))
+        _refresh(vault, index, stamps, digest, Blinds())
+        if scope == EVERYTHING:
+            return "", Blinds()
+        if not scope.private:
+            _refresh_sources(vault, index, digest)
+        blinds = blinds_for(scope, index, marked_conversations(vault))
+    if not blinds:
+        return "", blinds
+    with open_index(vault, part := stable_id(scope)) as index:
+        _refresh(vault, index, stamps, digest + blinds.signature, blinds)
+    return part, blinds
+
+
+def _digest(stamps: dict[str, _Stamp] | dict[str, int]) -> str:
+    # Format 2 writes equal values as equal bytes, and is several times faster than repr.
+    return hashlib.sha256(marshal.dumps(stamps, 2)).hexdigest()
+
+
+def _refresh(
+    vault: Path, index: PageIndex, stamps: dict[str, _Stamp], digest: str, blinds: Blinds
+) -> None:
+    if index.digest() == digest:
+        return
+    signature = blinds.signature
+    wanted = {stem: f"{found}{signature}" for stem, found in stamps.items() if blinds.shows(stem)}
+    with index.updating(digest) as indexed:
+        for stem, stamp in indexed.items():
+            if wanted.get(stem) != stamp:
+                index.remove(stem)
+        for stem, stamp in wanted.items():
+            if indexed.get(stem) != stamp and (article := _load(vault, stamps[stem][-1])):
+                shown = blinds.apply(article) if blinds else article
+                index.add(index_entry(shown, stamp, modified=stamps[stem][0]))
+
+
+def _refresh_sources(vault: Path, index: PageIndex, digest: str) -> None:
+    """A source page may say that its conversation is private."""
+    stamps = {}
+    with suppress(FileNotFoundError), os.scandir(vault / "sources") as entries:
+        for entry in (entry for entry in entries if entry.name.endswith(".md")):
+            with suppress(FileNotFoundError):
+                stamps[entry.name[:-3]] = entry.stat().st_ctime_ns
+    if index.sources_digest() == (sources_digest := _digest(stamps)):
+        return
+    with index.updating(digest):
+        known, changed = index.source_stamps(), []
+        for id, stamp in stamps.items():
+            if known.get(id) != stamp and _is_text(id):
+                with suppress(FileNotFoundError, IsADirectoryError):
+                    text = (vault / "sources" / f"{id}.md").read_text("utf-8", errors="replace")
+                    changed.append((id, stamp, is_marked_private(text)))
+        index.note_sources(changed, known.keys() - stamps.keys(), sources_digest)
 
 
 def _is_text(file_name: str) -> bool:

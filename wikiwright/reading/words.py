@@ -1,11 +1,26 @@
 """The words of a question that are worth searching for."""
 
 import re
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from unicodedata import normalize
 
+from wikiwright.ledger.word_index import Phrase, WordIndex
 from wikiwright.vault.markup import UNSPACED
 
 _MAX_WORDS = 64
-_WORD = re.compile(r"[^\W_]+(?:[.,-]\d+)*")
+_SHORTEST_PREFIX, _SHORTEST_TYPO = 3, 5
+_LONGEST_PARTICLE = 3
+_MOST_SPELLINGS, _MOST_HITS = 20, 100
+_STEM_LETTERS = 5
+# As in C++ and C#. The tokenizer would drop them.
+_SIGN = re.compile(r"(?<=[A-Za-z])(?:\+\+|[#♯])(?![A-Za-z#+])")
+_WORD = re.compile(
+    rf"[^\W_](?:[^\W_]|[\u0300-\u036f\u0900-\u0dff])*(?:[.,-]\d+)*(?:{_SIGN.pattern})?"
+)
+_HANGUL = re.compile(r"[가-힣]+")
+# A Korean particle follows a Latin name with no space.
+_AFTER_LATIN = re.compile(r"(?<=[A-Za-z0-9+#])(?=[가-힣])")
 
 _FILLER_WORDS = """
     a about after again all also am an and any anything are as at be been before being both but by
@@ -23,52 +38,23 @@ _GENERAL_WORDS = """
     old own owned play prefer recommend say size sort still suggest take thing time type use used
     using usually want year years
 """
-# Everyday words for one idea, and irregular forms that stemming can't join.
-_RELATED_WORDS = """
-    afford affordable cheap expensive budget price cost paid pay spend spent
-    buy bought purchase
-    sell sold
-    make made
-    build built
-    write wrote written
-    teach taught
-    drive drove driven
-    ride rode
-    eat ate
-    keep kept
-    break broke broken
-    grow grew grown
-    choose chose chosen picked
-    favourite favorite
-    dislike hate
-    job career employer
-    child children kid
-    mother mum mom
-    father dad
-    trip travel holiday vacation
-    allergy allergic
-    car vehicle
-    app software
-    pet animal
-    food dish recipe
-    film movie
-    book novel author
-    music musician album song band
-"""
 _FILLER = frozenset(_FILLER_WORDS.split())
 _GENERAL = frozenset(_GENERAL_WORDS.split())
-_RELATED = {word: line.split() for line in _RELATED_WORDS.splitlines() for word in line.split()}
 
 
 def searchable(text: str) -> str:
     """In scripts written without spaces, each character is indexed as a word."""
-    return text if text.isascii() else re.sub(f"[{UNSPACED}]", r" \g<0> ", text)
+    if not text.isascii():
+        text = re.sub(f"[{UNSPACED}]", r" \g<0> ", _AFTER_LATIN.sub(" ", normalize("NFKC", text)))
+    return _SIGN.sub(lambda sign: "plusplus" if sign[0] == "++" else "sharp", text)
 
 
 def content_words(text: str) -> list[str]:
     """The text's words without filler. Filler stays when there is nothing else, as in "The Who"."""
     words = []
-    for part in re.split(f"([{UNSPACED}]+)", text.lower()):
+    for part in re.split(
+        f"([{UNSPACED}]+)", _AFTER_LATIN.sub(" ", normalize("NFKC", text)).lower()
+    ):
         if re.match(f"[{UNSPACED}]", part):
             words += [part[start : start + 2] for start in range(max(len(part) - 1, 1))]
         else:
@@ -88,10 +74,65 @@ def names_a_subject(word: str) -> bool:
     return word not in _GENERAL and word not in _FILLER
 
 
-def phrases(*words: str) -> list[str]:
-    """The words and their relatives, as the index takes them."""
-    related = (relative for word in words for relative in _RELATED.get(word) or _forms(word))
-    return [searchable(word) for word in dict.fromkeys(related)]
+def phrases(index: WordIndex, words: Iterable[str], loosely: bool = False) -> list[Phrase]:
+    """The words as the index has them. `loosely`, one that it lacks may be a prefix or a typo."""
+    return list(dict.fromkeys(p for word in words for p in _phrases(index, word, loosely)))
+
+
+def around(text: str, asked: Sequence[Phrase], length: int) -> str:
+    """The stretch of a text in which most of the phrases stand, word for word."""
+    text = " ".join(normalize("NFC", text).split())
+    starts = (re.sub(r"plusplus|sharp$| ", "", phrase.text)[:_STEM_LETTERS] for phrase in asked)
+    pattern = "|".join(re.escape(start) for start in starts if start)
+    hits = list(islice(re.finditer(pattern, text, re.IGNORECASE), _MOST_HITS)) if pattern else []
+
+    def variety(first: re.Match[str]) -> int:
+        return len({h[0].lower() for h in hits if 0 <= h.start() - first.start() < length * 0.7})
+
+    start = max(0, max(hits, key=variety).start() - length // 4) if hits else 0
+    start = text.rfind(" ", max(0, start - _STEM_LETTERS * 4), start) + 1 or start if start else 0
+    end = start + length
+    return "…" * bool(start) + text[start:end] + "…" * (end < len(text))
+
+
+def _phrases(index: WordIndex, word: str, loosely: bool) -> list[Phrase]:
+    if _HANGUL.fullmatch(word):
+        return _korean(index, word)
+    exact = [Phrase(searchable(form)) for form in _forms(word)]
+    if not loosely or len(word) < _SHORTEST_PREFIX or not word.isalpha() or index.mentions(exact):
+        return exact
+    if index.mentions(prefix := [Phrase(word, is_prefix=True)]):
+        return prefix
+    return _near_spellings(index, word) if len(word) >= _SHORTEST_TYPO else exact
+
+
+def _korean(index: WordIndex, word: str) -> list[Phrase]:
+    """Particles are joined to their noun, so the longest opening that the index has is taken."""
+    for length in range(len(word), max(len(word) - _LONGEST_PARTICLE, 1) - 1, -1):
+        # One syllable opens many words, and so must be all of the noun.
+        longest = 2 if length == 1 else length + _LONGEST_PARTICLE
+        if (length > 1 or len(word) <= 2) and (
+            terms := index.terms_from(word[:length], 1, longest)
+        ):
+            return [Phrase(term) for term in terms[:_MOST_SPELLINGS]]
+    return [Phrase(word)]
+
+
+def _near_spellings(index: WordIndex, word: str) -> list[Phrase]:
+    """One slip, though not in the first letter. The index holds stems, so the word's is taken."""
+    # Imported here: only a miss needs them.
+    import snowballstemmer
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    stem = snowballstemmer.stemmer("porter").stemWord(word)
+    terms = index.terms_from(stem[0], len(stem) - 1, len(word) + 1)
+    near = (
+        process.extract(form, terms, scorer=OSA.distance, score_cutoff=1) for form in (stem, word)
+    )
+    # A query is stemmed too, and a stem's stem may be shorter still.
+    stems = (term for found in near for term, _, _ in found)
+    return [Phrase(s, is_prefix=not index.mentions([Phrase(s)])) for s in stems] or [Phrase(word)]
 
 
 def _forms(word: str) -> list[str]:

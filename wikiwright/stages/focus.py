@@ -23,7 +23,7 @@ _PRONOUN = re.compile(r"\b(?:[Ii]ts?)\b")
 
 def may_split(outline: Outline, heading: str, limits: Upkeep) -> bool:
     record = outline.record
-    if record.page_kind == ME:
+    if record.page_kind == ME or record.is_private:
         return False
     was_split = any(record.sections[child.section] == heading for child in record.children)
     # The owner's merge is not to be undone.

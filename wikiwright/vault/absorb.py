@@ -14,6 +14,7 @@ from wikiwright.vault.locate import Found, Sought, locate
 from wikiwright.vault.markup import clean
 from wikiwright.vault.own_page import read_own_page, yield_to_titles
 from wikiwright.vault.page import CLOSING_KEYS, HISTORY, MEMBERS, SEE_ALSO, STUB, Page, parse_page
+from wikiwright.vault.privacy import PRIVATE
 from wikiwright.vault.record import OWNER, Record
 from wikiwright.vault.sentences import Sentence, fields_of, sentences_of
 
@@ -170,6 +171,7 @@ def _absorb_properties(record: Record, page: Page, sentences: list[Sentence], in
         elif shown := fields_of(record, sentences).get(name):
             owner.dropped_values.append((name, shown.value))
     owner.properties = sorted(theirs - {"aliases"})
+    owner.made_public = values.get(PRIVATE) is False
     if "type" in theirs and values["type"] and isinstance(values["type"], str):
         record.type = clean(values["type"])
         if record.type.casefold() in ("person", "project"):

@@ -17,8 +17,8 @@ from wikiwright.vault.normalizer import leave_as_written, normalize
 from wikiwright.vault.operations import add_alias, apply, new_record, retitle, title_for
 from wikiwright.vault.page import decode
 from wikiwright.vault.policy import Policy, parsed_policy, read_meta_pages
+from wikiwright.vault.privacy import DECISIONS_PATH
 from wikiwright.vault.record import (
-    DECISIONS_PATH,
     Decisions,
     Record,
     View,

@@ -13,6 +13,7 @@ Kind = Literal["thing", "person", "domain", "project", "standard"]
 Style = Literal["list", "dated"]
 
 LEAD = ""  # the heading of an article's opening section
+ENTRY = "entry"  # the origin of a claim that was entered directly, with no conversation
 
 
 class Frozen(BaseModel):

@@ -35,7 +35,7 @@ _SCAFFOLDING = re.compile(
 )
 # The format's own properties, and those that change how Obsidian treats a page.
 _RESERVED_FIELDS = {
-    *("", "type", "kind", "aliases", "alias"),
+    *("", "type", "kind", "aliases", "alias", "private"),
     *("tags", "tag", "cssclasses", "cssclass", "publish", "permalink"),
 }
 

@@ -1,10 +1,11 @@
-"""An article's past, from git."""
+"""The vault's past, from git."""
 
+from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 
-from wikiwright.vault.record import page_path
+from wikiwright.vault.record import RECORDS_FOLDER, Record, page_path
 from wikiwright.vault.repository import Repository
 
 
@@ -31,6 +32,41 @@ def pages_changed_since(vault: Path, commit: str) -> tuple[list[str], list[str]]
         path = [next(fields) for _ in range(2 if status.startswith("R") else 1)][-1]
         (made if status == "A" else changed).append(Path(path).stem.replace("_", " "))
     return sorted(made, key=str.casefold), sorted(changed, key=str.casefold)
+
+
+def note_run(vault: Path, commit: str | None) -> None:
+    """`commit` is where the vault stood before an import that brought something new."""
+    (Repository(vault).work_dir / "last-run").write_text(commit or "")
+
+
+def last_run(vault: Path) -> str | None:
+    repository = Repository(vault)
+    with suppress(FileNotFoundError):
+        return repository.resolve((repository.work_dir / "last-run").read_text() or "HEAD")
+    return None
+
+
+def commit_before(vault: Path, day: date) -> str:
+    """The last one before that day began here, or else the first of all."""
+    run = Repository(vault).run
+    # Git takes a date before 1970 or after 2099 for the present.
+    day = min(max(day, date(1971, 1, 1)), date(2099, 1, 1))
+    found = run("rev-list", "-1", "--first-parent", f"--before={day} 00:00:00", "HEAD")
+    return found or run("rev-list", "--max-parents=0", "HEAD").split()[-1]
+
+
+def records_changed_since(vault: Path, commit: str) -> list[tuple[Record | None, Record | None]]:
+    """Each as it was, and as it is."""
+    repository = Repository(vault)
+    paths = repository.changed_paths(commit, RECORDS_FOLDER)
+    old, new = (
+        [
+            Record.model_validate_json(blob) if blob else None
+            for blob in repository.read_files(at, paths)
+        ]
+        for at in (commit, "HEAD")
+    )
+    return list(zip(old, new, strict=True))
 
 
 def revisions(vault: Path, place: str, limit: int = 50) -> list[Revision]:

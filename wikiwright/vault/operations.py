@@ -25,7 +25,7 @@ from wikiwright.vault.edits import (
 from wikiwright.vault.errors import RefusedError
 from wikiwright.vault.index import Index
 from wikiwright.vault.markup import clean, inert
-from wikiwright.vault.record import Entry, Record
+from wikiwright.vault.record import Record
 from wikiwright.vault.rewording import reword
 from wikiwright.vault.sentences import sentences_of
 from wikiwright.vault.stems import free_title, safe_title, stem_key, stem_of
@@ -163,5 +163,4 @@ def _add_claim(record: Record, operation: AddClaim) -> None:
     record.sections.setdefault(
         operation.section, _RESERVED_HEADINGS.get(heading.casefold(), heading)
     )
-    record.sent.pop(claim.id, None)
-    record.claims[claim.id] = Entry(claim=claim, section=operation.section)
+    record.add(claim, operation.section)

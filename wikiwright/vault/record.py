@@ -1,8 +1,9 @@
 """`.wikiwright/`: what each article rests on, and what its owner decided."""
 
 import hashlib
+import json
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import Literal, Self, TypeVar
@@ -11,12 +12,12 @@ from pydantic import BaseModel, Field, ValidationError
 
 from wikiwright.domain.pages import PageKind, page_kind
 from wikiwright.errors import WikiwrightError
-from wikiwright.names import stable_id
-from wikiwright.vault.edits import Claim, Kind, Recheck, Reword, SetField, Signal, Style
+from wikiwright.names import fold, stable_id
+from wikiwright.vault.edits import ENTRY, Claim, Kind, Recheck, Reword, SetField, Signal, Style
+from wikiwright.vault.privacy import DECISIONS_PATH, PRIVATE
 
 FORMAT_VERSION = 1
 FORMAT_PATH = ".wikiwright/format.json"
-DECISIONS_PATH = ".wikiwright/decisions.json"
 RECORDS_FOLDER = ".wikiwright/articles"
 OWNER = "owner"  # stands for the later claim, when the owner moved a sentence to History
 
@@ -98,6 +99,8 @@ class Owner(BaseModel):
     ordered_sections: bool = False
     removed_stub: bool = False
     removed_tags: bool = False
+    # Their `private` property is false.
+    made_public: bool = False
     # They deleted or folded the page, and it comes back only if they write it.
     unwanted: bool = False
     aliases: list[str] = []
@@ -194,7 +197,7 @@ class Record(Stored):
         claims = [entry.claim for entry in self.claims.values()]
         if kind not in ("person", "thing") or not claims or self.owner.made_page:
             return kind
-        if all(claim.role == "assistant" for claim in claims):
+        if all(claim.role == "assistant" and claim.source.origin != ENTRY for claim in claims):
             return "topic"
         # A novelist is a person, but not one of the user's people.
         return "thing" if all(claim.tie == "named" for claim in claims) else kind
@@ -205,6 +208,10 @@ class Record(Stored):
         return any(entry.claim.area for entry in self.claims.values())
 
     @property
+    def is_private(self) -> bool:
+        return PRIVATE in self.owner.properties and not self.owner.made_public
+
+    @property
     def is_unwanted(self) -> bool:
         # Without the flag, a deleted page is known by the properties that are kept for its return.
         return not self.has_page and (self.owner.unwanted or bool(self.view.properties))
@@ -213,6 +220,10 @@ class Record(Stored):
     def is_owners_alone(self) -> bool:
         """A page of the owner's making that no claim has landed on. It is left as it is."""
         return self.owner.made_page and not self.claims and not self.view.properties
+
+    def add(self, claim: Claim, section: str) -> None:
+        self.sent.pop(claim.id, None)
+        self.claims[claim.id] = Entry(claim=claim, section=section)
 
 
 class Review(BaseModel):
@@ -229,6 +240,8 @@ class Decisions(Stored):
     reviews: dict[str, Review] = {}
     # Conversation -> why it is no evidence about the user.
     disowned: dict[str, str] = {}
+    # Conversations that are kept from assistants and exports.
+    private: list[str] = []
     # Once they have been made, a missing one is one that the owner deleted.
     has_front_pages: bool = False
 
@@ -275,6 +288,18 @@ def read_records(vault: Path) -> Iterator[Record]:
     for path in record_files(vault):
         if record := read_stored(Record, path):
             yield record
+
+
+def record_named(vault: Path, stem: str, names: Iterable[str] = ()) -> Record | None:
+    """The page's record. Most entities' ids come from a name, which saves a look at each file."""
+    likely = (vault / record_path(stable_id("entity", fold(name))) for name in (*names, stem))
+    line = f'"stem": {json.dumps(stem, ensure_ascii=False)}'.encode()
+
+    def among(paths: Iterable[Path]) -> Record | None:
+        records = (read_stored(Record, path) for path in paths if line in path.read_bytes())
+        return next((r for r in records if r and r.has_page and r.stem == stem), None)
+
+    return among(filter(Path.is_file, likely)) or among(record_files(vault))
 
 
 def read_decisions(vault: Path) -> Decisions:

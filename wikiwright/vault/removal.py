@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from wikiwright.domain.pages import PERSONAL_LIFE
 from wikiwright.names import fold
 from wikiwright.vault.change import Change, Draft
-from wikiwright.vault.edits import LEAD, Claim
+from wikiwright.vault.edits import ENTRY, LEAD, Claim
 from wikiwright.vault.forgotten import Forgotten, name_hash
 from wikiwright.vault.index import Index
 from wikiwright.vault.operations import retitle
@@ -231,6 +231,7 @@ def _owners_claims(draft: Draft) -> set[str]:
         *(*owner.wording, *owner.deleted, *owner.restored, *owner.moved, *struck),
         *(id for id, later in record.superseded.items() if OWNER in later),
         *(id for id, entry in record.claims.items() if entry.claim.tier == "human-reviewed"),
+        *(id for id, entry in record.claims.items() if entry.claim.source.origin == ENTRY),
         *(id for id, found in draft.frame.found.items() if found.markers),
     }
 

@@ -107,6 +107,18 @@ class Repository:
         listed = self.run("diff-tree", "-r", "-z", "--name-only", since, "HEAD", "--", folder)
         return [path for path in listed.split("\0") if path]
 
+    def read_files(self, commit: str, paths: Iterable[str]) -> list[bytes | None]:
+        contents: list[bytes | None] = []
+        try:
+            for path in paths:
+                try:
+                    contents.append(self._git.get_object_data(f"{commit}:{path}")[3])
+                except ValueError:
+                    contents.append(None)
+        finally:
+            self._git.clear_cache()
+        return contents
+
     def last_changes(self, folder: str) -> dict[str, datetime]:
         """When each path was last committed."""
         log = self.run("log", "--format=/%ct", "-z", "--name-only", "--no-renames", "--", folder)

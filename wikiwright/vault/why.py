@@ -20,8 +20,7 @@ from wikiwright.vault.record import (
     digest,
     page_path,
     read_records,
-    read_stored,
-    record_files,
+    record_named,
 )
 from wikiwright.vault.sentences import fields_of, sentences_of
 
@@ -42,23 +41,15 @@ class Explanation:
     reworded_by_owner: bool
     # None of them for what the owner wrote, or corrected beyond its evidence.
     claims: tuple[Claim, ...]
-
-
-def record_with_stem(vault: Path, stem: str) -> Record | None:
-    """Parses only the record that matches."""
-    line = f'"stem": {json.dumps(stem, ensure_ascii=False)}'.encode()
-    for path in record_files(vault):
-        record = read_stored(Record, path) if line in path.read_bytes() else None
-        if record and record.has_page and record.stem == stem:
-            return record
-    return None
+    # The librarian made it of several facts.
+    is_joined: bool = False
 
 
 def find_record(vault: Path, name: str) -> Record:
     """The article with this stem, path, title or alias."""
     is_path = name.startswith("articles/") or name.endswith(".md")
     stem = name.rpartition("/")[2].removesuffix(".md") if is_path else name
-    if record := record_with_stem(vault, stem.replace(" ", "_")):
+    if record := record_named(vault, stem.replace(" ", "_")):
         return record
     keys = {fold(name), fold(stem)}
     named = [r for r in read_records(vault) if r.has_page and keys & set(map(fold, r.names))]
@@ -77,7 +68,7 @@ def explain_page(vault: Path, place: str, about: str = "") -> list[Explanation]:
     The owner's own sentences are given where nothing that is cited matches.
     """
     stem = place.rpartition("/")[2]
-    stored = record_with_stem(vault, stem)
+    stored = record_named(vault, stem)
     record = stored or Record(entity="", title=stem, stem=stem)
     try:
         content = (vault / page_path(place)).read_bytes()
@@ -125,6 +116,7 @@ def explanations(record: Record) -> list[Explanation]:
                     sentence.until,
                     is_reworded,
                     sentence.cited,
+                    any(len(r.claims) > 1 and id in r.claims for r in record.rewordings),
                 )
             )
     return found

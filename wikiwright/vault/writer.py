@@ -20,8 +20,8 @@ from wikiwright.vault.forgotten import Forgotten
 from wikiwright.vault.gate import check_edit
 from wikiwright.vault.index import Index
 from wikiwright.vault.journal import Journal
+from wikiwright.vault.privacy import DECISIONS_PATH
 from wikiwright.vault.record import (
-    DECISIONS_PATH,
     Decisions,
     Record,
     page_path,

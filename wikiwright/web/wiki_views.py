@@ -58,10 +58,10 @@ def history(request: Request) -> Response:
 def search(request: Request) -> Response:
     site, words = site_of(request), request.query_params.get("q", "").strip()
     with open_wiki(site.vault) as wiki:
-        hits = lookup.search(wiki, words, _RESULTS)
-    with site.connection() as conn:
-        ledger = search_ledger(conn, words, _RESULTS)
-    return render(request, "search.html", words=words, hits=hits, ledger=ledger)
+        hits, notice = lookup.search(wiki, words, _RESULTS)
+        with site.connection() as conn:
+            ledger = search_ledger(conn, wiki, words, _RESULTS)
+    return render(request, "search.html", words=words, hits=hits, ledger=ledger, notice=notice)
 
 
 def _changed_lines(patch: str) -> list[str]:

@@ -1,6 +1,6 @@
-"""Withdraws what a conversation said about the user, when it was fiction or someone else's."""
+"""Withdraws claims: an entry, or what a conversation that wasn't the user's said of them."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from wikiwright.vault.change import Change, Draft
 from wikiwright.vault.edits import Claim
@@ -18,10 +18,10 @@ def is_withdrawn(claim: Claim, conversations: Collection[str]) -> bool:
     return is_doubted and claim.source.id in conversations
 
 
-def disown(change: Change, conversations: Collection[str]) -> Removed:
+def withdraw(change: Change, is_chosen: Callable[[Claim], bool]) -> Removed:
     records = list(read_records(change.root))
     claims = (entry.claim for record in records for entry in record.claims.values())
-    removed = Removed([claim for claim in claims if is_withdrawn(claim, conversations)])
+    removed = Removed(list(filter(is_chosen, claims)))
     ids = {claim.id for claim in removed.claims}
     for stored in records:
         verdicts = (by for later in stored.superseded.values() for by in later)

@@ -106,6 +106,8 @@ def _lodged(change: Change, record: Record) -> list[tuple[Record, list[Claim]]]:
             holder = known if entity == first else change.record(entity or "")
             if not holder or not holder.has_page or holder.entity == record.entity:
                 continue
+            if holder.is_private:
+                continue
             claim, owner = holder.claims[id].claim, holder.owner
             if fold(claim.subject) in names and id not in owner.deleted and id not in owner.moved:
                 lodged.setdefault(holder.entity, (holder, []))[1].append(claim)

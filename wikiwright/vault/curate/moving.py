@@ -135,4 +135,5 @@ def opening(change: Change, home: Home) -> Iterator[Draft]:
 
 
 def _is_free(record: Record, ids: Sequence[str]) -> bool:
-    return {*record.owner.moved, *record.owner.deleted}.isdisjoint(ids)
+    """Off a private page, a sentence would be public."""
+    return not record.is_private and {*record.owner.moved, *record.owner.deleted}.isdisjoint(ids)

@@ -96,6 +96,8 @@ def _statements(records: Sequence[Record]) -> set[str]:
 
 def _owners_claims(record: Record, frame: Frame) -> set[str]:
     """Those that they reworded, placed or annotated, or wrote beside."""
+    if record.is_private:
+        return set(record.claims)
     owner = record.owner
     ids = {*owner.wording, *owner.moved, *owner.restored}
     ids |= {id for id, later in record.superseded.items() if OWNER in later}

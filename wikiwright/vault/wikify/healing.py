@@ -63,7 +63,7 @@ class Healer:
 
     def _point(self, record: Record) -> None:
         """What a thing's infobox names has a page, so that a reader can follow the field."""
-        is_due = record.page_kind == "thing" and record.is_shaped
+        is_due = record.page_kind == "thing" and record.is_shaped and not record.is_private
         for shown in fields_of(record, sentences_of(record)).values() if is_due else ():
             name = shown.value
             if (
@@ -120,9 +120,10 @@ class Healer:
 
     def _is_said(self, copy: Entry) -> bool:
         origin = self.change.record(copy.came_from or "")
+        is_shown = origin and origin.has_page and not origin.is_private
         return any(
             claim.statement == copy.claim.statement
-            for sentence in (sentences_of(origin) if origin and origin.has_page else ())
+            for sentence in (sentences_of(origin) if origin and is_shown else ())
             if sentence.state == "current" and sentence.wording is None
             for claim in sentence.claims
         )
@@ -170,7 +171,7 @@ class Healer:
 
     def _relieve_me(self, record: Record) -> None:
         """An outgrown section of About me becomes an area. Its first sentences stay."""
-        if record.page_kind != ME:
+        if record.page_kind != ME or record.is_private:
             return
         change = self.change
         outline = outline_of(record, change.open(record.entity).text or "", change.index)

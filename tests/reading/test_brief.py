@@ -1,0 +1,88 @@
+import pytest
+
+from tests.vault.builders import add, edit, month
+from wikiwright.vault.edits import Describe, Supersede
+
+
+@pytest.fixture(autouse=True)
+def project(wiki):
+    wiki.land(
+        edit(
+            "Tern",
+            add("is", "Tern is the user's tide table app.", chat="a"),
+            add("go", "Tern is written in Go.", "Stack", chat="a"),
+            add("tab", "Never commit generated files.", "Rules", kind="rule", chat="a"),
+            add("csv", "Tern keeps tides in CSV.", "Decisions", kind="decision", chat="a"),
+            add(
+                "db",
+                "Tern keeps tides in SQLite, because CSV was slow.",
+                "Decisions",
+                kind="decision",
+                chat="b",
+                when=3,
+            ),
+            Supersede(claim="csv", by="db", until=month(3)),
+            add("dst", "Times are an hour off in summer.", "Problems and fixes", chat="c"),
+            add("leak", "The cache leaked.", "Problems and fixes", chat="d"),
+            add(
+                "fix",
+                "A size limit ended the leak.",
+                "Problems and fixes",
+                kind="outcome",
+                chat="d",
+            ),
+            Describe(type="project", kind="project"),
+        ),
+        edit(
+            "About me",
+            add("home", "The user lives in Oban.", chat="e"),
+            add("short", "Keep answers short.", "Preferences", kind="rule", chat="e"),
+            Describe(type="about me", kind="domain"),
+        ),
+    )
+
+
+def test_a_projects_brief_sorts_what_holds_from_what_is_over(run):
+    assert run("brief", "Tern").splitlines() == [
+        "# Tern",
+        "type: project",
+        "## About",
+        "- Tern is the user's tide table app.",
+        "## Rules",
+        "- Never commit generated files.",
+        "- Keep answers short.",
+        "## Stack",
+        "- Tern is written in Go.",
+        "## Decisions",
+        "- Tern keeps tides in SQLite, because CSV was slow.",
+        "## Open problems",
+        "- Times are an hour off in summer.",
+        "## Recent changes",
+        "- No longer true. Until 2025-03: Tern keeps tides in CSV.",
+        "- A size limit ended the leak.",
+    ]
+
+
+def test_a_folder_names_its_project_from_any_depth(run, tmp_path):
+    assert run("brief", str(tmp_path / "tern" / "src" / "db")) == run("brief", "Tern")
+    assert run("brief", str(tmp_path / "oolong")) == "Nothing on file about that.\n"
+
+
+def test_without_a_project_it_is_about_the_person(run):
+    text = run("brief")
+
+    assert "Projects: Tern" in text
+    assert "lives in Oban" in text
+    assert "SQLite" not in text
+
+
+def test_what_is_pinned_is_in_it_however_small_the_budget(run, wiki):
+    rules = "".join(f"- Rule number {number} is to be kept.\n" for number in range(200))
+    wiki.replace("Tern", "## Rules\n", f"## Rules\n\n{rules}- Ask before a release. #pin\n")
+
+    text = run("brief", "Tern", "--budget", "300")
+
+    assert len(text.encode()) <= 300
+    assert "## Pinned\n- Ask before a release.\n" in text
+    assert "written in Go" in text
+    assert "More is on file" in text

@@ -1,0 +1,94 @@
+import numpy as np
+import pytest
+
+from wikiwright.reading import meaning, ranking
+
+HERE = "tests.reading.test_ranking"
+
+
+class Thesaurus:
+    def rank(self, question, passages, limit):
+        return [
+            (place, 0.9 if "brew" in question and "tea" in passage else 0.1)
+            for place, passage in enumerate(passages)
+        ]
+
+
+class Broken:
+    def rank(self, question, passages, limit):
+        raise ValueError(passages[0])
+
+
+class StandInEncoder:
+    size = 2
+    encoded = None
+
+    def __init__(self, folder):
+        pass
+
+    def encode(self, texts):
+        self.encoded.extend(texts)
+        rows = [[1, 0] if "tea" in text or "brew" in text else [0, 1] for text in texts]
+        return np.array(rows, np.float32)
+
+
+@pytest.fixture(autouse=True)
+def new_process():
+    ranking._ranker.cache_clear()
+
+
+@pytest.fixture
+def encoded(monkeypatch, tmp_path):
+    monkeypatch.setenv("WIKIWRIGHT_EMBEDDER", str(tmp_path))
+    monkeypatch.setattr(meaning, "Encoder", StandInEncoder)
+    monkeypatch.setattr(StandInEncoder, "encoded", [])
+    return StandInEncoder.encoded
+
+
+def test_a_ranker_of_the_users_own_finds_what_shares_no_word(run, monkeypatch):
+    assert run("context", "What do I brew?") == "Nothing on file about that.\n"
+    monkeypatch.setenv("WIKIWRIGHT_RANKER", f"{HERE}:Thesaurus")
+
+    assert "favourite tea is Oolong" in run("context", "What do I brew?")
+    assert [hit["stem"] for hit in run("search", "brew", "--json")["articles"]] == ["Oolong"]
+    assert run("context", "Who is my dentist?") == "Nothing on file about that.\n"
+
+
+@pytest.mark.parametrize(
+    ("setting", "value", "cause"),
+    [
+        ("RANKER", f"{HERE}:Broken", "It raised ValueError."),
+        ("RANKER", "no.such:thing", "no.such:thing can't be imported."),
+        ("EMBEDDER", "nobody/nothing", "`wikiwright index` downloads it."),
+    ],
+)
+def test_without_its_ranker_it_goes_by_words_and_says_so(run, monkeypatch, setting, value, cause):
+    monkeypatch.setenv(f"WIKIWRIGHT_{setting}", value)
+
+    for command in ("search", "context"):
+        text = run(command, "oil bath")
+        assert "every spring" in text
+        assert "by words alone" in text
+        assert cause in text
+
+
+def test_only_what_changed_is_embedded(run, wiki, encoded):
+    assert run("index", "--json")["sentences"] == len(encoded) > 5
+    encoded.clear()
+    ranking._ranker.cache_clear()
+    wiki.replace("Oolong", "favourite tea", "usual tea")
+
+    assert "usual tea" in run("context", "What do I brew?")
+    assert encoded == ["my usual tea is Oolong.", "What do I brew?"]
+
+
+def test_forgetting_takes_a_sentences_vector_too(run, wiki, encoded, chats):
+    run("index")
+    run("forget", "Oolong", "--yes")
+    encoded.clear()
+    ranking._ranker.cache_clear()
+    wiki.path("Oolong").write_text("The user's favourite tea is Oolong.\n")
+
+    run("index")
+
+    assert encoded == ["my favourite tea is Oolong."]

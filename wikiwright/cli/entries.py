@@ -1,0 +1,171 @@
+"""`wikiwright remember`, `correct` and `entries`."""
+
+import getpass
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+import click
+
+from wikiwright.cli.options import json_option, resolve_vault, vault_option
+from wikiwright.cli.signals import interruptible
+from wikiwright.cli.wording import counted, printable
+from wikiwright.domain.evidence import ClaimKind, EnteredKind
+from wikiwright.errors import WikiwrightError
+from wikiwright.reading.entries import Author, correcting, remembering
+from wikiwright.reading.wiki import open_wiki
+from wikiwright.settings import load_settings
+from wikiwright.vault.curate.entries import PINNED, NewEntry, all_entries
+from wikiwright.vault.repository import require_vault
+from wikiwright.workers.committer_entries import Enter, Withdraw
+from wikiwright.workers.committer_requests import StillQueuedError, submit
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+_PATIENCE_SECONDS = 5.0
+
+
+def _author_options(command: _Command) -> _Command:
+    by = click.option("--by", metavar="NAME", help="Who says so. Default: your login name.")
+    assistant = click.option("--assistant", is_flag=True, help="Mark it as an assistant's.")
+    return by(assistant(command))
+
+
+@click.command("remember")
+@click.argument("text", nargs=-1, required=True)
+@click.option("--on", "page", metavar="ARTICLE", help="Default: the one it names, or About me.")
+@click.option("--kind", type=click.Choice(get_args(EnteredKind)), default="fact", show_default=True)
+@click.option("--section", metavar="HEADING", help="Default: the one for its kind.")
+@click.option("--pin", is_flag=True, help="Keep it in every brief.")
+@_author_options
+@vault_option
+@json_option
+def remember_command(
+    text: tuple[str, ...],
+    page: str | None,
+    kind: ClaimKind,
+    section: str | None,
+    pin: bool,
+    by: str | None,
+    assistant: bool,
+    vault: Path | None,
+    as_json: bool,
+) -> None:
+    """Add one statement to the wiki. Saying it again changes nothing."""
+    if assistant and (pin or (section or "").casefold() == PINNED.casefold()):
+        raise click.UsageError("Only the owner pins a statement.")
+    root, author = _vault(vault), _author(by, assistant)
+    with open_wiki(root) as wiki:
+        entry = remembering(wiki, author, " ".join(text), page, kind, PINNED if pin else section)
+    _report(root, entry, as_json)
+
+
+@click.command("correct")
+@click.argument("article")
+@click.argument("old")
+@click.argument("new")
+@_author_options
+@vault_option
+@json_option
+def correct_command(
+    article: str,
+    old: str,
+    new: str,
+    by: str | None,
+    assistant: bool,
+    vault: Path | None,
+    as_json: bool,
+) -> None:
+    """Put the statement NEW in place of ARTICLE's sentence with the words OLD, which is History."""
+    root = _vault(vault)
+    with open_wiki(root) as wiki:
+        entry = correcting(wiki, _author(by, assistant), article, old, new)
+    _report(root, entry, as_json)
+
+
+@click.group("entries", invoke_without_command=True)
+@click.option("--assistant", is_flag=True, help="Only those of assistants.")
+@vault_option
+@json_option
+@click.pass_context
+def entries_command(
+    context: click.Context, assistant: bool, vault: Path | None, as_json: bool
+) -> None:
+    """List what `remember` and `correct` have added, newest first."""
+    if context.invoked_subcommand:
+        if vault:
+            raise click.UsageError("Give --vault after the subcommand.")
+        return
+    listed = [
+        {
+            "id": claim.source.id,
+            "date": claim.date and claim.date.date().isoformat(),
+            "by": claim.speaker,
+            "assistant": claim.role == "assistant",
+            "article": record.stem,
+            "text": claim.text,
+            "state": sentence.state,
+        }
+        for record, sentence, claim in all_entries(_vault(vault))
+        if claim.role == "assistant" or not assistant
+    ]
+    lines = [
+        "{id}  {date}  {by}{mark}, on {article}: {text}".format(
+            mark=" (assistant)" if item["assistant"] else "", **item
+        )
+        for item in listed
+    ]
+    click.echo(json.dumps(listed) if as_json else "\n".join(map(printable, lines)) or "No entries.")
+
+
+@entries_command.command("withdraw")
+@click.argument("ids", nargs=-1)
+@click.option("--by", metavar="NAME", help="Every entry of this author's.")
+@vault_option
+@json_option
+def withdraw_command(
+    ids: tuple[str, ...], by: str | None, vault: Path | None, as_json: bool
+) -> None:
+    """Take entries out. What they had corrected is current again."""
+    if bool(ids) == bool(by):
+        raise click.UsageError("Give entries' ids, or --by.")
+    root = _vault(vault)
+    authors = {claim.source.id: claim.speaker for _, _, claim in all_entries(root)}
+    chosen = [id.removeprefix("conv:") for id in ids] or [i for i in authors if authors[i] == by]
+    if unknown := [id for id in chosen if id not in authors]:
+        raise WikiwrightError(
+            f"No entry has the id {unknown[0]!r}. `wikiwright entries` lists them."
+        )
+    with interruptible():
+        summary = submit(load_settings(vault=root), Withdraw(entries=chosen))
+    count = counted(len(summary["withdrawn"]), "statement")
+    click.echo(json.dumps(summary) if as_json else f"Withdrew {count}.")
+
+
+def keep(root: Path, entry: NewEntry) -> tuple[dict[str, Any], str]:
+    """What came of an entry, and that in words. Without a hub, this process is the committer."""
+    try:
+        summary = submit(load_settings(vault=root), Enter(entry=entry), _PATIENCE_SECONDS)
+    except StillQueuedError as error:
+        return {"queued": True}, f"Kept, but not yet in the wiki. {error}"
+    verb = "Kept" if summary["new"] else "Kept already"
+    return summary | {
+        "queued": False
+    }, f"{verb} as entry {summary['entry']}. It is in the wiki now."
+
+
+def _report(root: Path, entry: NewEntry, as_json: bool) -> None:
+    with interruptible():
+        summary, words = keep(root, entry)
+    place = f" See {summary['article'].replace('_', ' ')}." if "article" in summary else ""
+    click.echo(json.dumps(summary) if as_json else printable(words + place))
+
+
+def _author(by: str | None, is_assistant: bool) -> Author:
+    return Author(by or ("unnamed" if is_assistant else getpass.getuser()), is_assistant)
+
+
+def _vault(path: Path | None) -> Path:
+    require_vault(root := resolve_vault(path))
+    return root

@@ -1,0 +1,50 @@
+"""Sentences' vectors, in a SQLite file of the reading index. It holds hashes and no text."""
+
+import hashlib
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+_TABLE = """
+CREATE TABLE IF NOT EXISTS vectors (key TEXT, model TEXT, vector BLOB, PRIMARY KEY (key, model))
+"""
+
+
+def read_vectors(path: Path, model: str, texts: Iterable[str]) -> dict[str, bytes]:
+    by_key = {_key(text): text for text in texts}
+    with _opened(path) as db:
+        rows = db.execute(
+            "SELECT key, vector FROM vectors"
+            " WHERE model = ? AND key IN (SELECT value FROM json_each(?))",
+            [model, json.dumps(list(by_key))],
+        )
+        return {by_key[key]: vector for key, vector in rows}
+
+
+def add_vectors(path: Path, model: str, by_text: Mapping[str, bytes]) -> None:
+    rows = [(_key(text), model, vector) for text, vector in by_text.items()]
+    with _opened(path) as db:
+        db.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows)
+
+
+def keep_only(path: Path, texts: Iterable[str]) -> None:
+    """Much of a sentence can be told from its vector, so the others are overwritten."""
+    with _opened(path) as db:
+        db.execute("PRAGMA secure_delete = ON")
+        db.execute(
+            "DELETE FROM vectors WHERE key NOT IN (SELECT value FROM json_each(?))",
+            [json.dumps(list(map(_key, texts)))],
+        )
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[sqlite3.Connection]:
+    with closing(sqlite3.connect(path, timeout=60)) as db, db:
+        db.execute(_TABLE)
+        yield db
+
+
+def _key(text: str) -> str:
+    return hashlib.blake2b(text.encode(errors="replace"), digest_size=12).hexdigest()

@@ -1,0 +1,152 @@
+"""The brief: what an assistant should know before it starts work, for a project or the person."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from pathlib import Path
+
+from wikiwright.domain.pages import ABOUT_ME, ME
+from wikiwright.errors import WikiwrightError
+from wikiwright.ledger.page_index import Fact
+from wikiwright.names import fold
+from wikiwright.reading.context import NOTHING_ON_FILE, SMALLEST_BUDGET
+from wikiwright.reading.indexing import describe_infobox
+from wikiwright.reading.wiki import Wiki
+from wikiwright.transcripts.projects import project_name
+from wikiwright.vault.markup import plain
+from wikiwright.vault.record import record_named
+
+DEFAULT_BUDGET = 3000
+
+_PINNED, _ABOUT, _RULES, _STACK = "Pinned", "About", "Rules", "Stack"
+_DECISIONS, _PROBLEMS, _RECENT, _OTHER = "Decisions", "Open problems", "Recent changes", "Also"
+_ORDER = (_PINNED, _ABOUT, _RULES, _STACK, _DECISIONS, _PROBLEMS, _RECENT, _OTHER)
+_BY_HEADING = {"": _ABOUT, "rules": _RULES, "stack": _STACK, "decisions": _DECISIONS}
+_BY_KIND = {"rule": _RULES, "decision": _DECISIONS, "outcome": _RECENT}
+_MOST_LISTED = 10
+_MORE = "(More is on file: `read` or `context` has it.)"
+
+
+@dataclass(frozen=True)
+class Brief:
+    text: str
+    # None if nothing is on file.
+    title: str | None
+    facts: list[Fact]
+
+
+def build_brief(wiki: Wiki, project: str | None = None, budget: int = DEFAULT_BUDGET) -> Brief:
+    """It keeps to `budget` bytes, unless what is pinned takes more than that alone."""
+    if budget < SMALLEST_BUDGET:
+        raise WikiwrightError(f"That budget holds nothing. Give {SMALLEST_BUDGET} bytes or more.")
+    me = wiki.find(ABOUT_ME) or next(iter(_typed(wiki, ME)), None)
+    stem = _find_project(wiki, project) if project else me
+    if stem is None:
+        return Brief(NOTHING_ON_FILE, None, [])
+    listing = wiki.index.listings([stem])[stem]
+    groups: dict[str, list[Fact]] = defaultdict(list)
+    for page in [stem, *wiki.index.titled_from(f"{listing.title} (")]:
+        for group, fact in _sorted_out(wiki, page):
+            groups[group].append(fact)
+    for group, fact in _sorted_out(wiki, me) if me and me != stem else ():
+        # The person's standing rules hold in every project.
+        if group in (_PINNED, _RULES):
+            groups[group].append(fact)
+    for group in (_DECISIONS, _PROBLEMS, _RECENT, *([_OTHER] if project else [])):
+        groups[group].sort(key=_date, reverse=True)
+    head = [f"# {listing.title}", describe_infobox(listing.infobox) if project else ""]
+    if stem == me and (projects := _typed(wiki, "project")):
+        head.append("Projects: " + "; ".join(stem.replace("_", " ") for stem in projects))
+    return _filled(listing.title, list(filter(None, head)), groups, budget)
+
+
+def _find_project(wiki: Wiki, project: str) -> str | None:
+    """By its name, or by a folder that is or lies in one of its name."""
+    if stem := wiki.find(project):
+        return stem
+    folder = Path(project).expanduser()
+    is_folder = project in (".", "..") or len(folder.parts) > 1
+    folders = [folder.resolve(), *folder.resolve().parents] if is_folder else []
+    stems = (wiki.find(name) for each in folders if (name := project_name(str(each))))
+    projects = set(_typed(wiki, "project", limit=-1))
+    return next((stem for stem in stems if stem in projects), None)
+
+
+def _typed(wiki: Wiki, type_name: str, limit: int = _MOST_LISTED) -> list[str]:
+    listings, _ = wiki.index.matching([("type", [fold(type_name)])], limit, 0)
+    return [listing.stem for listing in listings]
+
+
+def _sorted_out(wiki: Wiki, stem: str) -> Iterator[tuple[str, Fact]]:
+    facts = [fact for fact in wiki.index.facts_of([stem]) if fact.kind != "infobox"]
+    kinds = _claim_kinds(wiki, stem)
+
+    def kind_of(fact: Fact) -> str:
+        return kinds.get(fact.text) or kinds.get(fact.text.partition(": ")[2], "")
+
+    # A conversation that ended in a fix has closed the problems that it raised.
+    fixed = {source.id for f in facts if kind_of(f) == "outcome" for source in f.sources}
+    for fact in facts:
+        heading, kind = fact.section.casefold(), kind_of(fact)
+        if fact.kind == "history":
+            yield _RECENT, fact
+        elif fact.is_pinned:
+            yield _PINNED, fact
+        elif heading.startswith("problem") and kind != "outcome":
+            if not any(source.id in fixed for source in fact.sources):
+                yield _PROBLEMS, fact
+        elif heading and heading in _BY_HEADING:
+            yield _BY_HEADING[heading], fact
+        elif heading == "status":
+            yield _RECENT, fact
+        elif heading != "design" and kind in _BY_KIND:
+            yield _BY_KIND[kind], fact
+        elif kind != "learned":
+            yield _BY_HEADING.get(heading, _OTHER), fact
+
+
+def _claim_kinds(wiki: Wiki, stem: str) -> dict[str, str]:
+    """By sentence. The page shows a claim's kind only where its heading does."""
+    record = record_named(wiki.vault, stem, wiki.index.spellings(stem))
+    shown = record.view.sentences.items() if record else ()
+    return {
+        plain(written.markdown): record.claims[id].claim.kind
+        for id, written in shown
+        if record and id in record.claims
+    }
+
+
+def _filled(title: str, head: list[str], groups: dict[str, list[Fact]], budget: int) -> Brief:
+    """Rules and stack come first. The other groups take turns, so that each has its newest."""
+    chosen = {group: list(groups[group]) if group == _PINNED else [] for group in _ORDER}
+    size = len(_render(head, chosen).encode()) + len(_MORE) + 2
+    is_cut = False
+    for turn in ((_ABOUT, _RULES, _STACK), (_DECISIONS, _PROBLEMS, _RECENT), (_OTHER,)):
+        queues = [[(group, fact) for fact in groups[group]] for group in turn]
+        for group, fact in (item for row in zip_longest(*queues) for item in row if item):
+            cost = len(_line(fact).encode()) + 1 + (0 if chosen[group] else len(group) + 4)
+            if size + cost <= budget:
+                chosen[group].append(fact)
+                size += cost
+            else:
+                is_cut = True
+    text = _render(head, chosen) + (f"\n{_MORE}" if is_cut else "")
+    return Brief(text, title, [fact for facts in chosen.values() for fact in facts])
+
+
+def _render(head: Sequence[str], groups: dict[str, list[Fact]]) -> str:
+    lines = list(head)
+    for group, facts in groups.items():
+        lines += [f"## {group}", *map(_line, facts)] if facts else []
+    return "\n".join(lines)
+
+
+def _line(fact: Fact) -> str:
+    return f"- {'No longer true. ' if fact.kind == 'history' else ''}{fact.text}"
+
+
+def _date(fact: Fact) -> str:
+    """A History entry goes by when it ended."""
+    ended = fact.text.removeprefix("Until ")[:7] if fact.text.startswith("Until ") else ""
+    return max([ended, *(source.date for source in fact.sources)])

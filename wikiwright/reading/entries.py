@@ -1,0 +1,94 @@
+"""Makes an entry of what was typed: finds its page, and the sentence that it corrects."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from wikiwright.domain.evidence import ClaimKind
+from wikiwright.errors import WikiwrightError
+from wikiwright.names import fold
+from wikiwright.reading.evidence import evidence
+from wikiwright.reading.replies import one_line
+from wikiwright.reading.wiki import Wiki
+from wikiwright.reading.words import name_candidates
+from wikiwright.transcripts.secrets import mask_secrets
+from wikiwright.vault.curate.entries import NewEntry
+from wikiwright.vault.edits import ENTRY
+from wikiwright.vault.markup import clean, inert
+
+_LONGEST_TEXT = 600
+_LONGEST_NAME = 60
+_MOST_SHOWN = 6
+
+
+@dataclass(frozen=True)
+class Author:
+    name: str
+    is_assistant: bool
+
+
+def remembering(
+    wiki: Wiki, author: Author, text: str, page: str | None, kind: ClaimKind, heading: str | None
+) -> NewEntry:
+    """Without a page it goes to the first one that it names, or else to About me."""
+    text = _checked(text)
+    if page:
+        stem = wiki.find(page) or wiki.host_of(page)
+        # A reader who can't see every page might write to, or learn of, one that is hidden.
+        place = stem or (wiki.resolve(page) if wiki.blinds else page)
+    elif wiki.scope.project:
+        place = wiki.resolve(wiki.scope.project)
+    else:
+        keys = [fold(name) for name in name_candidates(text) if not name.islower()]
+        named = wiki.index.named(keys)
+        place = next((named[key] for key in keys if key in named), "")
+    return _entry(author, text, place or None, kind=kind, heading=heading and clean(heading))
+
+
+def correcting(wiki: Wiki, author: Author, page: str, old: str, text: str) -> NewEntry:
+    text, stem = _checked(text), wiki.resolve(page)
+    if not old.strip():
+        raise WikiwrightError("Give some words of the sentence that is wrong.")
+    current = [item for item in evidence(wiki, stem) if item.state == "current"]
+    done = [
+        c for item in current for c in item.claims if c.source.origin == ENTRY and c.text == text
+    ]
+    found = [
+        item
+        for item in evidence(wiki, stem, old)
+        if item.kind == "sentence" and item.state == "current" and not set(done) & set(item.claims)
+    ]
+    if done and not found:
+        return _entry(author, text, stem)
+    if len(found) != 1:
+        matching = "".join(f"\n- {one_line(item.text)}" for item in found[:_MOST_SHOWN])
+        raise WikiwrightError(
+            f"{len(found)} current sentences there have those words. "
+            f"Give words that just one has.{matching}"
+        )
+    [sentence] = found
+    if not sentence.claims or (sentence.reworded_by_owner and author.is_assistant):
+        raise WikiwrightError("The owner wrote that sentence, and corrects it by editing the page.")
+    claims = list(sentence.claims)
+    if sentence.is_joined and not sentence.reworded_by_owner:
+        # Its other claims still hold.
+        words = old.casefold().split()
+        claims = [c for c in claims if all(word in c.text.casefold() for word in words)]
+        if len({claim.text for claim in claims}) != 1:
+            parts = "".join(f"\n- {one_line(claim.text)}" for claim in sentence.claims)
+            raise WikiwrightError(f"That sentence has several facts. Give words of one.{parts}")
+    return _entry(author, text, stem, replaces=tuple(claim.id for claim in claims))
+
+
+def _checked(text: str) -> str:
+    text = clean(text)
+    if not any(map(str.isalnum, text)) or len(text) > _LONGEST_TEXT:
+        raise WikiwrightError(f"Give one statement, of at most {_LONGEST_TEXT} characters.")
+    if mask_secrets(text) != text:
+        raise WikiwrightError("That seems to hold a password or a key, so it was not kept.")
+    return text
+
+
+def _entry(author: Author, text: str, page: str | None, **more: object) -> NewEntry:
+    by = inert(author.name)[:_LONGEST_NAME] or "someone"
+    given = {"text": text, "page": page, "by": by, "is_assistants": author.is_assistant}
+    return NewEntry.model_validate(given | {"at": datetime.now(UTC)} | more)

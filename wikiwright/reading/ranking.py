@@ -1,0 +1,83 @@
+"""Ranking by meaning. A ranker of the user's own may take the built-in one's place."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+from typing import Protocol
+
+from wikiwright.errors import WikiwrightError
+from wikiwright.ledger.page_index import Fact, index_path
+from wikiwright.reading.wiki import Wiki
+
+WORDS_ONLY = "words"
+# A ranker scores a passage that bears on the question at least this.
+BEARS_ON_IT = 0.5
+
+
+class Ranker(Protocol):
+    def rank(
+        self, question: str, passages: Sequence[str], limit: int
+    ) -> Sequence[tuple[int, float]]:
+        """Up to `limit` places in `passages`, each with a score from 0 to 1.
+
+        `passages` is the same object for as long as the wiki is unchanged. After a call, the
+        attribute `notice`, if the ranker has one, is shown to the user.
+        """
+
+
+@dataclass(frozen=True)
+class Meanings:
+    scores: dict[Fact, float] = field(default_factory=dict)
+    # False if only words can be gone by.
+    is_known: bool = False
+    notice: str = ""
+
+
+def rank_by_meaning(wiki: Wiki, question: str, limit: int) -> Meanings:
+    """Never fails: without its ranker, a search goes by words and says so."""
+    try:
+        if (ranker := load_ranker(wiki.vault)) is None:
+            return Meanings()
+        ids, passages = wiki.index.passages()
+        ranked = {
+            ids[place]: min(max(float(score), 0), 1)
+            for place, score in ranker.rank(question, passages, limit)
+        }
+    except Exception as error:
+        # Another's error may quote a passage, which the reader's scope might not allow.
+        cause = (
+            error if isinstance(error, WikiwrightError) else f"It raised {type(error).__name__}."
+        )
+        return Meanings(notice=f"Searched by words alone, without the ranker. {cause}")
+    scores = {fact: ranked[id] for id, fact in wiki.index.facts(ranked).items()}
+    notice = str(getattr(ranker, "notice", ""))
+    return Meanings(scores, is_known=not notice, notice=notice)
+
+
+def load_ranker(vault: Path) -> Ranker | None:
+    # Imported here, because the commands that don't rank should start quickly.
+    from wikiwright.settings import load_settings
+
+    settings = load_settings()
+    if settings.ranker == WORDS_ONLY or (not settings.ranker and settings.embedder == "none"):
+        return None
+    return _ranker(settings.ranker or "", settings.embedder, index_path(vault, "vectors"))
+
+
+@cache
+def _ranker(name: str, embedder: str, store: Path) -> Ranker:
+    if not name:
+        from wikiwright.reading.meaning import EmbeddingRanker
+
+        return EmbeddingRanker(embedder, store)
+    module, _, attribute = name.partition(":")
+    try:
+        factory = getattr(import_module(module), attribute)
+    except (ImportError, AttributeError, ValueError):
+        raise WikiwrightError(
+            f"{name} can't be imported. Set WIKIWRIGHT_RANKER to module:factory, or to words."
+        ) from None
+    made: Ranker = factory()
+    return made

@@ -1,0 +1,120 @@
+"""What a reader may see: all but what is private, and perhaps only one project."""
+
+import json
+from dataclasses import dataclass, field, replace
+
+from wikiwright.errors import WikiwrightError
+from wikiwright.ledger.page_index import PageIndex
+from wikiwright.names import fold, stable_id
+from wikiwright.reading.article import Article
+from wikiwright.vault.markup import MARKER
+from wikiwright.vault.page import MEMBERS, SEE_ALSO
+from wikiwright.vault.privacy import Privacy
+
+
+@dataclass(frozen=True)
+class Scope:
+    private: bool = False
+    # A project's title or alias.
+    project: str | None = None
+
+
+EVERYTHING = Scope(private=True)
+
+
+@dataclass(frozen=True)
+class Blinds:
+    """A scope, worked out for the vault as it is now."""
+
+    privacy: Privacy = field(default_factory=Privacy)
+    hidden_pages: frozenset[str] = frozenset()
+    # Conversations that are private, or that a private page rests on.
+    hidden_transcripts: frozenset[str] = frozenset()
+    # With a project: its pages' stems, and its folded names.
+    only_pages: frozenset[str] | None = None
+    project_keys: frozenset[str] = frozenset()
+
+    def __bool__(self) -> bool:
+        return bool(self.privacy) or self.only_pages is not None
+
+    @property
+    def signature(self) -> str:
+        parts = self.privacy.names, self.privacy.conversations, self.hidden_pages, self.only_pages
+        return stable_id(json.dumps([None if part is None else sorted(part) for part in parts]))
+
+    def shows(self, stem: str) -> bool:
+        return stem not in self.hidden_pages and (
+            self.only_pages is None or stem in self.only_pages
+        )
+
+    def shows_transcript(self, conversation: str, project: str) -> bool:
+        """Only an agent's log is known to keep to its project."""
+        is_within = self.only_pages is None or fold(project) in self.project_keys
+        return is_within and conversation not in self.hidden_transcripts
+
+    def title(self, title: str) -> str:
+        return "" if self.privacy.is_named_in(title) else title
+
+    def apply(self, article: Article) -> Article:
+        privacy = self.privacy
+        labels = {label for label, s in article.sources.items() if s.id in privacy.conversations}
+        lists = (SEE_ALSO, MEMBERS) if self.only_pages is not None else ()
+        sections = [
+            replace(section, body=privacy.redacted(section.body, labels))
+            for section in article.sections
+            if not privacy.is_named_in(section.heading) and section.heading not in lists
+        ]
+        before, after = (" ".join(s.body for s in side) for side in (article.sections, sections))
+        cited = set(MARKER.findall(after))
+
+        def is_shown(value: str) -> bool:
+            """Without its record, a value is known to be public only by a public sentence."""
+            words = value.strip("[]").replace("_", " ").casefold()
+            is_doubtful = labels and (words in before.casefold() or words in ("true", "false"))
+            return not privacy.is_named_in(value) and not (
+                is_doubtful and words not in after.casefold()
+            )
+
+        infobox = {
+            name: values if name in ("type", "kind") else list(filter(is_shown, values))
+            for name, values in article.infobox.items()
+        }
+        return replace(
+            article,
+            aliases=list(filter(is_shown, article.aliases)),
+            infobox={name: values for name, values in infobox.items() if values},
+            sections=[s for s in sections if s.body.strip() or not s.heading],
+            sources={
+                label: source._replace(title=self.title(source.title))
+                for label, source in article.sources.items()
+                if label in cited
+            },
+            notes={
+                label: note
+                for label, note in article.notes.items()
+                if label in cited and not privacy.is_named_in(note)
+            },
+        )
+
+
+def blinds_for(scope: Scope, index: PageIndex, marked: list[str]) -> Blinds:
+    """`index` has the whole vault, and `marked` the conversations that a command made private."""
+    blinds = Blinds()
+    if not scope.private:
+        conversations = frozenset([*marked, *index.private_conversations()])
+        pages = index.private_pages(conversations)
+        titles = [index.spellings(stem) for stem in pages]
+        privacy = Privacy(frozenset(name for names in titles for name in names), conversations)
+        # A section that was split off has its parent's name in its title.
+        split_off = [stem for names in titles for stem in index.titled_from(f"{names[0]} (")]
+        hidden = frozenset([*pages, *split_off])
+        blinds = Blinds(privacy, hidden, conversations | index.cited_by(hidden))
+    if scope.project is None:
+        return blinds
+    stem = index.named([fold(scope.project)]).get(fold(scope.project))
+    if stem is None:
+        raise WikiwrightError(
+            f"No article is called {scope.project!r}. Give --project a page's title or alias."
+        )
+    only = frozenset([stem, *index.titled_from(f"{index.spellings(stem)[0]} (")])
+    return replace(blinds, only_pages=only, project_keys=frozenset(index.keys_of(stem)))

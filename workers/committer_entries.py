@@ -1,0 +1,70 @@
+"""`remember`, `correct` and withdrawing an entry, as the committer carries them out."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from wikiwright.errors import WikiwrightError
+from wikiwright.ledger import curation, mirror
+from wikiwright.ledger.database import Connection
+from wikiwright.vault.curate.disowning import withdraw
+from wikiwright.vault.curate.entries import NewEntry, enter
+from wikiwright.vault.edits import ENTRY, AddClaim, Edit, Frozen
+from wikiwright.vault.errors import BrokenPageError
+from wikiwright.vault.forgotten import Forgotten
+from wikiwright.vault.gate import check_edit
+from wikiwright.vault.writer import Outcome, Writer
+
+
+class Enter(Frozen):
+    command: Literal["enter"] = "enter"
+    entry: NewEntry
+
+
+class Withdraw(Frozen):
+    command: Literal["withdraw"] = "withdraw"
+    entries: list[str]
+
+
+Entering = Enter | Withdraw
+
+
+@dataclass(frozen=True)
+class Clerk:
+    """Works inside the committer's transaction."""
+
+    writer: Writer
+    conn: Connection
+    note: Callable[[Outcome], None]
+
+    def carry_out(self, request: Entering) -> dict[str, Any]:
+        try:
+            if isinstance(request, Enter):
+                return self._enter(request.entry)
+            return self._withdraw(request.entries)
+        except BrokenPageError as error:
+            raise WikiwrightError(
+                f"Nothing was changed, because of that page: {error}. Mend it, and try again."
+            ) from None
+
+    def _enter(self, entry: NewEntry) -> dict[str, Any]:
+        writer = self.writer
+        forgotten = Forgotten(set(writer.decisions.forgotten), writer.index)
+        if forgotten.is_named_in(f"{entry.text} {entry.page or ''}"):
+            raise WikiwrightError("That names something that was forgotten, so it was not kept.")
+        with writer.changing() as change:
+            claim, record, is_new = enter(change, entry)
+            added = AddClaim(claim=claim, section="", heading=entry.heading or "")
+            check_edit(Edit(id="", entity="", title="", operations=(added,)))
+            outcome = writer.commit(change, f"Add an entry to {record.title}")
+        self.note(outcome)
+        mirror.restore_claims(self.conn, [record])
+        return {"entry": claim.id, "article": record.stem, "new": is_new}
+
+    def _withdraw(self, ids: list[str]) -> dict[str, Any]:
+        with self.writer.changing() as change:
+            removed = withdraw(change, lambda c: c.source.origin == ENTRY and c.source.id in ids)
+            outcome = self.writer.commit(change, "Withdraw entries")
+        self.note(outcome)
+        curation.drop_entries(self.conn, ids)
+        return {"withdrawn": sorted({claim.source.id for claim in removed.claims})}
