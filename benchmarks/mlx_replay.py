@@ -1,6 +1,6 @@
 """Replays a run's recorded model calls on MLX in three ways, and compares their times.
 
-    uv run python benchmarks/mlx_replay.py calls.jsonl
+    uv run python -m benchmarks.mlx_replay calls.jsonl
 
 - tuned: the MLX engine, given the batches that the run had. Its cache starts empty.
 - plain: mlx-lm's generation loop, one call at a time. It is ended at a stop string, which
@@ -13,7 +13,6 @@ machine whose speed drifts slows them alike. Adapters in the record are left out
 """
 
 import argparse
-import json
 import socket
 import subprocess
 import sys
@@ -27,46 +26,19 @@ from pathlib import Path
 import httpx
 import mlx.core as mx
 from mlx_lm import convert
-from rich.progress import track
 
+from benchmarks.replaying import (
+    WARM_UP,
+    InProcess,
+    Outcome,
+    Request,
+    agreement,
+    read_batches,
+    replay,
+)
 from wikiwright.evaluation.bench.plain_mlx import PlainMlx
-from wikiwright.inference.engine import Chat, Classify, Engine, Generate, Usage
+from wikiwright.inference.engine import Generate
 from wikiwright.inference.mlx_engine import MlxEngine
-
-Request = Generate | Classify
-# A text, or each option's probability.
-Outcome = str | tuple[float, ...]
-
-WARM_UP = Generate(Chat("Be brief.", (), "Hello?"), 2)
-
-
-def read_batches(path: Path) -> list[list[Request]]:
-    batches: dict[int, list[Request]] = {}
-    for line in filter(bytes.strip, path.read_bytes().splitlines()):
-        call = json.loads(line)
-        asked, chat = call["request"], call["request"]["chat"]
-        chat = Chat(chat["system"], tuple(map(tuple, chat["examples"])), chat["question"])
-        request = (
-            Classify(chat, tuple(asked["options"]))
-            if call["verb"] == "classify"
-            # Greedy throughout, so that the three write the same tokens.
-            else Generate(chat, asked["max_tokens"], tuple(asked["stop"]), asked["draft"])
-        )
-        batches.setdefault(call["batch"], []).append(request)
-    return list(batches.values())
-
-
-class InProcess:
-    def __init__(self, engine: Engine) -> None:
-        self.engine = engine
-        self.usage = Usage()
-        engine.generate([WARM_UP])
-
-    def __call__(self, batch: list) -> list[Outcome]:
-        writing = isinstance(batch[0], Generate)
-        answers = self.engine.generate(batch) if writing else self.engine.classify(batch)
-        self.usage = sum((answer.usage for answer in answers), self.usage)
-        return [answer.text if writing else answer.probabilities for answer in answers]
 
 
 @contextmanager
@@ -107,32 +79,6 @@ def server(model: str, log: Path) -> Iterator[Callable[[list[Request]], list[Out
             yield lambda batch: list(pool.map(ask, batch))
         finally:
             process.kill()
-
-
-def replay(
-    ways: dict[str, Callable], batches: list[list[Request]]
-) -> tuple[dict[str, float], dict[str, list[Outcome]]]:
-    seconds = dict.fromkeys(ways, 0.0)
-    outcomes: dict[str, list[Outcome]] = {name: [] for name in ways}
-    for batch in track(batches, "Replaying", transient=True):
-        for name, answer in ways.items():
-            started = time.perf_counter()
-            outcomes[name] += answer(batch)
-            seconds[name] += time.perf_counter() - started
-    return seconds, outcomes
-
-
-def agreement(tuned: list[Outcome], other: list[Outcome]) -> str:
-    pairs = list(zip(tuned, other, strict=True))
-    texts = [ours == theirs for ours, theirs in pairs if isinstance(ours, str)]
-    gaps = [
-        abs(one - two)
-        for ours, theirs in pairs
-        if isinstance(theirs, tuple)
-        for one, two in zip(ours, theirs, strict=True)
-    ]
-    report = f"{sum(texts)} of {len(texts)} texts are equal"
-    return f"{report}, probabilities within {max(gaps):.0e}" if gaps else report
 
 
 def main() -> None:

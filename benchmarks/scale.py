@@ -1,6 +1,6 @@
 """How the real broker, ledger and committer scale, with a STAND-IN model of 200 ms a call.
 
-    uv run python benchmarks/scale.py [--only throughput|overhead|failover|dispatch|committer]
+    uv run python benchmarks/scale.py [--only throughput overhead ceiling growth ...]
 
 Every chat adds to one popular article. All processes share this machine's cores.
 """
@@ -10,21 +10,27 @@ import itertools
 import json
 import os
 import random
+import re
 import statistics
 import sys
 import tempfile
 import time
+from collections import Counter
+from contextlib import suppress
 from pathlib import Path
+
+import psutil
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from tests.fleet.rig import Rig, made_up_name, wait_for
+from tests.fleet.rig import POPULAR, Rig, made_up_name, wait_for
 from tests.vault.builders import add, edit
 from wikiwright.ledger import dispatch, fleet
-from wikiwright.ledger.database import Connection, connect
+from wikiwright.ledger.database import Connection, connect, open_pool
 from wikiwright.ledger.edits import add_edit
 from wikiwright.ledger.jobs import add_jobs
 from wikiwright.ledger.jobspec import NewJob
+from wikiwright.ledger.progress import read_outstanding
 from wikiwright.servers import open_servers
 from wikiwright.settings import Settings
 from wikiwright.tasks.app import create_app
@@ -32,6 +38,7 @@ from wikiwright.vault.repository import prepare_vault
 from wikiwright.vault.writer import Writer
 from wikiwright.workers.committer import Committer
 from wikiwright.workers.dispatcher import Dispatcher
+from wikiwright.workers.intake import import_paths
 
 LATENCY = 0.2
 _edit_numbers = itertools.count()
@@ -86,6 +93,89 @@ def _rates(folder: Path, threads: int, workers: list[int], seconds: float) -> tu
         assert rig.value("SELECT count(*) FROM jobs WHERE state = 'pending'"), "The work ran out."
         assert not rig.value("SELECT count(*) FROM jobs WHERE state = 'failed'")
     return rates, job_rates
+
+
+def ceiling(folder: Path, options: argparse.Namespace) -> dict:
+    """The stand-in's delay is shortened until calls come no faster. CPU time is taken at the end."""
+    rates = {}
+    with Rig(folder, threads=16, lease_seconds=30) as rig:
+        hub, worker = rig.start_hub(), rig.start("worker")
+        rig.enqueue(range(4))
+        rig.wait_until_idle()
+        rig.switch("latency", 0.04)
+        rig.enqueue(range(4, 600))
+        time.sleep(5)
+        for latency in (0.04, 0.02, 0.01, 0):
+            rig.switch("latency", latency)
+            began, before = time.time(), (_calls(rig), rig.value(JOBS_DONE), _cpu(rig, hub, worker))
+            time.sleep(options.seconds)
+            calls, jobs = _calls(rig) - before[0], rig.value(JOBS_DONE) - before[1]
+            spent = _cpu(rig, hub, worker) - before[2]
+            rates[latency] = round(calls / (time.time() - began), 1)
+        assert rig.value("SELECT count(*) FROM jobs WHERE state = 'pending'"), "The work ran out."
+    per_call = {part: round(1000 * seconds / calls, 1) for part, seconds in spent.items()}
+    return {
+        "calls_per_second_by_delay": rates,
+        "jobs_per_call": round(jobs / calls, 2),
+        "cpu_ms_per_call": per_call | {"all": round(sum(per_call.values()), 1)},
+    }
+
+
+def _calls(rig: Rig) -> int:
+    return (rig.control / "calls").read_text().count("\n")
+
+
+def _cpu(rig: Rig, *commands) -> Counter:
+    """Seconds, by part of the system."""
+    servers, seconds = rig.servers(), Counter()
+    roots = [psutil.Process(command.pid) for command in commands]
+    roots += [
+        p for p in psutil.process_iter(["cwd"]) if str(servers.folder) in (p.info["cwd"] or "")
+    ]
+    for process in {each for root in roots for each in (root, *root.children())}:
+        with suppress(psutil.Error):
+            part = re.sub(r".*:run_|.*:", "", process.cmdline()[-1])
+            seconds[process.name() if "python" not in process.name() else part] += sum(
+                process.cpu_times()[:4]
+            )
+    return seconds
+
+
+def growth(folder: Path, options: argparse.Namespace) -> dict:
+    """Whole runs without delay: many facts about one thing, and one chat of many messages."""
+    seconds: dict[str, dict[int, float]] = {"facts_on_one_article": {}, "messages_in_one_chat": {}}
+    for size in (options.grow_from, 10 * options.grow_from):
+        facts = [f"I use the {POPULAR} for {made_up_name(n).lower()} tea." for n in range(size)]
+        talk = [
+            f"I own a {made_up_name(n)} Lamp." if n % 10 == 0 else f"What is {n} squared?"
+            for n in range(size)
+        ]
+        chats = {"facts_on_one_article": [[fact] for fact in facts], "messages_in_one_chat": [talk]}
+        for name, said in chats.items():
+            with Rig(folder / f"{name}-{size}", threads=16, lease_seconds=30) as rig:
+                seconds[name][size] = _time_chats(rig, said)
+            print(f"{size:5} {name}: {seconds[name][size]} s")
+    return seconds
+
+
+def _time_chats(rig: Rig, said: list[list[str]]) -> float:
+    rig.start_hub()
+    rig.start("worker")
+    rig.enqueue(range(2))
+    rig.wait_until_idle()
+    turns = ([[("user", text), ("assistant", "Good.")] for text in chat] for chat in said)
+    chats = ([{"role": r, "content": c} for turn in chat for r, c in turn] for chat in turns)
+    path = rig.control / "grown.jsonl"
+    path.write_text(
+        "".join(json.dumps({"id": str(n), "messages": chat}) + "\n" for n, chat in enumerate(chats))
+    )
+    began = time.time()
+    with open_pool(rig.urls["database_url"]) as pool:
+        import_paths(pool, [path])
+        with pool.connection() as conn:
+            while (left := read_outstanding(conn)).jobs or left.commits:
+                time.sleep(0.1)
+    return round(time.time() - began, 1)
 
 
 def failover(folder: Path, options: argparse.Namespace) -> dict:
@@ -209,6 +299,8 @@ def _queue_edit(conn: Connection, article: int, claim_id: str) -> None:
 PARTS = {
     "throughput": throughput,
     "overhead": overhead,
+    "ceiling": ceiling,
+    "growth": growth,
     "failover": failover,
     "dispatch": dispatch_cost,
     "committer": committer_cost,
@@ -222,6 +314,7 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=4, help="Celery threads in each worker")
     parser.add_argument("--seconds", type=float, default=15, help="for each number of workers")
     parser.add_argument("--articles", type=int, nargs="+", default=[1000, 10_000])
+    parser.add_argument("--grow-from", type=int, default=90)
     parser.add_argument("--finished-jobs", type=int, default=1_000_000)
     options = parser.parse_args()
     result = {"model": "stand-in, 200 ms a call", "cores": os.cpu_count()}

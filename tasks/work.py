@@ -10,6 +10,7 @@ from wikiwright.errors import BadAnswerError
 from wikiwright.inference.calibration import calibrate, leaning, pick, shipped_threshold
 from wikiwright.inference.embedding import load_embedder
 from wikiwright.inference.engine import Chat, Classify, Engine, Usage
+from wikiwright.inference.options import trusted
 from wikiwright.inference.prompts import load_prompt
 from wikiwright.ledger import answers
 from wikiwright.ledger.database import Connection, Pool
@@ -130,7 +131,7 @@ class Work:
             self.usage += answer.usage
             if not all(0 <= probability <= 1 for probability in answer.probabilities):
                 raise BadAnswerError("A probability in the answer is not between 0 and 1.")
-            return list(answer.probabilities)
+            return list(trusted(answer, self.engine.name))
 
         return self._remembered(voice, fields, options, ask)
 

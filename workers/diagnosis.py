@@ -136,7 +136,7 @@ def _model(settings: Settings, load: bool) -> str:
             f"The engine {engine} isn't installed on this kind of machine. "
             "Set WIKIWRIGHT_ENGINE_URL and WIKIWRIGHT_MODEL to use a server such as Ollama."
         )
-    weights = _weight_bytes(model)
+    weights = weight_bytes(model)
     if weights > psutil.virtual_memory().total:
         raise WikiwrightError(
             f"{model} is larger than this machine's memory. Choose a smaller one."
@@ -155,7 +155,7 @@ def _model(settings: Settings, load: bool) -> str:
     return f"{model} isn't downloaded yet. Its first use, or --load-model, fetches it."
 
 
-def _weight_bytes(model: str) -> int:
+def weight_bytes(model: str) -> int:
     from huggingface_hub import try_to_load_from_cache
 
     folder = Path(model).expanduser()

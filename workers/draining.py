@@ -14,6 +14,7 @@ from wikiwright.ledger.dispatch import dispatcher_is_running
 from wikiwright.servers.session import Servers
 from wikiwright.workers.compatibility import prompts_hash
 from wikiwright.workers.neighbours import bury_dead_workers, machine_name
+from wikiwright.workers.power import KeepAwake
 from wikiwright.workers.supervisor import COMMITTER, DISPATCHER, MODEL_WORKER, Role, Supervisor
 
 _TICK_SECONDS = 0.2
@@ -37,7 +38,8 @@ def drain(
     with servers.pool.connection() as conn:
         if not dispatcher_is_running(conn):
             fleet.set_terms(conn, prompts_hash(), settings.lease_seconds)
-    with Supervisor(settings, gives_up="when_futile") as supervisor:
+    with Supervisor(settings, gives_up="when_futile") as supervisor, KeepAwake() as keep_awake:
+        keep_awake.set(True)
         supervisor.start(COMMITTER)
         tick, finished, reached_at = 0, 0, time.monotonic()
         while time.monotonic() - reached_at < _OUTAGE_SECONDS:

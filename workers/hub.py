@@ -5,6 +5,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Sequence
+from itertools import count
 from pathlib import Path
 from typing import NoReturn
 
@@ -16,12 +17,14 @@ from wikiwright.home import private_folder, write_private
 from wikiwright.ledger import fleet
 from wikiwright.ledger.database import open_pool
 from wikiwright.ledger.dispatch import dispatcher_is_running
+from wikiwright.ledger.progress import read_outstanding
 from wikiwright.servers import open_servers
 from wikiwright.servers.admission import invite
 from wikiwright.servers.invitation import Invitation
 from wikiwright.servers.state import new_secret
 from wikiwright.settings import Settings
 from wikiwright.workers.compatibility import prompts_hash
+from wikiwright.workers.power import KeepAwake, on_battery
 from wikiwright.workers.supervisor import COMMITTER, DISPATCHER, Role, Supervisor
 from wikiwright.workers.wikifying import Schedule
 
@@ -30,6 +33,7 @@ log = logging.getLogger(__name__)
 FLOWER = Role("flower", "wikiwright.workers.monitor:run_flower", disposable=True)
 WATCHER = Role("watcher", f"{__name__}:run_watcher")
 _TICK_SECONDS = 0.25
+_TICKS_PER_LOOK_AT_WORK = 20
 
 
 def run_hub(
@@ -63,6 +67,7 @@ def _serve(
     with (
         open_servers(settings, as_hub=True) as servers,
         Supervisor(servers.settings, gives_up="never") as supervisor,
+        KeepAwake() as keep_awake,
     ):
         with servers.pool.connection() as conn:
             if not dispatcher_is_running(conn):
@@ -76,6 +81,7 @@ def _serve(
             supervisor.start(WATCHER)
         announce(invitation)
         schedule = Schedule(settings)
+        ticks = count()
         while True:
             time.sleep(_TICK_SECONDS)
             try:
@@ -84,6 +90,11 @@ def _serve(
                 if schedule.is_due:
                     with servers.pool.connection(timeout=1) as conn:
                         schedule.tick(conn)
+                if next(ticks) % _TICKS_PER_LOOK_AT_WORK == 0:
+                    with servers.pool.connection(timeout=1) as conn:
+                        left = read_outstanding(conn)
+                    is_resting = left.paused or (settings.mains_only and on_battery())
+                    keep_awake.set((left.jobs or left.commits) and not is_resting)
             except (WikiwrightError, OSError, psycopg.OperationalError) as error:
                 log.warning("%s Trying again.", error)
                 time.sleep(5)

@@ -4,6 +4,7 @@ import logging
 import os
 import secrets
 import socket
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -38,7 +39,19 @@ _BEATS_PER_LEASE = 6
 # A job holds no connection while it waits for the model, so a few serve many threads.
 _MOST_CONNECTIONS = 8
 _AWAKE_AFTER_WORK_SECONDS = 60
-_REFUSALS = ("password authentication failed", "certificate verify failed")
+_REFUSALS = (
+    "password authentication failed",
+    "certificate verify failed",
+    "server does not support SSL",
+    "no pg_hba.conf entry",
+)
+_SECONDS_BETWEEN_WARNINGS = 600
+# How long a secret that was just given may go without reaching any hub.
+_FIRST_JOIN_SECONDS = 300
+_LOCAL_NETWORK = (
+    " If the hub is awake, macOS may be keeping this process off the local network. Allow Python "
+    "under System Settings > Privacy & Security > Local Network, or start the worker in Terminal."
+)
 
 
 def load_configured_engine(settings: Settings) -> BatchingEngine:
@@ -54,12 +67,16 @@ def run_model_worker(
     assert settings.database_url and settings.redis_url
     if unknown := sorted(set(settings.stages) - set(STEPS)):
         raise WikiwrightError(f"There is no stage {unknown[0]!r}. Choose from {', '.join(STEPS)}.")
-    if not (conn := _await_ledger(settings.database_url, stop)):
+    patience = _FIRST_JOIN_SECONDS if settings.join else float("inf")
+    if not (conn := await_ledger(settings.database_url, stop, patience)):
         return
     with conn:
         lease_seconds = check_compatible(conn).lease_seconds
         bury_dead_workers(conn, machine_name(settings.home))
-    engine = load(settings)
+    # Loading may begin with a long download.
+    with KeepAwake() as keep_awake:
+        keep_awake.set(True)
+        engine = load(settings)
     engine.callers = settings.threads
     member = fleet.Member(
         name=f"{socket.gethostname().partition('.')[0]}-{secrets.token_hex(3)}",
@@ -78,21 +95,32 @@ def run_model_worker(
         _Heartbeat(settings, member, runner, pool, consumer).beat_until(stop)
 
 
-def _await_ledger(url: str, stop: threading.Event) -> Connection | None:
+def await_ledger(
+    url: str, stop: threading.Event, patience: float = float("inf")
+) -> Connection | None:
     """Waits out a hub that is asleep or out of reach, but not one that refuses this worker."""
-    warned = False
+    started, warned_at = time.monotonic(), float("-inf")
     while True:
         try:
             return connect(url)
         except LedgerUnreachableError as error:
-            if refusal := next((words for words in _REFUSALS if words in str(error)), None):
+            # A host name has several addresses, and the first line tells only of the last tried.
+            attempts = str(error.__cause__)
+            if refusal := next((words for words in _REFUSALS if words in attempts), None):
                 raise WikiwrightError(
                     f"This worker can't join: {refusal}. The secret is wrong or has been rotated; "
                     "`wikiwright hub --show-join` on the hub prints the current one."
                 ) from error
-            if not warned:
-                log.warning("Waiting for the hub. %s", error)
-                warned = True
+            is_blocked = sys.platform == "darwin" and "No route to host" in attempts
+            cause = f"{error}{_LOCAL_NETWORK if is_blocked else ''}"
+            if time.monotonic() - started > patience:
+                raise WikiwrightError(
+                    f"No hub answers at the address in this secret. {cause} The hub needs "
+                    "--listen, and `wikiwright hub --show-join` there prints its current secret."
+                ) from error
+            if time.monotonic() - warned_at > _SECONDS_BETWEEN_WARNINGS:
+                log.warning("Waiting for the hub. %s", cause)
+                warned_at = time.monotonic()
         if stop.wait(1):
             return None
 
@@ -135,7 +163,7 @@ class _Heartbeat:
         self._keep_awake = KeepAwake()
 
     def beat_until(self, stop: threading.Event) -> None:
-        while conn := _await_ledger(str(self._settings.database_url), stop):
+        while conn := await_ledger(str(self._settings.database_url), stop):
             try:
                 with conn:
                     limit_patience(conn, check_compatible(conn).lease_seconds / 3)

@@ -1,7 +1,6 @@
 """The other workers on this machine."""
 
 import secrets
-import socket
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,11 +13,12 @@ from wikiwright.servers.daemon import is_running
 
 
 def machine_name(home: Path) -> str:
-    """The host name and a mark drawn once, because two machines can share a host name."""
+    """A mark drawn once. A Mac's host name changes with its network, and two can share one."""
     path = home / "machine-id"
     if not path.exists():
         write_private(path, secrets.token_hex(8))
-    return f"{socket.gethostname()}/{path.read_text().strip()}"
+    # A home that was copied to another machine has the same mark, in another file.
+    return f"{path.read_text().strip()}/{path.stat().st_ino}"
 
 
 def bury_dead_workers(conn: Connection, machine: str) -> int:

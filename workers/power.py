@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from typing import Self
 
 import psutil
 
@@ -18,6 +19,12 @@ class KeepAwake:
     def __init__(self) -> None:
         self._program = shutil.which("caffeinate")
         self._holder: subprocess.Popen[bytes] | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.set(False)
 
     def set(self, wanted: bool) -> None:
         if wanted and self._program and not self._holder:

@@ -29,6 +29,9 @@ class Scheduler:
         self._conversations_at_once = conversations_at_once
         self._stage_of: dict[str, int] = {}
         self._holder_of: OrderedDict[str, str] = OrderedDict()
+        self._window: set[str | None] = set()
+        # Conversations finished since the fleet was last without any.
+        self._finished = 0
 
     def plan(self, takers: Sequence[Taker], candidates: Sequence[Candidate]) -> _Plan:
         """`takers` are interchangeable, and `candidates` come most urgent first."""
@@ -93,13 +96,18 @@ class Scheduler:
                 self._holder_of.popitem(last=False)
 
     def _admit(self, takers: Sequence[Taker], candidates: Sequence[Candidate]) -> list[Candidate]:
-        """The jobs of a few conversations: enough to keep every slot busy."""
-        width = max(self._conversations_at_once, sum(taker.slots + 1 for taker in takers))
+        """The jobs of a few conversations: one for each worker at first, so that articles come
+        early, and more as those finish, until they keep every slot busy."""
         window = {conversation for taker in takers for conversation in taker.conversations}
+        present = window | {job.conversation_id for job in candidates}
+        self._finished = self._finished + len(self._window - present) if any(present) else 0
+        widest = max(self._conversations_at_once, sum(taker.slots + 1 for taker in takers))
+        width = min(widest, len(takers) + self._finished)
         for job in candidates:
             if len(window) >= width:
                 break
             window.add(job.conversation_id)
+        self._window = window
         return [
             job for job in candidates if job.conversation_id in window or not job.conversation_id
         ]

@@ -14,6 +14,7 @@ import psycopg
 
 from wikiwright.errors import WikiwrightError
 from wikiwright.ledger.database import Pool
+from wikiwright.ledger.notices import post_notice
 from wikiwright.ledger.watched import read_signatures, save_signatures
 from wikiwright.names import stable_id
 from wikiwright.settings import Settings
@@ -60,14 +61,16 @@ def import_quiet_files(pool: Pool, settings: Settings, stop: threading.Event) ->
         try:
             report = import_paths(pool, paths, me=settings.me)
         except WikiwrightError as error:
-            log.warning("%s", error)
+            skipped = [str(error)]
             if not all(path.exists() for path in paths):
                 continue
         else:
             log.info("Watched folders: %d imported, %d grown.", report.imported, report.grown)
-            for line in (*report.skips.lines(), *report.notes):
-                log.info("Skipped: %s", line)
+            skipped = [*report.refused, *report.skips.lines(), *report.notes]
         with pool.connection() as conn:
+            for line in skipped:
+                log.warning("Skipped: %s", line)
+                post_notice(conn, stable_id(line), f"In a watched folder: {line}")
             save_signatures(conn, {stable_id(path): each for path, each in group.items()})
 
 

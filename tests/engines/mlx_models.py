@@ -36,6 +36,7 @@ ARCHITECTURES = {
     "gemma3-4bit": GEMMA | FOUR_BIT,
     "gemma3-multimodal": {"model_type": "gemma3", "text_config": SHAPE | GEMMA},
     "qwen2": {"model_type": "qwen2"},
+    "smollm3": {"model_type": "smollm3", "no_rope_layer_interval": 2},
     "qwen3-experts-4bit": QWEN
     | FOUR_BIT
     | {

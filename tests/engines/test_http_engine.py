@@ -48,7 +48,7 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def server():
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.status, server.reply, server.unknown = 200, completion("Hi"), set()
+        server.status, server.reply, server.unknown = 200, completion("Yes"), set()
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
@@ -70,6 +70,22 @@ def test_generate_sends_the_chat_and_reports_usage(server, engine):
     assert (server.body["messages"], server.body["max_tokens"]) == (CHAT.messages(), 9)
     assert server.body["chat_template_kwargs"] == {"enable_thinking": False}
     assert server.key == "Bearer secret"
+
+
+@pytest.mark.parametrize(
+    "message", [{"content": "<think>"}, {"content": "", "reasoning_content": "So"}]
+)
+def test_a_thought_without_an_answer_is_not_an_empty_answer(server, engine, message):
+    server.reply = {"choices": [{"message": message, "finish_reason": "stop"}]}
+
+    with pytest.raises(BadAnswerError, match="thinks aloud"):
+        engine.generate([Generate(CHAT, 9, stop=("\n",))])
+
+
+def test_a_server_without_logprobs_is_named_at_start(server, caplog):
+    load_engine("http", "served", server.url)
+
+    assert "gives no logprobs" in caplog.text
 
 
 def test_a_runaway_answer_is_marked(server, engine):
@@ -98,6 +114,7 @@ def test_a_server_that_refuses_logprobs_is_read_literally(server):
     [
         completion("Nobody knows"),
         completion("<think>yes", "length"),
+        completion("<think>", "length", tokens=[{"<think>": 0.999, "yes": 1e-9, "no": 1e-8}]),
         completion("yes", "content_filter"),
         completion(None),
         {"choices": []},
@@ -151,4 +168,4 @@ def test_the_environments_proxy_is_not_used(server, monkeypatch):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("http_proxy", server.url)
 
-    assert load_engine("http", "served", server.url).generate([Generate(CHAT, 3)])[0].text == "Hi"
+    assert load_engine("http", "served", server.url).generate([Generate(CHAT, 3)])[0].text == "Yes"

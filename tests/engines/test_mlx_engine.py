@@ -21,6 +21,8 @@ import mlx.nn as nn  # noqa: E402
 from mlx_lm import load, stream_generate  # noqa: E402
 
 from tests.engines.mlx_models import ARCHITECTURES, save_model  # noqa: E402
+from wikiwright.evaluation.self_test import self_test  # noqa: E402
+from wikiwright.inference import mlx_tree  # noqa: E402
 from wikiwright.inference.mlx_engine import MlxEngine  # noqa: E402
 from wikiwright.inference.mlx_tree import TreeModel  # noqa: E402
 
@@ -284,3 +286,12 @@ def test_a_prompt_beyond_the_context_is_refused_not_cut(tiny):
 def test_a_folder_without_a_model_is_explained(tmp_path):
     with pytest.raises(ModelLoadError, match=r"config\.json.*WIKIWRIGHT_MODEL"):
         load_engine("mlx", str(tmp_path))
+
+
+def test_the_self_test_passes_and_notices_a_wrong_mask(tmp_path, monkeypatch):
+    model = save_model(tmp_path, "qwen3")
+    assert self_test("mlx", model).passed
+
+    monkeypatch.setattr(mlx_tree._LayerCache, "make_mask", lambda *args, **options: None)
+
+    assert not self_test("mlx", model).passed

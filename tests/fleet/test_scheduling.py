@@ -39,9 +39,29 @@ def test_a_new_conversation_waits_until_one_of_the_few_under_way_has_finished():
     backlog = [Candidate(number, "early", f"chat {number}", False) for number in range(9)]
     under_way = Candidate(99, "late", "first", False)
 
-    plan = Scheduler(STAGES, 3).plan([taker(slots=2, holding=["other"])], [under_way, *backlog])
+    plan = Scheduler(STAGES, 3).plan([taker(slots=2, holding=["first"])], [under_way, *backlog])
 
-    assert {job.conversation_id for job, _ in plan} == {"first", "chat 0"}
+    assert {job.conversation_id for job, _ in plan} == {"first"}
+
+
+def test_it_starts_with_one_conversation_and_widens_as_they_finish():
+    backlog = [Candidate(number, "early", f"chat {number}", False) for number in range(40)]
+    scheduler, widths = Scheduler(STAGES, 3), []
+
+    while backlog:
+        widths.append(len(scheduler.plan([taker(slots=8)], backlog)))
+        backlog = backlog[widths[-1] :]
+    scheduler.plan([taker(slots=8)], [])
+
+    assert widths == [1, 2, 4, 8, 9, 9, 7]
+    assert (
+        len(
+            scheduler.plan(
+                [taker(slots=8)], [Candidate(n, "early", str(n), False) for n in range(9)]
+            )
+        )
+        == 1
+    )
 
 
 def test_a_suspect_runs_alone_while_other_workers_go_on():

@@ -6,6 +6,7 @@ import pytest
 
 from tests.importing.samples import chatgpt, turns, write
 from wikiwright.errors import WikiwrightError
+from wikiwright.ledger.status import read_status
 from wikiwright.names import stable_id
 from wikiwright.settings import Settings
 from wikiwright.workers import watcher
@@ -189,3 +190,15 @@ def test_a_chat_saved_again_by_another_editor_is_unchanged(load):
     load("User: It's a café.\nI run it.\nAssistant: Nice.\n")
     again = "User: It’s a\xa0cafe\u0301. \r\nI run it.\r\n\x1b[32mAssistant: Nice.\x1b[0m"
     assert load(again).unchanged == 1
+
+
+def test_status_tells_what_the_watcher_skipped(pool, tmp_path):
+    (tmp_path / "odd.json").write_text('{"not": "a chat"}')
+
+    watcher.import_quiet_files(
+        pool, Settings(watch=[tmp_path], watch_quiet_seconds=0), threading.Event()
+    )
+
+    with pool.connection() as conn:
+        [notice] = read_status(conn).notices
+    assert "odd.json" in notice

@@ -20,6 +20,7 @@ from wikiwright.cli.options import json_option, model_options, resolve_vault, va
 from wikiwright.cli.signals import interruptible
 from wikiwright.cli.wording import counted, duration, listed, model_cost, printable
 from wikiwright.errors import WikiwrightError
+from wikiwright.inference.download import download_under_way
 from wikiwright.ledger.progress import Progress, Summary, ledger_time, read_summary
 from wikiwright.servers import open_servers
 from wikiwright.settings import load_settings
@@ -122,8 +123,10 @@ def progress_display(started: float) -> Iterator[Callable[[Progress], None]]:
 def _describe(progress: Progress) -> str:
     if not progress.jobs_open:
         return "Writing the last articles"
+    if download := download_under_way():
+        return download
     if not progress.workers:
-        return "Loading the model (its first use downloads it)"
+        return "Loading the model"
     doing = f" ({', '.join(progress.stages_running)})" if progress.stages_running else ""
     left = f"{counted(progress.conversations_open, 'conversation')} to go; "
     return (

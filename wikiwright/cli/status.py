@@ -15,7 +15,7 @@ from rich.text import Text
 
 from wikiwright.cli.options import json_option, vault_option
 from wikiwright.cli.signals import interruptible
-from wikiwright.cli.wording import counted, duration, model_cost
+from wikiwright.cli.wording import counted, duration, model_cost, printable
 from wikiwright.ledger.database import Pool
 from wikiwright.ledger.status import Status, read_status
 from wikiwright.servers import open_ledger
@@ -87,10 +87,12 @@ def _render(status: Status) -> RenderableType:
         parts.append("`wikiwright failed` says what failed and why.")
     if cancelled := status.jobs["cancelled"]:
         parts.append(f"{counted(cancelled, 'job')} cancelled; see `wikiwright resume --cancelled`.")
-    return Group(*parts)
+    return Group(*parts, *(Text(printable(notice)) for notice in status.notices))
 
 
 def _headline(status: Status) -> str:
+    if status.blocked:
+        return printable(f"{counted(status.edits['pending'], 'edit')} can't land. {status.blocked}")
     if status.paused:
         return "Paused. `wikiwright resume` goes on."
     if not (status.jobs["pending"] or status.jobs["running"] or status.edits["pending"]):

@@ -1,5 +1,6 @@
 """One thread loads and owns a model, and batches the requests of concurrent callers."""
 
+import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -74,6 +75,8 @@ class BatchingEngine:
             target=self._serve, args=(load, loaded), name="engine", daemon=True
         )
         self._thread.start()
+        if loaded.exception():
+            self._thread.join()
         self._name = loaded.result()
 
     @property
@@ -103,6 +106,14 @@ class BatchingEngine:
         return [ticket.answer.result() for ticket in tickets]
 
     def _serve(self, load: Callable[[], Engine], loaded: Future[str]) -> None:
+        try:
+            self._load_and_answer(load, loaded)
+        finally:
+            # A thread that ends with MLX's streams alive can abort the process as that exits.
+            if mlx := sys.modules.get("mlx.core"):
+                mlx.clear_streams()
+
+    def _load_and_answer(self, load: Callable[[], Engine], loaded: Future[str]) -> None:
         try:
             engine = load()
             self.serves_adapters = bool(getattr(engine, "serves_adapters", False))

@@ -6,11 +6,13 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from wikiwright.inference.engine import Adapter, Classify, Engine, Usage
+from wikiwright.inference.options import trusted
 from wikiwright.inference.prompts import FOLDER, Prompt
 
 Fit = Callable[[Sequence[float], Sequence[bool], float], float]
 
 FITS = FOLDER / "fits.json"
+_LEAST_SHARE = 1e-30
 
 
 def log_odds(probability: float) -> float:
@@ -20,8 +22,11 @@ def log_odds(probability: float) -> float:
 
 def leaning(prompt: Prompt, probabilities: Sequence[float]) -> float:
     """The log-odds of the prompt's positive options."""
-    pairs = zip(prompt.options, probabilities, strict=True)
-    return log_odds(sum(share for option, share in pairs if option in prompt.positive))
+    sides = [_LEAST_SHARE, _LEAST_SHARE]
+    for option, share in zip(prompt.options, probabilities, strict=True):
+        sides[option in prompt.positive] += share
+    # Not from one side alone: subtracting it from 1 would make all very sure answers equal.
+    return math.log(sides[True] / sides[False])
 
 
 def pick(prompt: Prompt, probabilities: Sequence[float], threshold: float) -> str:
@@ -64,6 +69,6 @@ def calibrate(
     answers = engine.classify(
         [Classify(prompt.chat(case), prompt.options, adapter) for case in prompt.cases]
     )
-    scores = [leaning(prompt, answer.probabilities) for answer in answers]
+    scores = [leaning(prompt, trusted(answer, engine.name)) for answer in answers]
     labels = [case["answer"] in prompt.positive for case in prompt.cases]
     return fit(scores, labels, prompt.miss_cost), sum((a.usage for a in answers), Usage())

@@ -10,6 +10,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 from wikiwright.errors import ModelLoadError
 from wikiwright.inference import int8
 from wikiwright.inference.calibration import log_odds
+from wikiwright.inference.download import fetch_weights
 from wikiwright.inference.engine import Classified, Usage
 from wikiwright.inference.reader_adapter import checker_adapter, checker_recipe
 from wikiwright.inference.torch_adapters import AdapterSwitch
@@ -23,6 +24,7 @@ class Encoder:
     """The base model, asked the reader's `verify` questions."""
 
     def __init__(self, name: str) -> None:
+        fetch_weights(name)
         self._tokenizer = AutoTokenizer.from_pretrained(name, split_special_tokens=True)
         self.model: Any = AutoModelForSequenceClassification.from_pretrained(
             name, dtype=torch.float32
@@ -70,7 +72,7 @@ class Checker:
         shares = (given + checker_recipe().weight * own).double().sigmoid().tolist()
         spent = Usage(seconds=(time.perf_counter() - started) / len(questions))
         return [
-            Classified((yes, 1 - yes), answer.usage + spent)
+            Classified((yes, 1 - yes), answer.usage + spent, answer.coverage)
             for yes, answer in zip(shares, answers, strict=True)
         ]
 

@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
+from wikiwright.inference.download import fetch_weights
+
 log = logging.getLogger(__name__)
 
 Vector: TypeAlias = NDArray[np.float32]
@@ -72,6 +74,8 @@ def model_folder(model: str, download: bool = True) -> Path:
     # Imported here: it is slow to import, and a folder needs none of it.
     from huggingface_hub import hf_hub_download
 
+    if download:
+        fetch_weights(model)
     paths = [hf_hub_download(model, name, local_files_only=not download) for name in _FILES]
     return Path(paths[0]).parent
 

@@ -89,6 +89,8 @@ class Classified:
     # One per option, in order, summing to 1.
     probabilities: tuple[float, ...]
     usage: Usage
+    # The share of the model's probability that the options held, where an engine knows it.
+    coverage: float = 1.0
 
 
 class Engine(Protocol):

@@ -1,5 +1,6 @@
 """The engine for OpenAI-compatible servers: Ollama, llama.cpp, LM Studio, vLLM."""
 
+import logging
 import math
 import re
 import time
@@ -13,7 +14,11 @@ from pydantic import BaseModel, Field, ValidationError
 
 from wikiwright.errors import BadAnswerError, EngineUnavailableError, ModelLoadError
 from wikiwright.inference.engine import Chat, Classified, Classify, Generate, Generated, Usage
+from wikiwright.inference.options import LEAST_COVERAGE, PROBE, THINKS_ALOUD
 from wikiwright.inference.stopping import cut_at_stop
+from wikiwright.inference.tokens import USUAL_MARKERS, as_text
+
+log = logging.getLogger(__name__)
 
 _TIMEOUT = httpx.Timeout(300, connect=10)
 _PARALLEL_REQUESTS = 4
@@ -41,6 +46,9 @@ class _Logprobs(BaseModel):
 class _Message(BaseModel):
     content: str | None = None
     refusal: str | None = None
+    # Servers that take the thought out of the content put it under one of these.
+    reasoning_content: str | None = None
+    reasoning: str | None = None
 
 
 class _Choice(BaseModel):
@@ -51,6 +59,12 @@ class _Choice(BaseModel):
     @property
     def text(self) -> str:
         return _THOUGHT.sub("", self.message.content or "")
+
+    @property
+    def is_only_thought(self) -> bool:
+        said = self.message
+        has_thought = said.reasoning_content or said.reasoning or _THOUGHT.match(said.content or "")
+        return bool(has_thought) and not self.text.strip()
 
 
 class _PromptDetails(BaseModel):
@@ -99,6 +113,7 @@ class HttpEngine:
             self._logprobs = self._accepted(_LOGPROBS) or self._accepted(
                 _LOGPROBS | {"top_logprobs": 5}
             )
+            self._probe()
         except UnicodeEncodeError as error:
             raise ModelLoadError("WIKIWRIGHT_ENGINE_KEY isn't ASCII. Copy it again.") from error
         except (EngineUnavailableError, BadAnswerError) as error:
@@ -110,11 +125,23 @@ class HttpEngine:
     def classify(self, requests: Sequence[Classify]) -> list[Classified]:
         return _in_parallel(self._classify, requests)
 
+    def _probe(self) -> None:
+        choice, _ = self._complete(PROBE.chat, _CLASSIFY_TOKENS, self._extras | self._logprobs)
+        self._weights(choice, PROBE.options)
+        if not (choice.logprobs and choice.logprobs.content):
+            log.warning(
+                "%s gives no logprobs, so every yes or no counts as certain, and a small model "
+                "judges worse. llama.cpp and Ollama give them.",
+                self._server,
+            )
+
     def _generate(self, request: Generate) -> Generated:
         options = self._extras | {"temperature": request.temperature}
         if request.stop:
             options["stop"] = list(request.stop[:4])  # the protocol's limit
         choice, usage = self._complete(request.chat, request.max_tokens, options)
+        if choice.is_only_thought:
+            raise BadAnswerError(f"{self.name} gave a thought and no answer. {THINKS_ALOUD}")
         text, stopped = cut_at_stop(choice.text, request.stop)
         return Generated(text, choice.finish_reason == "length" and not stopped, usage)
 
@@ -122,15 +149,16 @@ class HttpEngine:
         choice, usage = self._complete(
             request.chat, _CLASSIFY_TOKENS, self._extras | self._logprobs
         )
-        weights = _logprob_weights(choice, request.options)
+        weights = self._weights(choice, request.options)
+        return Classified(tuple(weight / sum(weights) for weight in weights), usage, sum(weights))
+
+    def _weights(self, choice: _Choice, options: Sequence[str]) -> list[float]:
+        weights = _logprob_weights(choice, options)
+        if sum(weights) < LEAST_COVERAGE:
+            weights = _literal_weights(choice.text, options)
         if not any(weights):
-            weights = _literal_weights(choice.text, request.options)
-        if not any(weights):
-            raise BadAnswerError(
-                f"{self.name} answered with none of the options. Use a model that doesn't think "
-                "aloud, on a server that returns logprobs."
-            )
-        return Classified(tuple(weight / sum(weights) for weight in weights), usage)
+            raise BadAnswerError(f"{self.name} answered with none of the options. {THINKS_ALOUD}")
+        return weights
 
     def _accepted(self, options: dict[str, Any]) -> dict[str, Any]:
         try:
@@ -142,7 +170,11 @@ class HttpEngine:
     def _complete(
         self, chat: Chat, max_tokens: int, options: dict[str, Any]
     ) -> tuple[_Choice, Usage]:
-        body = {"model": self.name, "messages": chat.messages(), "max_tokens": max_tokens}
+        body = {
+            "model": self.name,
+            "messages": as_text(chat, USUAL_MARKERS),
+            "max_tokens": max_tokens,
+        }
         try:
             response = self._client.post(
                 "chat/completions", json=body | {"temperature": 0} | options

@@ -8,6 +8,7 @@ from wikiwright.errors import ModelLoadError
 from wikiwright.inference.batching import BatchingEngine
 from wikiwright.inference.engine import Engine
 from wikiwright.inference.mlx_sizing import memory_plan
+from wikiwright.inference.options import probe
 
 DEFAULT_MODELS = {
     "mlx": memory_plan().model,
@@ -59,6 +60,8 @@ def _load(kind: str, model: str, url: str | None, key: str | None) -> Engine:
         ) from error
     try:
         loaded: Engine = factory(model)
+        if kind in _IN_PROCESS:
+            probe(loaded)
     except ModelLoadError:
         raise
     except Exception as error:

@@ -7,10 +7,12 @@ from dataclasses import replace
 from typing import TypeVar
 
 import mlx.core as mx
+import numpy as np
 from mlx_lm import load
 from mlx_lm.utils import maybe_set_recommended_wired_limit
 
 from wikiwright.errors import BadAnswerError, ModelLoadError
+from wikiwright.inference.download import fetch_weights
 from wikiwright.inference.engine import Classified, Classify, Generate, Generated, Usage
 from wikiwright.inference.mlx_adapters import AdapterSwitch
 from wikiwright.inference.mlx_answers import Answer, Reading
@@ -18,6 +20,7 @@ from wikiwright.inference.mlx_runner import TreeRunner
 from wikiwright.inference.mlx_sizing import memory_plan
 from wikiwright.inference.mlx_snapshots import SnapshotRunner
 from wikiwright.inference.mlx_tree import TreeModel, runs_as_tree
+from wikiwright.inference.options import classified
 from wikiwright.inference.tokens import option_tokens, split_prompt
 
 Request = TypeVar("Request", Generate, Classify)
@@ -29,6 +32,7 @@ class MlxEngine:
 
     def __init__(self, model_name: str, prefix_limit_bytes: int | None = None) -> None:
         self.name = model_name
+        fetch_weights(model_name)
         model, self._tokenizer, config = load(model_name, return_config=True)
         if not self._tokenizer.has_chat_template:
             raise ModelLoadError(
@@ -117,19 +121,11 @@ class MlxEngine:
     def _classify(
         self, adapter: str, requests: list[Classify], prompts: list[Reading]
     ) -> list[Classified]:
-        spellings = [option_tokens(self._tokenizer, request.options) for request in requests]
-        if not all(tokens for options in spellings for tokens in options):
-            raise BadAnswerError("Two options begin with the same token. Reword the options.")
-        among = sorted({token for options in spellings for tokens in options for token in tokens})
-        logits = self._runner.score(adapter, prompts, among)
-        if not mx.isfinite(logits).all():
-            raise BadAnswerError(f"{self.name} gave no usable probabilities. Try another model.")
-        results = []
-        for row, options in zip(logits, spellings, strict=True):
-            columns = [mx.array([among.index(token) for token in tokens]) for tokens in options]
-            scores = mx.stack([mx.logsumexp(row[each]) for each in columns])
-            results.append(Classified(tuple(map(float, mx.softmax(scores))), Usage()))
-        return results
+        rows = np.array(self._runner.score(adapter, prompts))
+        return [
+            classified(logits, option_tokens(self._tokenizer, request.options))
+            for request, logits in zip(requests, rows, strict=True)
+        ]
 
     def _generate(
         self, adapter: str, requests: list[Generate], prompts: list[Reading]

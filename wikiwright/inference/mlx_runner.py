@@ -19,10 +19,10 @@ class TreeRunner:
         self._model = model
         self.prefixes = PrefixStore(limit_bytes)
 
-    def score(self, adapter: str, prompts: Sequence[Reading], among: list[int]) -> mx.array:
-        """For each prompt, the logits of the tokens in `among` as its answer's first."""
+    def score(self, adapter: str, prompts: Sequence[Reading]) -> mx.array:
+        """For each prompt, the logits of its answer's first token."""
         tree, paths = self._plant(adapter, prompts)
-        logits = self._model.logits(tree.states([path[-1] for path in paths]), among)
+        logits = self._model.logits(tree.states([path[-1] for path in paths]))
         self._keep(adapter, prompts, tree, paths)
         return logits
 

@@ -28,12 +28,12 @@ class SnapshotRunner:
         self._model = model
         self.prefixes = PrefixSnapshots(model, limit_bytes)
 
-    def score(self, adapter: str, prompts: Sequence[Reading], among: list[int]) -> mx.array:
-        """For each prompt, the logits of the tokens in `among` as its answer's first."""
+    def score(self, adapter: str, prompts: Sequence[Reading]) -> mx.array:
+        """For each prompt, the logits of its answer's first token."""
         rows = []
         for prompt in prompts:
             logits = self._model(mx.array([prompt.tokens[-1:]]), cache=self._read(adapter, prompt))
-            rows.append(logits[0, -1][mx.array(among)].astype(mx.float32))
+            rows.append(logits[0, -1].astype(mx.float32))
             mx.eval(rows[-1])
         return mx.stack(rows)
 

@@ -10,7 +10,6 @@ from itertools import pairwise
 from typing import Any
 
 import mlx.core as mx
-import mlx.nn as nn
 import numpy as np
 from mlx_lm.models.cache import KVCache
 from mlx_lm.models.rope_utils import DynamicNTKScalingRoPE
@@ -19,7 +18,7 @@ ROOT = -1
 
 # These use their cache for nothing but the mask, `self_attn.rope` and plain keys and values, and
 # their logits are one product with the output matrix.
-_ARCHITECTURES = {"llama", "qwen2", "qwen3", "qwen3_moe", "gemma3", "gemma3_text"}
+_ARCHITECTURES = {"llama", "smollm3", "qwen2", "qwen3", "qwen3_moe", "gemma3", "gemma3_text"}
 # A pass attends to every token that any of its own can see. On a CPU that waste outweighs the
 # gain from larger products sooner.
 _TOKENS_PER_PASS = 128 if mx.default_device() == mx.cpu else 512
@@ -50,15 +49,11 @@ class TreeModel:
         states: mx.array = self._text.model(mx.array([tokens]), cache=cache)
         return states[0]
 
-    def logits(self, states: mx.array, among: list[int] | None = None) -> mx.array:
-        """Scores of the tokens in `among`, in that order, or else of the whole vocabulary."""
+    def logits(self, states: mx.array) -> mx.array:
         tied = "lm_head" not in self._text
-        head = self._text.model.embed_tokens if tied else self._text.lm_head
-        if among and type(head) in (nn.Embedding, nn.QuantizedEmbedding):
-            rows: mx.array = head(mx.array(among))
-            return (states @ rows.T).astype(mx.float32)
-        logits: mx.array = head.as_linear(states) if tied else head(states)
-        return (logits[:, mx.array(among)] if among else logits).astype(mx.float32)
+        head = self._text.model.embed_tokens.as_linear if tied else self._text.lm_head
+        logits: mx.array = head(states)
+        return logits.astype(mx.float32)
 
 
 class TokenTree:

@@ -1,11 +1,18 @@
 """Tokenizing prompts for the in-process engines."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 from wikiwright.inference.engine import Chat
+
+# How control tokens are spelled, for a model whose tokenizer is on a server.
+USUAL_MARKERS = re.compile(
+    r"<[|｜][^\s|｜]+[|｜]>|</?(?:s|think|start_of_turn|end_of_turn|tool_call|tool_response)>"
+    r"|<(?:bos|eos)>|\[/?INST\]"
+)
 
 
 def split_prompt(tokenizer: Any, chat: Chat) -> tuple[list[int], list[int]]:
@@ -41,17 +48,36 @@ def _fixed_tokens(tokenizer: Any, chat: Chat) -> list[int]:
 
 def prompt_tokens(tokenizer: Any, chat: Chat) -> list[int]:
     """What the model reads before it answers. Training rows start with the same tokens."""
-    question = chat.question
-    for marker in tokenizer.all_special_tokens:
-        # A transcript that spells out a turn marker must not be able to end the turn.
-        question = question.replace(marker, f"{marker[0]} {marker[1:]}")
     text = tokenizer.apply_chat_template(
-        replace(chat, question=question).messages(),
+        as_text(chat, _markers(tokenizer)),
         tokenize=False,
         add_generation_prompt=True,
         enable_thinking=False,
+        **_undated(tokenizer.chat_template),
     )
     return list(tokenizer.encode(text, add_special_tokens=False))
+
+
+def _undated(template: object) -> dict[str, str]:
+    """Today's date in a template would change every cached prefix, and answers, at midnight."""
+    if not isinstance(template, str) or "strftime_now" not in template:
+        return {}
+    return {"chat_template": "{% macro strftime_now(_) %}unknown{% endmacro %}" + template}
+
+
+def as_text(chat: Chat, markers: re.Pattern[str]) -> list[dict[str, str]]:
+    """Its messages, in which a typed control token is broken by a space and so can't end a turn."""
+    return [
+        turn | {"content": markers.sub(lambda m: f"{m[0][0]} {m[0][1:]}", turn["content"])}
+        for turn in chat.messages()
+    ]
+
+
+@lru_cache(maxsize=4)
+def _markers(tokenizer: Any) -> re.Pattern[str]:
+    # Not every control token is listed as special.
+    added = (token for token in tokenizer.get_added_vocab() if token[0] + token[-1] in ("<>", "[]"))
+    return re.compile("|".join(map(re.escape, {*tokenizer.all_special_tokens, *added})) or "(?!)")
 
 
 def shared_length(first: Sequence[int], second: Sequence[int]) -> int:

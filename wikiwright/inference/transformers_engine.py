@@ -15,7 +15,9 @@ from transformers.utils import logging
 from wikiwright.errors import BadAnswerError, ModelLoadError
 from wikiwright.inference import int8
 from wikiwright.inference.checker import Checker
+from wikiwright.inference.download import fetch_weights
 from wikiwright.inference.engine import Adapter, Classified, Classify, Generate, Generated, Usage
+from wikiwright.inference.options import classified
 from wikiwright.inference.reader_adapter import checker_adapter, reader_adapter
 from wikiwright.inference.speculation import guess
 from wikiwright.inference.stopping import cut_at_stop
@@ -58,6 +60,7 @@ class TransformersEngine:
         os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", str(_KERNELS_KEPT))
         self.name = model_name
         self._eight_bit = eight_bit
+        fetch_weights(model_name)
         self._tokenizer = AutoTokenizer.from_pretrained(model_name)
         self._model = AutoModelForCausalLM.from_pretrained(model_name, dtype=torch.bfloat16).eval()
         if set(getattr(self._model.config, "layer_types", None) or ()) - {"full_attention"}:
@@ -142,12 +145,10 @@ class TransformersEngine:
         self, tree: TokenTree, asked: list[tuple[Classify, list[int], int]]
     ) -> list[Classified]:
         rows = tree.logits([node for _, _, node in asked])
-        answers = []
-        for (request, _, _), logits in zip(asked, rows, strict=True):
-            spellings = option_tokens(self._tokenizer, request.options)
-            scores = torch.stack([logits[tokens].logsumexp(0) for tokens in spellings])
-            answers.append(Classified(tuple(scores.softmax(0).tolist()), Usage()))
-        return answers
+        return [
+            classified(logits.float().cpu(), option_tokens(self._tokenizer, request.options))
+            for (request, _, _), logits in zip(asked, rows, strict=True)
+        ]
 
     def _generate(
         self, tree: TokenTree, asked: list[tuple[Generate, list[int], int]]

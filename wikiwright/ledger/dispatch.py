@@ -87,7 +87,7 @@ def read_takers(conn: Connection) -> list[Taker]:
 def read_candidates(
     conn: Connection, stages: Sequence[str], model: str, limit: int
 ) -> list[Candidate]:
-    """The newest import first, and its oldest conversation first."""
+    """The newest import first, and its newest conversation first."""
     rows = conn.execute(
         f"""
         SELECT id, stage, conversation_id, losses >= {SUSPECT_LOSSES},
@@ -96,7 +96,7 @@ def read_candidates(
         WHERE state = 'pending' AND worker IS NULL AND stage = ANY(%s)
           AND (wanted_model IS NULL OR wanted_model = %s)
           AND (not_before IS NULL OR not_before <= now()) AND {UNBLOCKED}
-        ORDER BY import_id DESC, spoken_at, conversation_id, id LIMIT %s
+        ORDER BY import_id DESC, spoken_at DESC NULLS LAST, conversation_id, id LIMIT %s
         """,
         [list(stages), model, limit],
     )

@@ -6,6 +6,7 @@ from wikiwright.inference.engine import Usage
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.dispatch import dispatcher_is_running
 from wikiwright.ledger.fleet import read_terms
+from wikiwright.ledger.notices import BLOCKED, read_notice, recent_notices
 
 STATES = ("pending", "running", "failed", "done", "cancelled")
 USAGE_SUMS = """
@@ -42,6 +43,9 @@ class Status:
     hub_running: bool
     # None while nothing is moving, or no conversation has finished to judge by.
     seconds_left: float | None
+    # Why edits can't be committed, if so.
+    blocked: str | None
+    notices: list[str]
 
 
 def read_status(conn: Connection) -> Status:
@@ -87,6 +91,8 @@ def read_status(conn: Connection) -> Status:
         paused=paused,
         hub_running=dispatcher_is_running(conn),
         seconds_left=seconds_left,
+        blocked=read_notice(conn, BLOCKED),
+        notices=recent_notices(conn),
     )
 
 

@@ -25,35 +25,41 @@ def default_programs_folder() -> Path:
 def install_programs(folder: Path | None) -> Path:
     """Returns the folder that holds `postgres`, `initdb` and `redis-server`."""
     prefix = (folder or default_programs_folder()) / f"postgres-{POSTGRES_MAJOR}"
-    complete = prefix / "complete"
-    if complete.exists():
-        return prefix / "bin"
-    usual_mask = os.umask(0o022)
     try:
-        prefix.mkdir(parents=True, exist_ok=True)
-        with FileLock(prefix.with_suffix(".lock")):
-            if not complete.exists():
-                print("Installing Postgres and Redis from conda-forge, once.", file=sys.stderr)
-                asyncio.run(_download(prefix))
-                complete.touch()
+        return install_packages(prefix, _PACKAGES)
     except Exception as error:  # rattler's exceptions share no base class.
         raise WikiwrightError(
             f"Can't install Postgres and Redis into {prefix}: {' '.join(str(error).split())}. "
             "Check the network and the folder, or name servers of your own in "
             "WIKIWRIGHT_DATABASE_URL and WIKIWRIGHT_REDIS_URL."
         ) from error
+
+
+def install_packages(prefix: Path, packages: list[str]) -> Path:
+    complete = prefix / "complete"
+    if complete.exists():
+        return prefix / "bin"
+    usual_mask = os.umask(0o022)
+    try:
+        prefix.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{prefix}.lock"):
+            if not complete.exists():
+                names = " and ".join(package.split()[0] for package in packages)
+                print(f"Installing {names} from conda-forge, once.", file=sys.stderr)
+                asyncio.run(_download(prefix, packages))
+                complete.touch()
     finally:
         os.umask(usual_mask)
     return prefix / "bin"
 
 
-async def _download(prefix: Path) -> None:
+async def _download(prefix: Path, packages: list[str]) -> None:
     from rattler import Gateway, VirtualPackage, install, solve
 
     with tempfile.TemporaryDirectory(dir=prefix.parent) as cache:
         records = await solve(
             ["conda-forge"],
-            _PACKAGES,
+            packages,
             gateway=Gateway(cache_dir=Path(cache, "index")),
             virtual_packages=VirtualPackage.detect(),
         )

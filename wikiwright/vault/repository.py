@@ -5,9 +5,11 @@ import tempfile
 import time
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
+from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import psutil
 from filelock import FileLock
@@ -23,6 +25,12 @@ _FOLDERS = ("articles", "sources", "Meta", "Talk")
 _HARMLESS = {".git", ".obsidian", ".DS_Store", ".wikiwright"}
 _SCRATCH_REF = "refs/wikiwright/scratch"
 _LOCK_GRACE_SECONDS = 2.0
+_SETTINGS = (
+    # Or a page that is renamed by letter case alone would keep its old path in git.
+    *("-c", "core.ignorecase=false"),
+    # By default git leaves new objects and moved branches in the system's cache.
+    *("-c", "core.fsync=committed,index"),
+)
 _ADOPT = "To make one of the Markdown pages in it, use `wikiwright adopt`."
 
 
@@ -55,7 +63,7 @@ class Repository:
             stream.write(stdin)
             stream.seek(0)
             try:
-                output: Any = self._git.execute(["git", *arguments], istream=stream)
+                output: Any = self._git.execute(["git", *_SETTINGS, *arguments], istream=stream)
             except self._failure as error:
                 detail = " ".join(str(error.stderr).split()).removeprefix("stderr: ")
                 raise VaultBusyError(f"git failed in {self.root}: {detail}") from None
@@ -80,7 +88,8 @@ class Repository:
         stream += [_data(message.encode()), f"from {parent}\n".encode() if parent else b""]
         for path in contents:
             action = f"M 100644 :{marks[path]}" if path in marks else "D"
-            stream.append(f"{action} {json.dumps(path, ensure_ascii=False)}\n".encode())
+            quoted = json.dumps(self._spelled(path), ensure_ascii=False)
+            stream.append(f"{action} {quoted}\n".encode())
         stream += [b"\n", *(b"get-mark :%d\n" % mark for mark in (1, *marks.values()))]
         stream.append(f"reset {_SCRATCH_REF}\ndone\n".encode())
         commit, *blobs = self.run(
@@ -95,7 +104,7 @@ class Repository:
     def stage(self, blobs: Mapping[str, str | None], id_length: int) -> None:
         """Makes the index agree with a commit on these paths, and leaves the rest of it alone."""
         entries = [
-            f"100644 {blob}\t{path}\0" if blob else f"0 {'0' * id_length}\t{path}\0"
+            (f"100644 {blob}" if blob else f"0 {'0' * id_length}") + f"\t{self._spelled(path)}\0"
             for path, blob in blobs.items()
         ]
         self.run("update-index", "-z", "--index-info", stdin="".join(entries).encode())
@@ -154,6 +163,14 @@ class Repository:
             if abs(age) < _LOCK_GRACE_SECONDS or self._git_is_running():
                 raise VaultBusyError(f"Another git command holds {lock}. Waiting for it.")
             lock.unlink(missing_ok=True)
+
+    def _spelled(self, path: str) -> str:
+        """On a Mac, git composes the accents in the names that it reads from a folder."""
+        return normalize("NFC", path) if not path.isascii() and self._composes else path
+
+    @cached_property
+    def _composes(self) -> bool:
+        return self.run("config", "--bool", "--default=false", "core.precomposeunicode") == "true"
 
     def _git_is_running(self) -> bool:
         return any(

@@ -15,6 +15,8 @@ class Figures:
     seconds: float
     # Until the first call: servers, importing, loading the model and fitting its thresholds.
     startup_seconds: float
+    # None if there was none before the end.
+    first_article_seconds: float | None
     # Without start-up, which a long history pays only once.
     conversations_per_hour: float
     # Of the time from the first call to the end of the last, whether or not work was waiting.
@@ -47,6 +49,7 @@ def figures_of(trial: Trial) -> Figures:
         failed=trial.failed,
         seconds=round(trial.ended - trial.began, 2),
         startup_seconds=round(first_call - trial.began, 2),
+        first_article_seconds=trial.first_article and round(trial.first_article - trial.began, 1),
         conversations_per_hour=round(3600 * conversations / (trial.ended - first_call), 1),
         model_share=round(in_model / max(batches[-1].ended - first_call, in_model), 4),
         calls_per_batch=round(sum(batch.calls for batch in batches) / len(batches), 2),

@@ -37,6 +37,7 @@ class Trial:
     # Unix times.
     began: float
     ended: float
+    first_article: float | None
     batches: list[Batch]
     stages: dict[str, Usage]
     articles: int
@@ -59,13 +60,19 @@ def run_trial(
     prepare_vault(vault := folder / "vault")
     settings = settings.model_copy(update={**_ISOLATED, "home": folder / "home", "vault": vault})
     target = f"{_WORKERS}:{'run_plain_worker' if plain else 'run_tuned_worker'}"
+    with_articles: list[float] = []
+
+    def watch(progress: Progress) -> None:
+        with_articles.extend([time.time()] if progress.articles else [])
+        show(progress)
+
     with open_servers(settings) as servers:
         with servers.pool.connection() as conn:
             since = ledger_time(conn)
             if plain:
                 bench.discard_answers(conn)
         imported = load_chats(servers.pool)
-        drain(servers, since, show, Role(MODEL_WORKER.name, target, disposable=True))
+        drain(servers, since, watch, Role(MODEL_WORKER.name, target, disposable=True))
         ended = time.time()
         with servers.pool.connection() as conn:
             summary, usage = read_summary(conn, since), bench.usage_by_stage(conn)
@@ -77,6 +84,7 @@ def run_trial(
         imported=imported,
         began=began,
         ended=ended,
+        first_article=min(with_articles, default=None),
         batches=log.batches(),
         stages={stage: usage[stage] for stage in STEPS if stage in usage},
         articles=sum(1 for _ in page_files(vault)),

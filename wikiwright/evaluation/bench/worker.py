@@ -3,6 +3,7 @@
 import threading
 
 from wikiwright.evaluation.bench.call_log import CallLog
+from wikiwright.evaluation.self_test import PLAIN_ENGINES
 from wikiwright.inference.batching import BatchingEngine
 from wikiwright.inference.calibration import calibrate, shipped_threshold
 from wikiwright.inference.loading import choose_engine
@@ -11,11 +12,6 @@ from wikiwright.ledger.database import connect
 from wikiwright.settings import Settings
 from wikiwright.tasks.serving import usual_voices
 from wikiwright.workers.model_worker import load_configured_engine, run_model_worker
-
-_PLAIN_ENGINES = {
-    "transformers": "wikiwright.evaluation.bench.plain_transformers:PlainTransformers",
-    "mlx": "wikiwright.evaluation.bench.plain_mlx:PlainMlx",
-}
 
 
 def run_tuned_worker(settings: Settings, stop: threading.Event) -> None:
@@ -32,7 +28,7 @@ def _load_tuned(settings: Settings) -> BatchingEngine:
 
 def _load_plain(settings: Settings) -> BatchingEngine:
     kind, model = choose_engine(settings.engine, settings.model, settings.engine_url)
-    plain = {"engine": _PLAIN_ENGINES.get(kind, kind), "model": model}
+    plain = {"engine": PLAIN_ENGINES.get(kind, kind), "model": model}
     engine = load_configured_engine(settings.model_copy(update=plain))
     engine.max_batch = 1
     return _made_ready(engine, settings)
