@@ -96,7 +96,7 @@ def _rates(folder: Path, threads: int, workers: list[int], seconds: float) -> tu
 
 
 def ceiling(folder: Path, options: argparse.Namespace) -> dict:
-    """The stand-in's delay is shortened until calls come no faster. CPU time is taken at the end."""
+    """The stand-in's delay is shortened until calls come no faster. CPU time is taken there."""
     rates = {}
     with Rig(folder, threads=16, lease_seconds=30) as rig:
         hub, worker = rig.start_hub(), rig.start("worker")

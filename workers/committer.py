@@ -1,5 +1,6 @@
 """The committer: carries edits from the ledger into the vault, and the vault's state back."""
 
+import errno
 import logging
 import threading
 import time
@@ -12,17 +13,18 @@ from pydantic import ValidationError
 
 from wikiwright.errors import WikiwrightError
 from wikiwright.ledger import edits as queue
-from wikiwright.ledger import entities, mirror, requests, splits
+from wikiwright.ledger import entities, mirror, notices, requests
 from wikiwright.ledger.database import Connection, LedgerUnreachableError, connect
 from wikiwright.settings import Settings
 from wikiwright.vault.edits import Edit
 from wikiwright.vault.errors import LEFT_ALONE, VaultBusyError
 from wikiwright.vault.policy import read_meta_pages
-from wikiwright.vault.record import RECORDS_FOLDER, Record, read_records, read_stored
+from wikiwright.vault.record import page_path
 from wikiwright.vault.repository import prepare_vault, require_vault
-from wikiwright.vault.writer import Outcome, Writer, writer_lock
-from wikiwright.workers.committer_curation import Curator, Reindex, Summary, parse_request
+from wikiwright.vault.writer import Writer, writer_lock
+from wikiwright.workers.committer_curation import Curator, Look, Reindex, Summary, parse_request
 from wikiwright.workers.committer_entries import Clerk, Entering
+from wikiwright.workers.committer_following import Follower
 from wikiwright.workers.committer_refiling import Refiler, Refiling
 from wikiwright.workers.committer_upkeep import Upkeep, Wikifier
 
@@ -34,6 +36,7 @@ _ARTICLES_LOOKED_AT_PER_SECOND = 2500
 # An editor saves as its user types. Their page is left to them until they pause.
 _QUIET_SECONDS = 3.0
 _RETRY_SECONDS = 0.5
+_LEFT_ALONE, _PAGES_NAMED = "left alone", 5
 _COMMITS_BETWEEN_TIDYING = 100
 PASSING_FAULTS = (OSError, VaultBusyError, LedgerUnreachableError, psycopg.OperationalError)
 
@@ -56,7 +59,7 @@ def run_committer(settings: Settings, stop: threading.Event) -> None:
 
 
 def _serve(writer: Writer, database_url: str, stop: threading.Event) -> None:
-    reported = None
+    reported, may_be_posted = None, True
     while not stop.is_set():
         try:
             with connect(database_url) as conn:
@@ -64,20 +67,32 @@ def _serve(writer: Writer, database_url: str, stop: threading.Event) -> None:
                 committer = Committer(writer, conn)
                 committer.start()
                 while not stop.is_set():
-                    if not committer.step():
+                    had_work = committer.step()
+                    if may_be_posted:
+                        notices.withdraw_notice(conn, notices.BLOCKED)
+                    reported, may_be_posted = None, False
+                    if not had_work:
                         queue.wait_for_work(conn, _RETRY_SECONDS)
-                    reported = None
         except PermissionError as error:
             raise WikiwrightError(
                 f"Can't write {error.filename}: permission denied. Fix that, and run this again."
             ) from None
         except PASSING_FAULTS as error:
             require_vault(writer.root)
-            fault = error.strerror if isinstance(error, OSError) else str(error)
+            fault = _cause(writer, error)
             if fault != reported:
                 logger.warning("The committer is waiting, and has lost nothing: %s", fault)
-            reported = fault
+            with suppress(LedgerUnreachableError, psycopg.Error), connect(database_url) as conn:
+                notices.post_notice(conn, notices.BLOCKED, fault)
+            reported, may_be_posted = fault, True
             stop.wait(_RETRY_SECONDS)
+
+
+def _cause(writer: Writer, error: Exception) -> str:
+    if not isinstance(error, OSError):
+        return str(error)
+    remedy = "Free some space" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "Mend that"
+    return f"Can't write in {writer.root}: {error.strerror}. {remedy}, and the work goes on."
 
 
 class Committer:
@@ -86,17 +101,25 @@ class Committer:
     def __init__(self, writer: Writer, conn: Connection) -> None:
         self.writer = writer
         self.conn = conn
-        self._mirrored = mirror.mirrored_commit(conn)
+        self._follower = Follower(writer, conn)
+        self.note, self.catch_up = self._follower.note, self._follower.catch_up
         self._meta_pages: dict[str, str] | None = None
+        self._left_alone: dict[str, str] | None = None
         self._looked_at = 0.0
         self._commits_since_tidying = 0
 
     def start(self) -> None:
-        self.catch_up()
-        self.look_around(quiet_seconds=0)
+        with self.writer.turn():
+            self.catch_up()
+            self._follower.check_records()
+            self.look_around(quiet_seconds=0)
 
     def step(self) -> bool:
         """Says whether there was work."""
+        with self.writer.turn():
+            return self._step()
+
+    def _step(self) -> bool:
         interval = max(1, len(self.writer.index.cards) / _ARTICLES_LOOKED_AT_PER_SECOND)
         if time.monotonic() - self._looked_at > interval:
             self.catch_up()
@@ -112,9 +135,11 @@ class Committer:
         return False
 
     def land_pending(self, limit: int = EDITS_PER_COMMIT) -> int:
-        queued = queue.pending_edits(self.conn, limit)
-        if not queued:
+        if not queue.pending_edits(self.conn, 1):
             return 0
+        # The owner may have moved the branch since the last look.
+        self.catch_up()
+        queued = queue.pending_edits(self.conn, limit)
         edits, malformed = [], {}
         for row in queued:
             try:
@@ -136,6 +161,8 @@ class Committer:
             return False
         id, body = pending
         self.catch_up()
+        if isinstance(body, dict) and body.get("command") == "look":
+            self._follower.check_records()
         # That costs a look at every file, so a wikify pass pays it once and not at each round.
         if not (isinstance(body, dict) and body.get("is_under_way")):
             self.look_around(quiet_seconds=0)
@@ -143,9 +170,11 @@ class Committer:
             request = parse_request(body)
             with self.conn.transaction():
                 if isinstance(request, Reindex):
-                    records = [record for record in self.rebuild() if record.has_page]
+                    records = [record for record in self._follower.rebuild() if record.has_page]
                     claims = sum(len(record.claims) for record in records)
                     summary: Summary = {"articles": len(records), "claims": claims}
+                elif isinstance(request, Look):
+                    summary = {}
                 elif isinstance(request, Upkeep):
                     summary = Wikifier(self.writer, self.conn, self.note).carry_out(request)
                 elif isinstance(request, Entering):
@@ -164,13 +193,20 @@ class Committer:
                 logger.exception("A command failed")
                 reason = f"It failed with {type(error).__name__}, and may be done only in part."
             requests.finish_request(self.conn, id, "refused", {"reason": reason})
-            self._mirrored = mirror.mirrored_commit(self.conn)
+            self.catch_up()
         return True
 
     def look_around(self, quiet_seconds: float) -> None:
         """Takes in what the owner has done to the articles and the policy pages."""
         named = partial(entities.entity_named, self.conn)
         self.note(self.writer.take_in_owners_edits(named, quiet_seconds))
+        if self.writer.left_alone != self._left_alone:
+            self._left_alone = self.writer.left_alone
+            notices.withdraw_notice(self.conn, _LEFT_ALONE)
+            if pages_left := [
+                f"{page_path(p)} is left alone: {why}." for p, why in self._left_alone.items()
+            ]:
+                notices.post_notice(self.conn, _LEFT_ALONE, " ".join(pages_left[:_PAGES_NAMED]))
         stems = [place.rpartition("/")[2] for place in self.writer.left_alone]
         queue.requeue_refused(self.conn, LEFT_ALONE, stems)
         pages = read_meta_pages(self.writer.root)
@@ -178,55 +214,3 @@ class Committer:
             mirror.mirror_meta_pages(self.conn, pages)
             self._meta_pages = pages
         self._looked_at = time.monotonic()
-
-    def note(self, outcome: Outcome) -> None:
-        """Tells the ledger what git now holds, in one transaction."""
-        head = self.writer.head
-        assert head
-        if head == self._mirrored and not outcome.landed and not outcome.refused:
-            return
-        with self.conn.transaction():
-            records = [record for record in outcome.changed.values() if record]
-            mirror.mirror_records(self.conn, records)
-            splits.mirror_splits(self.conn, records)
-            queue.mark_landed(self.conn, outcome.landed, outcome.creators)
-            queue.mark_refused(self.conn, outcome.refused)
-            mirror.set_mirrored_commit(self.conn, head)
-        self._mirrored = head
-
-    def catch_up(self) -> None:
-        """Covers commits that the ledger has not heard of: after a crash, or the owner's own."""
-        writer, since = self.writer, self._mirrored
-        writer.catch_up()
-        if since == writer.head:
-            return
-        if since is None or not writer.repository.contains(since):
-            self.rebuild()
-            return
-        paths = writer.repository.changed_paths(since, RECORDS_FOLDER)
-        records = [r for path in paths if (r := read_stored(Record, writer.root / path))]
-        landed, creators = writer.landed_since(since)
-        with self.conn.transaction():
-            mirror.mirror_decisions(self.conn, writer.decisions)
-            mirror.clear_other_pages(self.conn, writer.index.cards)
-            self.note(Outcome({r.entity: r for r in records}, list(landed), list(creators)))
-            # A revert may have taken claims back to the pages that they came from.
-            mirror.restore_claims(self.conn, records)
-
-    def rebuild(self) -> list[Record]:
-        """Makes the ledger agree with the whole vault."""
-        writer = self.writer
-        records = list(read_records(writer.root))
-        assert writer.head
-        with self.conn.transaction():
-            mirror.mirror_decisions(self.conn, writer.decisions)
-            mirror.clear_other_pages(self.conn, writer.index.cards)
-            for start in range(0, len(records), EDITS_PER_COMMIT):
-                some = records[start : start + EDITS_PER_COMMIT]
-                mirror.mirror_records(self.conn, some)
-                mirror.restore_claims(self.conn, some)
-            splits.mirror_splits(self.conn, records)
-            queue.requeue_lost(self.conn, [record.entity for record in records])
-            mirror.set_mirrored_commit(self.conn, writer.head)
-        self._mirrored = writer.head
-        return records

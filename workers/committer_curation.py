@@ -13,7 +13,13 @@ from wikiwright.names import fold
 from wikiwright.vault import merging, removal
 from wikiwright.vault.edits import Frozen
 from wikiwright.vault.errors import BrokenPageError
-from wikiwright.vault.forgotten import Forgotten, conversation_hash, name_hash
+from wikiwright.vault.forgotten import (
+    FORGETTING,
+    Forgotten,
+    conversation_hash,
+    name_hash,
+    proper_hash,
+)
 from wikiwright.vault.index import Index
 from wikiwright.vault.record import Review, read_record, read_records
 from wikiwright.vault.writer import Outcome, Writer
@@ -39,9 +45,11 @@ class ForgetThing(Frozen):
     command: Literal["forget-thing"] = "forget-thing"
     entity: str
     names: tuple[str, ...]
+    # Those of the names that in lower case are everyday words.
+    proper: tuple[str, ...] = ()
 
     def target(self, conn: Connection, index: Index) -> removal.Target:
-        forgotten = Forgotten(set(map(name_hash, self.names)), index)
+        forgotten = Forgotten({*map(name_hash, self.names), *map(proper_hash, self.proper)}, index)
         return removal.Target(forgotten, self.entity, forgetting.statements_of(conn, self.entity))
 
 
@@ -71,6 +79,12 @@ class Reindex(Frozen):
     command: Literal["reindex"] = "reindex"
 
 
+class Look(Frozen):
+    """Done once the committer has taken in all that happened to the vault before it."""
+
+    command: Literal["look"] = "look"
+
+
 class ReviewRequest(Frozen):
     command: Literal["review"] = "review"
     # By statement id.
@@ -78,7 +92,7 @@ class ReviewRequest(Frozen):
 
 
 Curation = ForgetConversation | ForgetThing | Merge | Unmerge | Redo | ReviewRequest | ImportBundle
-Request = Curation | Entering | Refiling | Upkeep | Reindex
+Request = Curation | Entering | Refiling | Upkeep | Reindex | Look
 _REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="command")])
 
 
@@ -127,8 +141,7 @@ class Curator:
         with writer.changing() as change:
             removed = removal.forget(change, target)
             change.decide(writer.decisions.model_copy(update={"forgotten": hashes}))
-            # The message must not repeat what is being forgotten.
-            outcome = writer.commit(change, "Forget, at the owner's request")
+            outcome = writer.commit(change, FORGETTING)
         self.note(outcome)
         mirror.mirror_decisions(conn, writer.decisions)
         mirror.clear_other_pages(conn, writer.index.cards)

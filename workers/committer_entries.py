@@ -7,9 +7,11 @@ from typing import Any, Literal
 from wikiwright.errors import WikiwrightError
 from wikiwright.ledger import curation, mirror
 from wikiwright.ledger.database import Connection
+from wikiwright.ledger.edits import add_edit
+from wikiwright.names import stable_id
 from wikiwright.vault.curate.disowning import withdraw
 from wikiwright.vault.curate.entries import NewEntry, enter
-from wikiwright.vault.edits import ENTRY, AddClaim, Edit, Frozen
+from wikiwright.vault.edits import ENTRY, AddClaim, Edit, Frozen, Supersede
 from wikiwright.vault.errors import BrokenPageError
 from wikiwright.vault.forgotten import Forgotten
 from wikiwright.vault.gate import check_edit
@@ -54,11 +56,28 @@ class Clerk:
             raise WikiwrightError("That names something that was forgotten, so it was not kept.")
         with writer.changing() as change:
             claim, record, is_new = enter(change, entry)
-            added = AddClaim(claim=claim, section="", heading=entry.heading or "")
-            check_edit(Edit(id="", entity="", title="", operations=(added,)))
-            outcome = writer.commit(change, f"Add an entry to {record.title}")
-        self.note(outcome)
+            section = record.claims[claim.id].section
+            added = AddClaim(claim=claim, section=section, heading=record.sections[section])
+            verdicts = [Supersede(claim=id, by=claim.id, until=entry.at) for id in entry.replaces]
+            # Kept as edits, so that it is written again if the vault loses it.
+            edits = [
+                Edit(
+                    id=stable_id(ENTRY, claim.id, n),
+                    entity=record.entity,
+                    title=record.title,
+                    operations=(op,),
+                )
+                for n, op in enumerate([added, *verdicts] if is_new else [])
+            ]
+            for edit in edits:
+                check_edit(edit)
+            landed = Outcome(landed=[edit.id for edit in edits])
+            outcome = writer.commit_edits(change, "Add an entry to", edits, landed)
+        mirror.mirror_records(self.conn, [record])
         mirror.restore_claims(self.conn, [record])
+        for edit in edits:
+            add_edit(self.conn, edit, None, claim.source.id)
+        self.note(outcome)
         return {"entry": claim.id, "article": record.stem, "new": is_new}
 
     def _withdraw(self, ids: list[str]) -> dict[str, Any]:

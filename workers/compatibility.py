@@ -27,9 +27,10 @@ def check_compatible(conn: Connection) -> Terms:
     if not hub:
         raise WikiwrightError("The database holds no ledger yet. Start `wikiwright hub` first.")
     if hub != own:
+        older = "this machine" if max(own) < max(hub) else "the hub"
         raise WikiwrightError(
             f"This worker is refused: its schema is version {max(own)} and the hub's is "
-            f"{max(hub)}. {_REMEDY}"
+            f"{max(hub)}. Upgrade wikiwright on {older}."
         )
     terms = read_terms(conn)
     if terms.prompts_hash not in (None, prompts_hash()):

@@ -8,10 +8,11 @@ from datetime import datetime
 import psycopg
 
 from wikiwright.errors import WikiwrightError
-from wikiwright.ledger import fleet, progress
+from wikiwright.ledger import fleet, progress, requests
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.dispatch import dispatcher_is_running
 from wikiwright.servers.session import Servers
+from wikiwright.workers.committer_curation import Look
 from wikiwright.workers.compatibility import prompts_hash
 from wikiwright.workers.neighbours import bury_dead_workers, machine_name
 from wikiwright.workers.power import KeepAwake
@@ -38,6 +39,8 @@ def drain(
     with servers.pool.connection() as conn:
         if not dispatcher_is_running(conn):
             fleet.set_terms(conn, prompts_hash(), settings.lease_seconds)
+        # The run lasts until this is done, even if nothing else is queued.
+        look = requests.add_request(conn, Look().model_dump(mode="json"))
     with Supervisor(settings, gives_up="when_futile") as supervisor, KeepAwake() as keep_awake:
         keep_awake.set(True)
         supervisor.start(COMMITTER)
@@ -49,6 +52,7 @@ def drain(
                 reached_at = time.monotonic()
                 left = progress.read_outstanding(conn)
                 if until(conn) or (not (left.jobs or left.commits) and last_work(conn)):
+                    requests.collect_outcome(conn, look)
                     return
                 if left.jobs and left.paused:
                     raise WikiwrightError(

@@ -11,6 +11,7 @@ from wikiwright.ledger.imports import Import
 from wikiwright.transcripts.context import Skips
 from wikiwright.transcripts.conversation import Conversation
 from wikiwright.transcripts.reader import Reader, Selection
+from wikiwright.vault.record import read_decisions
 
 _BATCH_CONVERSATIONS = 500
 _BATCH_CHARACTERS = 4_000_000
@@ -54,10 +55,11 @@ def import_paths(
     since: date | None = None,
     until: date | None = None,
     limit: int | None = None,
+    vault: Path | None = None,
 ) -> ImportReport:
     """Store and queue what is new. Raises WikiwrightError if the paths hold no conversation."""
     reader = Reader(Selection(me, since, until, limit))
-    current = Import()
+    current = Import(read_decisions(vault).forgotten if vault else ())
     for batch in _batches(reader.read(paths)):
         with pool.connection() as conn:
             current.store(conn, batch)

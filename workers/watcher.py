@@ -59,7 +59,7 @@ def import_quiet_files(pool: Pool, settings: Settings, stop: threading.Event) ->
         # Agents delete their old logs, perhaps since the folder was listed.
         paths = [path for path in group if path.exists()]
         try:
-            report = import_paths(pool, paths, me=settings.me)
+            report = import_paths(pool, paths, me=settings.me, vault=settings.vault)
         except WikiwrightError as error:
             skipped = [str(error)]
             if not all(path.exists() for path in paths):

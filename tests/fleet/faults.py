@@ -1,17 +1,20 @@
 """The faults that the promise covers, and a fleet to inflict them on."""
 
+import os
 import resource
 import signal
 import sys
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 import psutil
 import redis
 
 from tests.fleet.network import Echo, Proxy
-from tests.fleet.rig import wait_for
+from tests.fleet.rig import POPULAR, wait_for
 from wikiwright.servers.daemon import is_running
+from wikiwright.vault.repository import Repository
+from wikiwright.vault.writer import held_still
 
 _CHATS_PER_BATCH = 2
 _COMMIT_POINTS = {
@@ -34,6 +37,10 @@ FAULTS = [
     "start_second_committer",
     "kill_hub",
     "kill_hub_and_servers",
+    "reset_the_vault",
+    "empty_an_article",
+    "leave_a_conflicted_copy",
+    "leave_a_merge_open",
     *(["fail_the_committers_writes"] if sys.platform == "linux" else []),
 ]
 
@@ -170,6 +177,61 @@ class TroubledFleet:
         time.sleep(0.5)
         with suppress(psutil.NoSuchProcess):
             committer.rlimit(resource.RLIMIT_FSIZE, usual)
+
+    def reset_the_vault(self):
+        with self._between_commits() as git:
+            # Never back to before the first commit, which made it a vault.
+            commits = git("rev-list", "--max-count=4", "HEAD").split()
+            git("reset", "--quiet", "--hard", commits[-1])
+
+    def empty_an_article(self):
+        page = self._popular_page()
+        with self._between_commits():
+            page.write_bytes(b"")
+            os.utime(page, (1e9, 1e9))
+        self._work_until(lambda: self._notice("%is empty%"))
+        with self._between_commits() as git:
+            git("restore", str(page))
+            os.utime(page, (1e9, 1e9))
+        self._work_until(lambda: not self._notice("%is empty%"))
+
+    def leave_a_conflicted_copy(self):
+        page = self._popular_page()
+        copy = page.with_stem(f"{page.stem} (conflicted copy 2026-06-01)")
+        copy.write_bytes(page.read_bytes())
+        os.utime(copy, (1e9, 1e9))
+        self._work_until(lambda: self._notice("%sync tool%"))
+        copy.unlink()
+
+    def leave_a_merge_open(self):
+        marker = self.rig.vault / ".git" / "MERGE_HEAD"
+        with self._between_commits() as git:
+            marker.write_text(git("rev-parse", "HEAD"))
+        self._work_until(lambda: self._notice("%merge is under way%"))
+        marker.unlink()
+
+    def _popular_page(self):
+        page = self.rig.vault / "articles" / f"{POPULAR.replace(' ', '_')}.md"
+        self._work_until(lambda: not self._edits("pending") and page.exists())
+        return page
+
+    @contextmanager
+    def _between_commits(self):
+        """An owner's git command fails, and is typed again, while another one holds the index."""
+        repository = Repository(self.rig.vault)
+        while True:
+            with held_still(self.rig.vault):
+                if not any(
+                    (repository.git_dir / name).exists()
+                    for name in ("index.lock", "wikiwright/journal")
+                ):
+                    yield repository.run
+                    return
+            self._keep_fed()
+            time.sleep(0.05)
+
+    def _notice(self, pattern):
+        return self.rig.value("SELECT count(*) FROM notices WHERE text LIKE %s", pattern)
 
     def _catch_mid_call(self):
         for old in self.rig.control.glob("holding-*"):

@@ -6,6 +6,7 @@ from tests.scripted_model import ScriptedModel
 from tests.vault.builders import Wiki, column, enqueue
 from wikiwright.ledger import mirror, progress, requests, upkeep
 from wikiwright.ledger.database import connect
+from wikiwright.ledger.dispatch import UNBLOCKED
 from wikiwright.settings import Settings
 from wikiwright.tasks.runner import Runner
 from wikiwright.tasks.steps import STEPS
@@ -43,9 +44,10 @@ class Desk(Wiki):
         return summary
 
     def work(self):
-        take = """
+        take = f"""
             UPDATE jobs SET worker = 'desk'
-            WHERE id = (SELECT min(id) FROM jobs WHERE state = 'pending') RETURNING id"""
+            WHERE id = (SELECT min(id) FROM jobs j WHERE state = 'pending' AND {UNBLOCKED})
+            RETURNING id"""
         while ids := column(self.conn, take):
             self.runner.run(ids[0])
 

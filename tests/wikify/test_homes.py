@@ -5,6 +5,7 @@ import itertools
 import pytest
 
 from tests.vault.builders import add, column, edit, month
+from wikiwright.names import stable_id
 from wikiwright.reading.excerpt import read_named
 from wikiwright.reading.wiki import NoArticleError, open_wiki
 from wikiwright.vault.edits import Describe, SetField, Supersede
@@ -158,6 +159,21 @@ def test_a_claim_that_arrives_on_a_page_is_held_against_what_is_there(desk):
     assert "- Until 2025-02: The user keeps the Brannock in Leeds." in desk.page("Brannock")
 
 
+def test_an_area_that_came_up_once_waits_on_about_me_until_it_comes_up_again(desk):
+    desk.land(BOUGHT)
+    desk.wikify()
+    assert desk.stems() == ["About_me"] and "paid $80" in desk.page("About_me").replace("\\", "")
+    head = desk.head()
+    desk.wikify()
+    assert desk.head() == head
+
+    bakes = on_area("z", "The user bakes.")
+    desk.land(bakes.model_copy(update={"entity": stable_id("entity", "cooking")}))
+    desk.wikify()
+
+    assert "Brannock" in desk.page("Cooking") and "Brannock" not in desk.page("About_me")
+
+
 def test_two_pages_for_one_area_become_one(desk):
     desk.land(on_area("a", "The user acts.", "Film"), on_area("b", "The user directs.", "Films"))
     desk.wikify()
@@ -203,6 +219,7 @@ def test_a_project_has_its_sections_in_order_and_its_lists_survive_the_owner(des
 
 
 def test_the_ways_in_keep_the_owners_notes_and_stay_deleted(desk):
+    desk.edit_policy("Notability", "brief: 3", "brief: 1")
     desk.land(BOUGHT, LEAKS, on_area("z", "The user bakes."))
     desk.land(edit("Rotaboard", PROJECT, add("p", "Rotaboard plans shifts.", area="Work")))
     desk.wikify()

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.vault.builders import add, column, edit, month
+from wikiwright.names import stable_id
 from wikiwright.vault.edits import Describe, SetField, Supersede
 from wikiwright.vault.record import read_records
 from wikiwright.vault.sentences import sentences_of
@@ -102,7 +103,14 @@ def test_the_librarian_moves_nothing_until_it_is_asked_to(heap):
 
 def test_a_statement_that_was_deleted_from_its_areas_page_goes_to_about_me(heap):
     said = add("again", "The user admires Vesna.", statement="vesna", chat="vesna")
-    heap.land(edit("Music", said, add("hums", "The user admires Orla.", chat="hums")))
+    heap.land(
+        edit(
+            "Music",
+            said,
+            add("hums", "The user admires Orla.", chat="hums"),
+            entity=stable_id("entity", "music"),
+        )
+    )
     heap.replace("Music", "The user admires [[Vesna]].[^1] ", "")
 
     surveyed(heap, Reshape())

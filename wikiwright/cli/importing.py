@@ -190,7 +190,13 @@ def enqueue_paths(
     before = Repository(folder).head()
     with open_ledger(settings) as pool:
         report = import_paths(
-            pool, paths, me=settings.me, since=chosen.since, until=chosen.until, limit=chosen.limit
+            pool,
+            paths,
+            me=settings.me,
+            since=chosen.since,
+            until=chosen.until,
+            limit=chosen.limit,
+            vault=folder,
         )
     if report.jobs:
         note_run(folder, before)

@@ -21,6 +21,7 @@ from wikiwright.cli.signals import interruptible
 from wikiwright.cli.wording import counted, duration, listed, model_cost, printable
 from wikiwright.errors import WikiwrightError
 from wikiwright.inference.download import download_under_way
+from wikiwright.ledger.notices import recent_notices
 from wikiwright.ledger.progress import Progress, Summary, ledger_time, read_summary
 from wikiwright.servers import open_servers
 from wikiwright.settings import load_settings
@@ -68,7 +69,13 @@ def run_command(
                 began = ledger_time(conn)
             if paths:
                 report = import_paths(
-                    servers.pool, paths, me=settings.me, since=since, until=until, limit=limit
+                    servers.pool,
+                    paths,
+                    me=settings.me,
+                    since=since,
+                    until=until,
+                    limit=limit,
+                    vault=folder,
                 )
                 if report.jobs:
                     note_run(folder, before)
@@ -77,7 +84,7 @@ def run_command(
             with progress_display(started) as show:
                 drain(servers, began, show, last_work=librarian.tick)
             with servers.pool.connection() as conn:
-                summary = read_summary(conn, began)
+                summary, notices = read_summary(conn, began), recent_notices(conn, began)
             # A search says what is wrong with its ranker, and works without it.
             with suppress(WikiwrightError):
                 embed_new_sentences(folder)
@@ -91,10 +98,12 @@ def run_command(
     if as_json:
         whole = {"vault": str(folder), "import": report and report.as_json(), **asdict(summary)}
         whole |= {"articles_made": len(made), "articles_changed": len(changed)}
-        whole |= {"made": made, "changed": changed}
+        whole |= {"made": made, "changed": changed, "notices": notices}
         click.echo(json.dumps({**whole, "seconds": round(seconds, 1)}, ensure_ascii=False))
     else:
         _print_summary(summary, folder, seconds, made, changed)
+        for notice in notices:
+            click.echo(printable(notice))
     if summary.failed or (report and report.refused):
         raise click.exceptions.Exit(1)
 
@@ -104,16 +113,17 @@ def progress_display(started: float) -> Iterator[Callable[[Progress], None]]:
     """A live line on a terminal; elsewhere, a new line now and then."""
     console = Console(stderr=True)
     printed_at = float("-inf")
+    told: str | None = None
 
     def show(progress: Progress) -> None:
-        nonlocal printed_at
-        if not progress.jobs_open and not progress.jobs_finished:
+        nonlocal printed_at, told
+        if not (progress.jobs_open or progress.jobs_finished or progress.blocked):
             return
         line = f"[{duration(time.monotonic() - started)}] {_describe(progress)}"
         if console.is_terminal:
             live.update(Text(line))
-        elif time.monotonic() - printed_at >= _SECONDS_BETWEEN_LINES:
-            printed_at = time.monotonic()
+        elif time.monotonic() - printed_at >= _SECONDS_BETWEEN_LINES or progress.blocked != told:
+            printed_at, told = time.monotonic(), progress.blocked
             click.echo(line, err=True)
 
     with console.status("Starting", refresh_per_second=2) as live:
@@ -121,6 +131,8 @@ def progress_display(started: float) -> Iterator[Callable[[Progress], None]]:
 
 
 def _describe(progress: Progress) -> str:
+    if progress.blocked:
+        return printable(f"Waiting, and nothing is lost. {progress.blocked}")
     if not progress.jobs_open:
         return "Writing the last articles"
     if download := download_under_way():

@@ -78,14 +78,3 @@ def requeue_refused(conn: Connection, reason_prefix: str, except_stems: Collecti
         """,
         (reason_prefix, list(except_stems)),
     )
-
-
-def requeue_lost(conn: Connection, recorded_entities: Collection[str]) -> None:
-    """Lands again the edits of articles that the vault has no record of."""
-    conn.execute(
-        """
-        UPDATE edits SET state = 'pending'
-        WHERE state = 'landed' AND entity_id NOT IN (SELECT unnest(%s::text[]))
-        """,
-        (list(recorded_entities),),
-    )

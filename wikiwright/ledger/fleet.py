@@ -81,3 +81,12 @@ def declare_dead(conn: Connection, worker: str) -> None:
         "UPDATE jobs SET lease_until = '-infinity' WHERE worker = %s AND state = 'running'",
         [worker],
     )
+
+
+def dismiss_all(conn: Connection) -> None:
+    """For a restored ledger, whose workers and leases were another machine's."""
+    conn.execute("DELETE FROM workers")
+    conn.execute(
+        "UPDATE jobs SET state = 'pending', worker = NULL, fence = NULL, lease_until = NULL"
+        " WHERE state IN ('pending', 'running')"
+    )

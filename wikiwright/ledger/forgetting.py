@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Collection
+from dataclasses import dataclass, field
+from functools import partial
 
 from wikiwright.ledger.curation import drop_work_on
 from wikiwright.ledger.database import Connection
@@ -12,6 +14,24 @@ from wikiwright.vault.forgotten import FORGOTTEN_TITLE, Forgotten
 
 BLANK = "█"
 _SENTENCE = re.compile(r"\S[^\n]*?(?:[.!?](?=\s)|[。！？]|(?=\n)|\Z)")
+
+
+@dataclass(frozen=True)
+class Erased:
+    """What forgetting a thing takes from the ledger alone."""
+
+    sentences: list[str] = field(default_factory=list)
+    statements: list[str] = field(default_factory=list)
+    titles: list[str] = field(default_factory=list)
+
+
+def what_is_said_of(conn: Connection, entity: str) -> list[str]:
+    return [claim.text for claim in _claims(conn, "entity_id = %s", entity)]
+
+
+def texts_of(conn: Connection, conversation: str) -> list[str]:
+    query = "SELECT left(text, 200) FROM messages WHERE conversation_id = %s AND role = 'user'"
+    return [text for (text,) in conn.execute(query, (conversation,))]
 
 
 def names_of(conn: Connection, entity: str) -> list[str]:
@@ -87,13 +107,25 @@ def forget_conversation(
     _drop_copies_of(conn, spellings)
 
 
+def preview_thing(
+    conn: Connection,
+    entity: str,
+    names: Collection[str],
+    removed: Collection[Claim],
+    forgotten: Forgotten,
+) -> Erased:
+    """It does the work and takes it back, so that it can leave nothing out."""
+    with conn.transaction(force_rollback=True):
+        return forget_thing(conn, entity, names, removed, forgotten)
+
+
 def forget_thing(
     conn: Connection,
     entity: str,
     names: Collection[str],
     removed: Collection[Claim],
     forgotten: Forgotten,
-) -> None:
+) -> Erased:
     """Transcripts stay, with the sentences about the thing blanked out."""
     pattern = _pattern(names)
     statements = statements_of(conn, entity) | {claim.statement for claim in removed}
@@ -103,6 +135,7 @@ def forget_thing(
             claims.append(claim)
     statements |= {claim.statement for claim in claims}
     quotes = [(claim.message, quote) for claim in claims for quote in claim.quotes]
+    erased, shown = Erased(), {claim.statement for claim in removed}
     # A statement that stays may have been read from a passage that also told of the thing.
     conn.execute(
         "UPDATE statements SET reading = array_to_string(quotes, ' ')"
@@ -114,11 +147,13 @@ def forget_thing(
         " OR concat_ws(' ', text, quotes, earlier) ~* %(pattern)s",
         {"ids": list(statements), "pattern": pattern},
     ).fetchall():
-        said = (text, *quoted, *(turn["quote"] for turn in earlier))
-        if id in statements or any(map(forgotten.is_named_in, said)):
+        said = (*quoted, *(turn["quote"] for turn in earlier))
+        is_quoted = (forgotten.is_named_in(each, trust_openings=False) for each in said)
+        if id in statements or forgotten.is_named_in(text) or any(is_quoted):
             statements.add(id)
+            erased.statements.extend([] if id in shown else [text])
             quotes += [(message, quote) for quote in quoted]
-    messages = _blank_messages(conn, pattern, quotes, forgotten)
+    messages = _blank_messages(conn, pattern, quotes, forgotten, erased.sentences)
     _drop_answers_that_held(conn, claims, messages)
     drop_work_on(conn, [], [claim.id for claim in claims])
     conn.execute("DELETE FROM jobs WHERE entity_id = %s", (entity,))
@@ -129,8 +164,9 @@ def forget_thing(
         "DELETE FROM secrets s WHERE NOT EXISTS (SELECT FROM messages m"
         " WHERE m.conversation_id = s.conversation_id AND strpos(m.text, s.text) > 0)"
     )
-    _drop_labels(conn, pattern, forgotten)
+    erased.titles.extend(_drop_labels(conn, pattern, forgotten))
     _drop_copies_of(conn, names)
+    return erased
 
 
 def _claims(conn: Connection, condition: str, value: object) -> list[Claim]:
@@ -146,25 +182,39 @@ def _pattern(names: Collection[str]) -> str:
 
 
 def _blank_messages(
-    conn: Connection, pattern: str, quotes: list[tuple[str, str]], forgotten: Forgotten
+    conn: Connection,
+    pattern: str,
+    quotes: list[tuple[str, str]],
+    forgotten: Forgotten,
+    gone: list[str],
 ) -> list[str]:
     """Keeps each message's length, since statements point into it by offset."""
     hint = re.compile(pattern, re.IGNORECASE)
 
-    def blank(sentence: re.Match[str]) -> str:
-        is_about = hint.search(sentence[0]) and forgotten.is_named_in(sentence[0])
-        return BLANK * len(sentence[0]) if is_about else sentence[0]
+    quoted = [message for message, _ in quotes]
+
+    def blank(passage: re.Match[str]) -> str:
+        gone.append(passage[0].replace(BLANK, " ").strip())
+        return BLANK * len(passage[0])
+
+    def blank_if_about(is_known_there: bool, sentence: re.Match[str]) -> str:
+        is_about = hint.search(sentence[0]) and forgotten.is_named_in(sentence[0], is_known_there)
+        return blank(sentence) if is_about else sentence[0]
 
     blanked = {}
-    for id, original in conn.execute(
-        "SELECT id, text FROM messages WHERE id = ANY(%s) OR text ~* %s",
-        ([message for message, _ in quotes], pattern),
+    for id, original, is_known_there in conn.execute(
+        """
+        SELECT id, text, conversation_id IN (
+            SELECT conversation_id FROM messages WHERE id = ANY(%s)
+        )
+        FROM messages WHERE id = ANY(%s) OR text ~* %s ORDER BY conversation_id, position
+        """,
+        (quoted, quoted, pattern),
     ).fetchall():
         text = original
         for quote in (quote for message, quote in quotes if message == id and quote.strip()):
-            loosely = r"\s+".join(map(re.escape, quote.split()))
-            text = re.sub(loosely, lambda match: BLANK * len(match[0]), text)
-        if (text := _SENTENCE.sub(blank, text)) != original:
+            text = re.sub(r"\s+".join(map(re.escape, quote.split())), blank, text)
+        if (text := _SENTENCE.sub(partial(blank_if_about, is_known_there), text)) != original:
             blanked[id] = text
     conn.cursor().executemany(
         "UPDATE messages SET text = %s WHERE id = %s", [(text, id) for id, text in blanked.items()]
@@ -172,7 +222,9 @@ def _blank_messages(
     return list(blanked)
 
 
-def _drop_labels(conn: Connection, pattern: str, forgotten: Forgotten) -> None:
+def _drop_labels(conn: Connection, pattern: str, forgotten: Forgotten) -> list[str]:
+    """Returns the conversations' titles among them."""
+
     def naming(table: str, column: str) -> list[str]:
         rows = conn.execute(f"SELECT id, {column} FROM {table} WHERE {column} ~* %s", (pattern,))
         return [id for id, text in rows if forgotten.is_named_in(text)]
@@ -186,6 +238,9 @@ def _drop_labels(conn: Connection, pattern: str, forgotten: Forgotten) -> None:
         "DELETE FROM entities WHERE id = ANY(%s) AND stem IS NULL", (naming("entities", "name"),)
     )
     titled = (FORGOTTEN_TITLE, naming("conversations", "title"))
+    titles = conn.execute(
+        "SELECT title FROM conversations WHERE id = ANY(%s)", titled[1:]
+    ).fetchall()
     conn.execute("UPDATE conversations SET title = %s WHERE id = ANY(%s)", titled)
     conn.execute(
         "UPDATE claims SET body = jsonb_set(body, '{source,title}', to_jsonb(%s::text))"
@@ -197,6 +252,7 @@ def _drop_labels(conn: Connection, pattern: str, forgotten: Forgotten) -> None:
         "UPDATE conversations SET project = '' WHERE id = ANY(%s)",
         (naming("conversations", "project"),),
     )
+    return [title for (title,) in titles]
 
 
 def _drop_answers_that_held(conn: Connection, claims: list[Claim], messages: list[str]) -> None:

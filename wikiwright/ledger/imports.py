@@ -1,11 +1,12 @@
 """Storing conversations and queueing what is new in them. Positions are append-only."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 from wikiwright.ledger.database import Connection
+from wikiwright.ledger.following import forgotten_hashes
 from wikiwright.ledger.jobs import add_jobs
 from wikiwright.ledger.jobspec import NewJob
 from wikiwright.names import stable_id
@@ -39,7 +40,9 @@ class _Writes:
 class Import:
     """One import, stored a batch at a time. Each batch lands whole, with its jobs."""
 
-    def __init__(self) -> None:
+    def __init__(self, forgotten: Collection[str] = ()) -> None:
+        """`forgotten` is the vault's list, which the ledger may not have heard of yet."""
+        self._forgotten = set(forgotten)
         self.outcomes: Counter[Outcome] = Counter()
         self.messages = 0
         self.jobs = 0
@@ -63,7 +66,8 @@ class Import:
             self.outcomes["unchanged"] += len(kept) - len(changed)
             if changed:
                 self._append(conn, changed, stored)
-            _fill_projects(conn, [each for each in kept if stored[each.id].project is None])
+            unfilled = [each for each in kept if stored[each.id].project is None]
+            _fill_projects(conn, unfilled, self._forgotten)
 
     def _append(
         self,
@@ -88,7 +92,7 @@ class Import:
     ) -> list[Conversation]:
         by_hash = {stable_id("conversation", each.id): each for each in batch}
         rows = conn.execute("SELECT hash FROM forgotten WHERE hash = ANY(%s)", [list(by_hash)])
-        for (forgotten,) in rows:
+        for forgotten in {each for (each,) in rows} | (self._forgotten & by_hash.keys()):
             conversation = by_hash.pop(forgotten)
             self._forgotten_origins.update(map(conversation.origin, conversation.messages))
             self.outcomes["forgotten"] += 1
@@ -169,13 +173,13 @@ def _plan(
     return "grown" if new or queued else "unchanged"
 
 
-def _fill_projects(conn: Connection, conversations: list[Conversation]) -> None:
+def _fill_projects(conn: Connection, conversations: list[Conversation], hashes: set[str]) -> None:
     """The project is no part of the digest, so an unchanged conversation may gain one too."""
     projects = {each.id: each.project for each in conversations if each.project}
     if not projects:
         return
     # A name may have been forgotten before any project was stored with it.
-    forgotten = Forgotten({each for (each,) in conn.execute("SELECT hash FROM forgotten")}, Index())
+    forgotten = Forgotten(hashes | forgotten_hashes(conn), Index())
     kept = {name for name in set(projects.values()) if not forgotten.is_named_in(name)}
     conn.execute(
         """

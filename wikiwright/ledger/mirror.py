@@ -8,6 +8,7 @@ from psycopg.types.json import Jsonb
 from wikiwright.domain.pages import GATHERING
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.entities import lock_names
+from wikiwright.ledger.following import add_forgotten
 from wikiwright.ledger.upkeep import mark_all_untidy, mark_untidy
 from wikiwright.names import fold
 from wikiwright.vault.record import Decisions, Record
@@ -55,10 +56,7 @@ def mirror_meta_pages(conn: Connection, pages: Mapping[str, str]) -> None:
 
 
 def mirror_decisions(conn: Connection, decisions: Decisions) -> None:
-    conn.execute(
-        "INSERT INTO forgotten SELECT unnest(%s::text[]) ON CONFLICT DO NOTHING",
-        (decisions.forgotten,),
-    )
+    add_forgotten(conn, decisions.forgotten)
     conn.execute("DELETE FROM disowned")
     conn.cursor().executemany("INSERT INTO disowned VALUES (%s, %s)", decisions.disowned.items())
     conn.cursor().executemany(

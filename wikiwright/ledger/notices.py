@@ -1,5 +1,7 @@
 """What a background process has to tell the owner. `status` and the web page show it."""
 
+from datetime import datetime
+
 from wikiwright.ledger.database import Connection
 
 # Why the committer can't go on.
@@ -24,10 +26,11 @@ def read_notice(conn: Connection, subject: str) -> str | None:
     return row[0] if row else None
 
 
-def recent_notices(conn: Connection) -> list[str]:
+def recent_notices(conn: Connection, since: datetime | None = None) -> list[str]:
     rows = conn.execute(
-        "SELECT text FROM notices WHERE subject <> %s AND posted_at > now() - interval '7 days'"
+        "SELECT text FROM notices WHERE subject <> %s"
+        " AND posted_at >= coalesce(%s, now() - interval '7 days')"
         " ORDER BY posted_at DESC LIMIT %s",
-        (BLOCKED, _MOST_SHOWN),
+        (BLOCKED, since, _MOST_SHOWN),
     )
     return [text for (text,) in rows]

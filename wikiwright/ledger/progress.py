@@ -1,11 +1,12 @@
 """One run's progress, and its summary."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 
 from wikiwright.inference.engine import Usage
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.dispatch import UNBLOCKED
+from wikiwright.ledger.notices import BLOCKED, read_notice
 from wikiwright.ledger.status import USAGE_SUMS
 
 
@@ -25,6 +26,8 @@ class Progress:
     articles: int
     stages_running: list[str]
     workers: int
+    # Why the committer can't go on, if so.
+    blocked: str | None = None
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,7 @@ def read_progress(conn: Connection, since: datetime) -> Progress:
         """,
         [since],
     )
-    return Progress(*rows.fetchall()[0])
+    return replace(Progress(*rows.fetchall()[0]), blocked=read_notice(conn, BLOCKED))
 
 
 def read_summary(conn: Connection, since: datetime) -> Summary:

@@ -7,7 +7,7 @@ import re
 import sqlite3
 import stat
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +21,7 @@ from wikiwright.reading.article import Article, parse_article
 from wikiwright.reading.indexing import index_entry
 from wikiwright.reading.scope import EVERYTHING, Blinds, Scope, blinds_for
 from wikiwright.reading.words import is_filler, searchable
+from wikiwright.vault.copies import original_of
 from wikiwright.vault.folders import page_files
 from wikiwright.vault.markup import UNSPACED
 from wikiwright.vault.privacy import is_marked_private, marked_conversations
@@ -187,7 +188,7 @@ def _refresh(
             if wanted.get(stem) != stamp:
                 index.remove(stem)
         for stem, stamp in wanted.items():
-            if indexed.get(stem) != stamp and (article := _load(vault, stamps[stem][-1])):
+            if indexed.get(stem) != stamp and (article := _load(vault, stamps[stem][-1], stamps)):
                 shown = blinds.apply(article) if blinds else article
                 index.add(index_entry(shown, stamp, modified=stamps[stem][0]))
 
@@ -215,9 +216,11 @@ def _is_text(file_name: str) -> bool:
     return file_name == file_name.encode("utf-8", "replace").decode()
 
 
-def _load(vault: Path, place: str) -> Article | None:
+def _load(vault: Path, place: str, stems: Container[str] = ()) -> Article | None:
+    """None for a sync tool's copy of one of these pages, too."""
     try:
         text = (vault / "articles" / f"{place}.md").read_text("utf-8-sig", errors="replace")
     except OSError:
         return None
-    return parse_article(place.rpartition("/")[2], text)
+    stem = place.rpartition("/")[2]
+    return None if original_of(stem, text, stems.__contains__) else parse_article(stem, text)

@@ -39,6 +39,8 @@ _TUNING = {
     "log_min_error_statement": "panic",
     "log_error_verbosity": "terse",
     "log_checkpoints": "off",
+    # A recycled log file would keep forgotten text until it was written over.
+    "wal_recycle": "off",
 }
 
 

@@ -203,6 +203,8 @@ def _refusing(name: str, refuse: Callable[[str, str], None]) -> Iterator[None]:
         yield
     except RefusedError as error:
         refuse(str(error), name)
+    except MemoryError:
+        refuse("record too large for this machine's memory; split it", name)
     except (
         zipfile.BadZipFile,
         zlib.error,

@@ -6,6 +6,7 @@ at the first fault, and count lone surrogates and raw control characters as faul
 
 import json
 import re
+import sys
 from collections.abc import Callable, Iterator
 from typing import IO
 
@@ -122,15 +123,14 @@ class JsonStream:
                 self._position = end
                 return record
             held = len(self._window) - self._position
-            if held >= limits.RECORD_CHARACTERS:
-                self._position = len(self._window)
-                raise _BrokenRecordError(
-                    f"record over the limit of {limits.RECORD_CHARACTERS:,} characters"
-                )
+            # One emoji makes Python keep every character of the window in four bytes.
+            is_wide = sys.getsizeof(self._window) > 3 * len(self._window)
+            limit = limits.RECORD_CHARACTERS // (2 if is_wide else 1)
+            if held >= limit:
+                self._window, self._position = "", 0
+                raise _BrokenRecordError(f"record over the limit of {limit:,} characters")
             # Growing by multiples keeps the repeated parsing of a long record linear.
-            if not self._read(
-                min(max(3 * held, _READ_CHARACTERS), limits.RECORD_CHARACTERS - held)
-            ):
+            if not self._read(min(max(3 * held, _READ_CHARACTERS), limit - held, limit // 4)):
                 raise _BrokenRecordError("broken or half-written record at the end of the file")
 
     def _read(self, characters: int = _READ_CHARACTERS) -> bool:

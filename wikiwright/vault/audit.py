@@ -8,6 +8,8 @@ from typing import get_args
 
 from wikiwright.errors import WikiwrightError
 from wikiwright.names import fold
+from wikiwright.vault import copies
+from wikiwright.vault.change import require_not_emptied
 from wikiwright.vault.edits import Kind
 from wikiwright.vault.errors import BrokenPageError, RefusedError
 from wikiwright.vault.folders import page_files
@@ -54,9 +56,9 @@ def audit(vault: Path) -> Audit:
     read_decisions(vault)
     pages = {place: Path(entry) for place, entry in page_files(vault)}
     clashes = Counter(stem_key(path.stem) for path in pages.values())
-    targets = _link_targets(vault)
+    targets, stems = _link_targets(vault), {path.stem for path in pages.values()}
     for place, path in pages.items():
-        faults = list(_faults(vault, path, records.get(place), targets))
+        faults = list(_faults(vault, path, records.get(place), targets, stems))
         if clashes[stem_key(path.stem)] > 1:
             faults.append(("another page has the same name, case and accents aside", True))
         findings += [Finding(page_path(place), *fault) for fault in faults]
@@ -78,10 +80,16 @@ def _link_targets(vault: Path) -> set[str]:
 
 
 def _faults(
-    vault: Path, path: Path, record: Record | None, targets: set[str]
+    vault: Path, path: Path, record: Record | None, targets: set[str], stems: set[str]
 ) -> Iterator[tuple[str, bool]]:
     try:
         content = path.read_bytes()
+        require_not_emptied(record, record.place if record else "", content)
+        original = copies.original_of(
+            path.stem, content.decode(errors="replace"), stems.__contains__
+        )
+        if original and not record:
+            raise BrokenPageError(copies.reason(original))
         page = parse_page(decode(content))
     except (BrokenPageError, OSError) as error:
         yield f"left alone: {error}", True

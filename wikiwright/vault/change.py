@@ -1,6 +1,7 @@
 """A change to the vault, worked out in memory. Nothing is written until it is whole."""
 
 import logging
+import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -53,6 +54,15 @@ class Draft:
     frame: Frame
 
 
+def require_not_emptied(record: Record | None, place: str, content: bytes) -> None:
+    """A crash or a sync tool does that far more often than an owner, who would delete the file."""
+    if record and record.has_page and record.view.sentences and not content.strip(b"\0 \t\r\n"):
+        raise BrokenPageError(
+            f"it is empty. Bring it back with `git restore {shlex.quote(page_path(place))}`, "
+            "or delete the file to delete the page"
+        )
+
+
 class Change:
     def __init__(self, root: Path, index: Index) -> None:
         self.root = root
@@ -79,6 +89,7 @@ class Change:
             if place := place or (stored.place if stored and stored.has_page else None):
                 article.path = page_path(place)
                 article.content = self._read_page(article.path)
+                require_not_emptied(stored, place, article.content)
                 article.text = decode(article.content)
             self.articles[entity] = article
         return self.articles[entity]

@@ -4,9 +4,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import Path
+from typing import TypeVar
 
-from wikiwright.vault.record import RECORDS_FOLDER, Record, page_path
+from pydantic import ValidationError
+
+from wikiwright.vault.privacy import DECISIONS_PATH
+from wikiwright.vault.record import RECORDS_FOLDER, Decisions, Record, page_path
 from wikiwright.vault.repository import Repository
+
+_Stored = TypeVar("_Stored", Record, Decisions)
 
 
 @dataclass(frozen=True)
@@ -60,13 +66,22 @@ def records_changed_since(vault: Path, commit: str) -> list[tuple[Record | None,
     repository = Repository(vault)
     paths = repository.changed_paths(commit, RECORDS_FOLDER)
     old, new = (
-        [
-            Record.model_validate_json(blob) if blob else None
-            for blob in repository.read_files(at, paths)
-        ]
+        [_parsed(Record, blob) for blob in repository.read_files(at, paths)]
         for at in (commit, "HEAD")
     )
     return list(zip(old, new, strict=True))
+
+
+def decisions_at(vault: Path, commit: str) -> Decisions:
+    [blob] = Repository(vault).read_files(commit, [DECISIONS_PATH])
+    return _parsed(Decisions, blob) or Decisions()
+
+
+def _parsed(model: type[_Stored], blob: bytes | None) -> _Stored | None:
+    """A past commit may hold a file with conflict markers."""
+    with suppress(ValidationError):
+        return model.model_validate_json(blob or b"")
+    return None
 
 
 def revisions(vault: Path, place: str, limit: int = 50) -> list[Revision]:

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from wikiwright.vault.durable import sync_folders, write_synced
 from wikiwright.vault.errors import VaultBusyError
 from wikiwright.vault.record import (
     Record,
@@ -60,8 +61,9 @@ class Journal:
         plan = self._prepare(parent, changes, message)
         self._check_unchanged(plan)
         unfinished = self._plan_path.with_suffix(".new")
-        unfinished.write_bytes(plan.dump())
+        write_synced(unfinished, plan.dump())
         unfinished.replace(self._plan_path)
+        sync_folders([self._folder.parent, self._folder])
         self._repository.advance(plan.parent, plan.commit)
         self._finish(plan)
         return plan.commit
@@ -85,7 +87,7 @@ class Journal:
         for number, path in enumerate(paths):
             change = changes[path]
             if change.after is not None and change.after != change.before:
-                (self._folder / str(number)).write_bytes(change.after)
+                write_synced(self._folder / str(number), change.after)
                 (self._repository.root / path).parent.mkdir(parents=True, exist_ok=True)
         contents = {path: changes[path].after for path in paths}
         commit, blobs = self._repository.write_commit(parent, contents, message)
@@ -125,6 +127,10 @@ class Journal:
         for entity in overtaken:
             self._rewind_view(entity, plan.parent)
         self._repository.stage({step.path: step.blob for step in plan.steps}, len(plan.commit))
+        # Only then may the plan go, and the ledger call the edits landed.
+        root, git_dir = self._repository.root, self._repository.git_dir
+        folders = (root / above for step in plan.steps for above in Path(step.path).parents)
+        sync_folders([git_dir, git_dir / "refs" / "heads", *folders])
         self._clear()
 
     def _rewind_view(self, entity: str, parent: str | None) -> None:
@@ -141,7 +147,7 @@ class Journal:
         if blob := repository.resolve(f"{parent}:{path}"):
             record.view = Record.model_validate_json(repository.run("cat-file", "blob", blob)).view
         record.view.digest = ""
-        (self._folder / "record").write_bytes(record.dump())
+        write_synced(self._folder / "record", record.dump())
         (self._folder / "record").replace(repository.root / path)
 
     def _is_as_read(self, step: _Step) -> bool:

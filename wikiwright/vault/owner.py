@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from wikiwright.names import fold, stable_id
+from wikiwright.vault import copies
 from wikiwright.vault.absorb import delete_all
 from wikiwright.vault.change import Article, Change
 from wikiwright.vault.errors import BrokenPageError, RefusedError
@@ -90,9 +91,20 @@ def take_in(change: Change, found: Differences, entity_named: EntityNamed) -> di
     left_alone: dict[str, str] = {}
     gone = [record for entity in found.missing if (record := change.record(entity))]
     to_read = dict(found.edited)
+
+    def is_page(stem: str) -> bool:
+        card = change.index.with_stem(stem)
+        is_new = any(place.rpartition("/")[2] == stem for place in found.new)
+        return is_new or (card is not None and card.entity not in found.missing)
+
     for place in found.new:
         try:
             content = (change.root / page_path(place)).read_bytes()
+            stem, text = place.rpartition("/")[2], content.decode(errors="replace")
+            if original := copies.original_of(stem, text, is_page):
+                # If the sync tool took the page away too, that was not the owner's doing.
+                gone = [record for record in gone if record.stem != original]
+                raise BrokenPageError(copies.reason(original))
             renamed = _renamed_from(gone, place, content)
             if renamed:
                 gone.remove(renamed)

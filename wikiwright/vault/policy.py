@@ -28,6 +28,7 @@ class Chunking(BaseModel):
 class Notability(BaseModel):
     owned: PositiveInt = 2
     named: PositiveInt = 5
+    brief: PositiveInt = 3
     conversations: PositiveInt = 2
     messages: PositiveInt = 3
 

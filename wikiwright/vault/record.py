@@ -272,7 +272,7 @@ def read_stored(model: type[_StoredT], path: Path) -> _StoredT | None:
     except ValidationError:
         raise WikiwrightError(
             f"{path} is damaged, or was written by a newer wikiwright. "
-            "Bring it back with `git restore`, or upgrade."
+            "Bring it back with `git restore`, or upgrade. After a merge, run `wikiwright mend`."
         ) from None
 
 
@@ -281,7 +281,8 @@ def read_record(vault: Path, entity: str) -> Record | None:
 
 
 def record_files(vault: Path) -> list[Path]:
-    return sorted((vault / RECORDS_FOLDER).glob("*/*.json"))
+    """Not the copies that a sync tool may have made of them."""
+    return sorted((vault / RECORDS_FOLDER).glob(f"??/{'?' * 14}.json"))
 
 
 def read_records(vault: Path) -> Iterator[Record]:

@@ -1,6 +1,7 @@
 """The vault's git repository. Commits are made without the index, so nothing is swept in."""
 
 import json
+import sys
 import tempfile
 import time
 from collections.abc import Iterable, Mapping
@@ -30,7 +31,18 @@ _SETTINGS = (
     *("-c", "core.ignorecase=false"),
     # By default git leaves new objects and moved branches in the system's cache.
     *("-c", "core.fsync=committed,index"),
+    # On a Mac, git's default stops at the drive's cache. A batch flushes that once.
+    *("-c", f"core.fsyncMethod={'batch' if sys.platform == 'darwin' else 'fsync'}"),
 )
+_UNFINISHED = {
+    "MERGE_HEAD": ("merge", " with `wikiwright mend`"),
+    "rebase-merge": ("rebase", ""),
+    "rebase-apply": ("rebase", ""),
+    "CHERRY_PICK_HEAD": ("cherry-pick", ""),
+    "REVERT_HEAD": ("revert", ""),
+}
+# Joined line by line, two records could make a valid one that is wrong.
+_NEVER_MERGED = ".wikiwright/** merge=binary\n"
 _ADOPT = "To make one of the Markdown pages in it, use `wikiwright adopt`."
 
 
@@ -49,6 +61,8 @@ class Repository:
             GIT_DIR=str(self.git_dir),
             GIT_WORK_TREE=str(self.root),
             GIT_INDEX_FILE=str(self.git_dir / "index"),
+            GIT_AUTHOR_NAME=_NAME,
+            GIT_AUTHOR_EMAIL=_EMAIL,
             GIT_COMMITTER_NAME=_NAME,
             GIT_COMMITTER_EMAIL=_EMAIL,
         )
@@ -112,8 +126,18 @@ class Repository:
     def contains(self, commit: str) -> bool:
         return bool(self.resolve(commit)) and not self.run("rev-list", "-1", commit, "^HEAD")
 
-    def changed_paths(self, since: str, folder: str) -> list[str]:
-        listed = self.run("diff-tree", "-r", "-z", "--name-only", since, "HEAD", "--", folder)
+    def merge_base(self, first: str, second: str) -> str:
+        """The empty tree, for histories with nothing in common."""
+        try:
+            return self.run("merge-base", first, second)
+        except VaultBusyError:
+            return self.run("hash-object", "-t", "tree", "--stdin")
+
+    def has_uncommitted(self, folder: str) -> bool:
+        return bool(self.run("--no-optional-locks", "status", "--porcelain", "-uno", "--", folder))
+
+    def changed_paths(self, since: str, folder: str, until: str = "HEAD") -> list[str]:
+        listed = self.run("diff-tree", "-r", "-z", "--name-only", since, until, "--", folder)
         return [path for path in listed.split("\0") if path]
 
     def read_files(self, commit: str, paths: Iterable[str]) -> list[bytes | None]:
@@ -121,7 +145,7 @@ class Repository:
         try:
             for path in paths:
                 try:
-                    contents.append(self._git.get_object_data(f"{commit}:{path}")[3])
+                    contents.append(self._git.get_object_data(f"{commit}:{self._spelled(path)}")[3])
                 except ValueError:
                     contents.append(None)
         finally:
@@ -142,18 +166,24 @@ class Repository:
     def staged_paths(self) -> set[str]:
         return set(self.run("diff-index", "--cached", "-z", "--name-only", "HEAD").split("\0"))
 
-    def trailers(self, since: str, key: str) -> set[str]:
-        return set(
-            self.run("log", f"--format=%(trailers:key={key},valueonly)", f"{since}..").split()
-        )
+    def trailers(self, since: str | None, key: str) -> set[str]:
+        span = f"{since}..HEAD" if since else "HEAD"
+        return set(self.run("log", f"--format=%(trailers:key={key},valueonly)", span).split())
 
     def tidy(self) -> None:
         self.run("-c", "gc.autoDetach=false", "gc", "--auto", "--quiet")
 
+    def require_no_merge(self) -> None:
+        for name, (operation, remedy) in _UNFINISHED.items():
+            if (self.git_dir / name).exists():
+                raise VaultBusyError(
+                    f"A {operation} is under way in {self.root}. Finish it{remedy}, or undo it "
+                    f"with `git {operation} --abort`."
+                )
+
     def wait_for_owner(self) -> None:
         """Clears locks that a dead git left behind. Raises while a living one is at work."""
-        if any((self.git_dir / name).exists() for name in ("MERGE_HEAD", "rebase-merge")):
-            raise VaultBusyError(f"A merge or rebase is under way in {self.root}. Finish it.")
+        self.require_no_merge()
         locks = [self.git_dir / "index.lock", self.git_dir / "HEAD.lock"]
         for lock in (*locks, *(self.git_dir / "refs" / "heads").rglob("*.lock")):
             try:
@@ -220,10 +250,18 @@ def prepare_vault(path: Path, adopting: bool = False) -> None:
                 repository.run("init", "--quiet", "--initial-branch=main")
             if not repository.resolve(f"HEAD:{FORMAT_PATH}"):
                 _first_commit(repository)
+            _keep_records_whole(repository)
     except OSError as error:
         raise WikiwrightError(
             f"Can't write the vault {path}: {error.strerror}. Name another folder with --vault."
         ) from None
+
+
+def _keep_records_whole(repository: Repository) -> None:
+    path = repository.git_dir / "info" / "attributes"
+    path.parent.mkdir(exist_ok=True)
+    if _NEVER_MERGED not in (text := path.read_text("utf-8") if path.exists() else ""):
+        path.write_text(_NEVER_MERGED + text, "utf-8")
 
 
 def _holds_notes(path: Path) -> bool:

@@ -53,6 +53,15 @@ def writer_lock(root: Path) -> BaseFileLock:
     return FileLock(Repository(root).work_dir / "committer.lock", thread_local=False)
 
 
+@contextmanager
+def held_still(root: Path) -> Iterator[None]:
+    """Keeps a running committer between two of its steps."""
+    folder = Repository(root).work_dir
+    folder.mkdir(exist_ok=True)
+    with FileLock(folder / "queue.lock"), FileLock(folder / "turn.lock"):
+        yield
+
+
 class Writer:
     def __init__(self, root: Path) -> None:
         self.repository = Repository(root)
@@ -64,16 +73,32 @@ class Writer:
         self._journal = Journal(self.repository)
         self._watch = owner.Watch(self.root)
 
-    def catch_up(self) -> None:
-        """Finishes an interrupted commit, and rereads the records if anyone else committed."""
-        self._journal.recover()
-        head = self.repository.head()
-        if head != self.head:
-            self.index = Index(read_records(self.root))
-            self.decisions = read_decisions(self.root)
-            self.head = head
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """One step's hold on the vault. Whoever waits in `held_still` has the next."""
+        folder = self.repository.work_dir
+        with FileLock(folder / "queue.lock"):
+            held = FileLock(folder / "turn.lock").acquire()
+        with held:
+            yield
 
-    def landed_since(self, commit: str) -> tuple[set[str], set[str]]:
+    def recover(self) -> None:
+        """Finishes an interrupted commit. Raises while the files are halfway through a merge."""
+        self.repository.require_no_merge()
+        self._journal.recover()
+
+    def catch_up(self) -> None:
+        """Rereads the records if anyone else committed."""
+        self.recover()
+        if self.repository.head() != self.head:
+            self.reread()
+
+    def reread(self) -> None:
+        head = self.repository.head()
+        self.index = Index(read_records(self.root))
+        self.decisions, self.head = read_decisions(self.root), head
+
+    def landed_since(self, commit: str | None) -> tuple[set[str], set[str]]:
         """The ids of the edits that landed after a commit, and of those that made a page."""
         landed, creators = (
             {unquote(id) for id in self.repository.trailers(commit, key)}

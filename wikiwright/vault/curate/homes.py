@@ -48,7 +48,7 @@ def earns_page(change: Change, held: Sequence[tuple[Record, Sequence[Claim]]]) -
     claims = [claim for _, some in held for claim in some]
     if all(is_superseded(record, claim.id) for record, some in held for claim in some):
         return False
-    bar = _notability(change)
+    bar = notability(change)
     needs = {"": 1, "owned": bar.owned, "named": bar.named}
     return len({claim.text.casefold() for claim in claims}) >= min(needs[c.tie] for c in claims)
 
@@ -109,12 +109,17 @@ def _lodged(change: Change, record: Record) -> list[tuple[Record, list[Claim]]]:
             if holder.is_private:
                 continue
             claim, owner = holder.claims[id].claim, holder.owner
-            if fold(claim.subject) in names and id not in owner.deleted and id not in owner.moved:
+            is_its = fold(claim.area if record.type == AREA else claim.subject) in names
+            if (
+                (is_its or fold(claim.subject) in names)
+                and id not in owner.deleted
+                and id not in owner.moved
+            ):
                 lodged.setdefault(holder.entity, (holder, []))[1].append(claim)
     return list(lodged.values())
 
 
-def _notability(change: Change) -> Notability:
+def notability(change: Change) -> Notability:
     try:
         return change.policy.notability
     except WikiwrightError:

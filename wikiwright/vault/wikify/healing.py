@@ -9,7 +9,7 @@ from wikiwright.errors import WikiwrightError
 from wikiwright.names import plural, stable_id
 from wikiwright.vault.absorb import Frame, absorb, section_for
 from wikiwright.vault.change import Change
-from wikiwright.vault.curate.homes import about_me, earns_page, house, lodge, named_home
+from wikiwright.vault.curate.homes import about_me, earns_page, house, lodge, named_home, notability
 from wikiwright.vault.curate.moving import Home, opening, send
 from wikiwright.vault.curate.reshaping import is_touched, leave_forwarding
 from wikiwright.vault.edits import LEAD, Claim, Signal
@@ -37,10 +37,11 @@ class Healer:
 
     def heal(self, entities: Iterable[str]) -> None:
         cures = (self._recall, self._point, self._drop_stale_copies, self._fold_stray)
+        cures_of_gatherings = (self._join_twin, self._fold_thin, self._relieve_me)
         changed, summaries = dict.fromkeys(entities), self.change.index.summaries
         copying = [e for e, about in summaries.items() if changed.keys() & about.copies_from]
         for entity in changed | dict.fromkeys(copying):
-            for cure in (*cures, self._doubt_stray, self._join_twin, self._relieve_me):
+            for cure in (*cures, *cures_of_gatherings, self._doubt_stray):
                 self._try(cure, entity)
         self.keep_about_me()
 
@@ -140,6 +141,28 @@ class Healer:
             lodge(self.change, record)
             if (after := self.change.record(record.entity)) and after.sent:
                 leave_forwarding(self.change, record.entity, min(after.sent.values()))
+
+    def _fold_thin(self, record: Record) -> None:
+        """An area or a topic that came up once, and briefly. It returns when it has grown."""
+        change = self.change
+        claims = [e.claim for id, e in record.claims.items() if id not in record.owner.deleted]
+        is_held = record.is_pointed_at or record.split_from or record.children or record.series_of
+        is_area = record.type == AREA and all(claim.role == "user" for claim in claims)
+        if is_held or not claims or not (is_area or record.page_kind == "topic"):
+            return
+        if (
+            len({claim.source.id for claim in claims}) > 1
+            or len(claims) >= notability(change).brief
+        ):
+            return
+        if not all(claim.area for claim in claims) or is_touched(record, self._frame(record)):
+            return
+        area = change.index.named(claims[0].area)
+        # What the assistant explained doesn't belong on About me.
+        home = about_me(change) if is_area else Home(area.entity) if area and area.is_area else None
+        if home and home.entity != record.entity:
+            send(change, record.entity, {claim.id: home for claim in claims})
+            leave_forwarding(change, record.entity, home.entity)
 
     def _doubt_stray(self, record: Record) -> None:
         """The user did keep asking, so whether one sentence is worth a page is for them to say."""
