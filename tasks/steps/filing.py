@@ -132,9 +132,10 @@ def _choices(work: Work, statement: Statement) -> list[Mention]:
     # A topic that the user kept asking about needs no capital.
     is_topic = statement.kind == "learned"
     own = [m for m in named if m.entity_id and (is_topic or _is_a_name(work, m))]
-    in_chat = work.read(entities.conversation_mentions, str(work.job.conversation_id))
+    may_inherit, chat = statement.kind in ("decision", "outcome"), str(work.job.conversation_id)
+    in_chat = work.read(entities.conversation_mentions, chat, may_inherit) if own else []
     own = [_as_introduced(mention, in_chat) for mention in own]
-    if own and statement.kind in ("decision", "outcome"):
+    if own and may_inherit:
         said = " ".join(turn.quote for turn in statement.earlier if turn.role == "user")
         known = {mention.entity_id for mention in own}
         for other in in_chat:

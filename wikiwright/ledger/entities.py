@@ -70,16 +70,19 @@ def statement_mentions(conn: Connection, statement_id: str) -> list[Mention]:
     return [Mention(*row) for row in conn.execute(query, (statement_id,))]
 
 
-def conversation_mentions(conn: Connection, conversation_id: str) -> list[Mention]:
-    """The names in its statements that have been routed."""
+def conversation_mentions(
+    conn: Connection, conversation_id: str, everything: bool = True
+) -> list[Mention]:
+    """The routed names in its statements, or only those with a relation, as in "Omar (cousin)"."""
     rows = conn.execute(
         f"""
         SELECT {_MENTION} FROM chunk_entities
         WHERE chunk_id IN (SELECT id FROM chunks WHERE conversation_id = %s)
           AND entity_id IS NOT NULL AND statement_id IS NOT NULL AND NOT broad
+          AND (%s OR strpos(surface, '(') > 0)
         ORDER BY start, id
         """,
-        (conversation_id,),
+        (conversation_id, everything),
     )
     return [Mention(*row) for row in rows]
 
@@ -216,6 +219,9 @@ def read_entity(conn: Connection, entity_id: str, *, lock: bool = False) -> Enti
 
 def surfaces_in_order(conn: Connection, entity_id: str) -> list[str]:
     """The spellings of a thing's name, in the order that the user first gave them."""
+    # Patching asks under a lock, and a busy page's many mentions mostly have one spelling.
+    if len(known := set(spellings(conn, entity_id))) < 2:
+        return list(known)
     rows = conn.execute(
         """
         SELECT surface FROM (

@@ -1,6 +1,7 @@
 """Footnotes. While a page is worked on, a citation names its conversation and has no number."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import count
 
@@ -43,10 +44,14 @@ def lift_footnotes(page: Page, record: Record) -> dict[str, str]:
     remarks: dict[str, str] = {}
     defined = {label for s in page.sections for label, _ in DEFINITION.findall(s.body)}
 
+    written: dict[str, set[str]] = defaultdict(set)
+    for label, conversation in record.view.footnotes.items():
+        written[conversation].add(label)
+
     def came_with_the_page(label: str, conversation: str) -> bool:
         """An adopted page may already cite a conversation that is now read again."""
-        ours = {known for known, id in record.view.footnotes.items() if id == conversation}
-        was_relabelled = ours and not ours & defined
+        ours = written[conversation]
+        was_relabelled = ours and ours.isdisjoint(defined)
         return record.owner.made_page and label not in ours and not was_relabelled
 
     def lift(match: re.Match[str]) -> str:

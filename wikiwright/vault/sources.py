@@ -30,7 +30,7 @@ def quoted_claims(record: Record) -> dict[str, list[Claim]]:
             group = deleted if sentence.state == "deleted" else shown
             group.setdefault(claim.source.id, []).append(claim)
     # The owner may have kept a footnote on a sentence that is now wholly their own.
-    cited = record.view.footnotes.values()
+    cited = set(record.view.footnotes.values())
     return {id: claims for id, claims in (deleted | shown).items() if id in cited}
 
 
