@@ -4,7 +4,7 @@ REVOKE ALL ON ALL TABLES IN SCHEMA public FROM wikiwright_worker;
 
 -- It reads transcripts and the committer's mirrors, and can change neither.
 GRANT SELECT ON schema_migrations, fleet, conversations, messages, meta_pages, sentences, forgotten,
-    reviews, adapters, adapter_uses, untidy, splits, disowned TO wikiwright_worker;
+    reviews, adapters, adapter_uses, untidy, splits, disowned, notices TO wikiwright_worker;
 
 -- It records what the stages find, and queues edits for the committer to check.
 GRANT SELECT, INSERT, UPDATE ON

@@ -17,7 +17,7 @@ from wikiwright.stages.standing import is_subject
 from wikiwright.stages.words import find_name
 from wikiwright.tasks.steps.context import gathering_job
 from wikiwright.tasks.work import Effect, Work, nothing
-from wikiwright.vault.edits import LEAD, Claim
+from wikiwright.vault.edits import Claim
 
 _TYPE_CONTEXT = 160
 _LESSONS_PER_CONVERSATION = 3
@@ -89,9 +89,13 @@ def heading(work: Work) -> Effect:
     page = page_kind(entity.name, entity.type, entity.kind)
     present = [section.heading for section in work.read(sections.largest_first, entity_id)]
     layout = work.policy.layout
-    # A thing that is only named will seldom have a page to show it.
+    # A thing that is only named will seldom have a page to show it, so it gets no call.
     is_lodged = claim.tie == "named" and not entity.has_page
-    title = LEAD if is_lodged else choose_heading(work, claim, page, layout, present)
+    title = (
+        layout.headings_for(page, claim)[0]
+        if is_lodged
+        else choose_heading(work, claim, page, layout, present)
+    )
 
     def effect(conn: Connection) -> None:
         chosen = sections.ensure_section(conn, entity_id, title)

@@ -9,6 +9,7 @@ import pytest
 from wikiwright.evaluation.metrics import kept, metric_of
 from wikiwright.evaluation.tuning.recipes import load_recipe, recipe_names
 from wikiwright.evaluation.tuning.rows import is_held_back, read_rows
+from wikiwright.inference.options import PROBE
 from wikiwright.inference.prompts import load_prompt, prompt_names
 from wikiwright.ledger.forgetting import forget_conversation
 from wikiwright.ledger.jobspec import Job
@@ -121,7 +122,8 @@ def teacher():
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             server.asked.append(body["messages"][-1]["content"])
-            reply = json.dumps({"choices": [{"message": {"content": "tin Lamp; Atlantis | Home"}}]})
+            said = "yes" if server.asked[-1] == PROBE.chat.question else "tin Lamp; Atlantis | Home"
+            reply = json.dumps({"choices": [{"message": {"content": said}}]})
             self.send_response(200)
             self.end_headers()
             self.wfile.write(reply.encode())
@@ -172,7 +174,7 @@ def test_an_export_overwrites_no_other_folder(bench):
         ("field", '"£40".', "£40"),
         ("field", "£50", None),
         ("topic", "None.", "none"),
-        ("heading", "../../outside", None),
+        ("shelve", "../../outside", None),
         ("type", "A kitchen appliance", "appliance"),
         ("type", "vehicle", None),
     ],

@@ -54,7 +54,7 @@ def test_a_real_worker_fetches_the_adapter_and_answers_with_it(bench, database_u
     with Rig(bench.folder / "rig", lease_seconds=30, **urls, **engine) as rig:
         rig.command("run", bench.chats(LAMP))
 
-    assert [path.stem for path in (rig.vault / "articles").iterdir()] == ["Tin_Lamp"]
+    assert [text for _, _, text in rig.claims()] == ["The user owns a Tin Lamp."]
     assert bench.column("SELECT prompt FROM answers WHERE adapter = %s", checksum) == ["subjects"]
     assert (cached_folder(rig.home, checksum) / "adapters.safetensors").exists()
 

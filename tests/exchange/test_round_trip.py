@@ -155,7 +155,7 @@ def test_a_later_export_adds_its_news_and_leaves_the_owners_edits(wiki, save, lo
 @pytest.mark.parametrize(
     ("what", "trace"), [("Osk Filter", "lasts a month"), ("conv:c3", "Chat c3")]
 )
-def test_what_was_forgotten_stays_out(wiki, save, load, command, tmp_path, what, trace):
+def test_what_was_forgotten_stays_out(wiki, save, load, command, tmp_path, pool, what, trace):
     wiki.path("Old mug").unlink()
     bundle = save(wiki.root, tmp_path / "bundle")
     load(bundle, tmp_path / "new")
@@ -167,6 +167,8 @@ def test_what_was_forgotten_stays_out(wiki, save, load, command, tmp_path, what,
 
     # A vault that has only the hashes, so that every page arrives anew.
     other = Wiki(tmp_path / "other")
+    with pool.connection() as conn:
+        conn.execute("DELETE FROM claims")
     write(other.root, {".wikiwright/decisions.json": forgotten[".wikiwright/decisions.json"]})
     load(bundle, other.root)
     assert trace not in other.everything() and what not in other.everything()

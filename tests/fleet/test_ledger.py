@@ -195,11 +195,11 @@ def test_members_that_wait_for_their_own_group_take_turns(conn, run):
     assert sendable(conn) == [second]
 
 
-def test_a_newer_import_goes_first_and_within_it_the_oldest_conversation(conn):
+def test_a_newer_import_goes_first_and_within_it_the_newest_conversation(conn):
     backlog = add_conversation(conn, "backlog", 1, day=1)
     later = add_conversation(conn, "later", 2, day=9)
     earlier = add_conversation(conn, "earlier", 2, day=5)
-    assert sendable(conn) == [earlier, later, backlog]
+    assert sendable(conn) == [later, earlier, backlog]
 
 
 def test_a_message_that_never_arrived_is_sent_again_but_one_behind_a_slow_call_is_not(conn):

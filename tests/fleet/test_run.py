@@ -41,7 +41,8 @@ def test_a_run_sums_itself_up_and_a_second_loads_no_model(external, chats, four_
 
     second = rig.command("run", chats).stdout
 
-    assert (first["conversations_read"], first["articles_made"], first["failed"]) == (4, 5, 0)
+    assert (first["conversations_read"], first["articles_made"], first["failed"]) == (4, 7, 0)
+    assert {"About me", "Appliances", "Brannock Kettle"} < set(first["made"])
     assert rig.claims() == four_chats_claims
     assert "0 made, 0 changed" in second and "0 calls" in second
     assert len(list(rig.control.glob("loaded-*"))) == 1
@@ -104,7 +105,7 @@ def test_a_refused_answer_fails_alone_and_a_retry_on_another_model_repairs_it(
     summary = rig.report("run", chats, status=1)
     failures = rig.report("failed")
     assert summary["failed"] == len(failures) > 0
-    assert summary["articles_made"] == 4
+    assert sum(title.endswith(" Lamp") for title in summary["made"]) == 3
     assert {failure["reason"] for failure in failures} == {"The model refused."}
     assert len({failure["conversation"] for failure in failures}) == 1
 

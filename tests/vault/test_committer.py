@@ -166,7 +166,7 @@ def test_a_killed_committer_lands_each_edit_once(wiki, conn, database_url, undis
 
 @contextmanager
 def disk_full_at(monkeypatch, failing_step):
-    """Fails the nth write, rename or git command, and everything after it."""
+    """Fails the nth flush, rename or git command, and everything after it."""
     steps = count()
 
     def guarded(original):
@@ -178,7 +178,7 @@ def disk_full_at(monkeypatch, failing_step):
         return call
 
     with monkeypatch.context() as patch:
-        for holder, name in ((Path, "write_bytes"), (Path, "replace"), (Repository, "run")):
+        for holder, name in ((os, "fsync"), (Path, "replace"), (Repository, "run")):
             patch.setattr(holder, name, guarded(getattr(holder, name)))
         yield
 

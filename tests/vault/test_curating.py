@@ -143,12 +143,9 @@ def test_a_forgotten_thing_leaves_no_trace_and_does_not_come_back(desk, wiki):
     assert "fine mesh" in wiki.everything() and "rattles" in wiki.everything()
 
 
-def test_the_commands_that_forget_prints_do_purge_the_history(desk, wiki):
+def test_the_command_that_forget_prints_does_purge_the_history(desk, wiki):
     shown = desk.command("forget", "Zephyr Fan", "--yes")
-    wiki.git("config", "user.name", "Owner")
-    wiki.git("config", "user.email", "owner@example.org")
-    for line in (line for line in shown.splitlines() if line.startswith("  git ")):
-        subprocess.run(line, shell=True, check=True, cwd=wiki.root, capture_output=True)
+    desk.command(*shown.split("`wikiwright ")[1].partition("`")[0].split(), "--yes")
     pages = desk.pages()
 
     desk.run()

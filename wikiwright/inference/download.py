@@ -82,10 +82,10 @@ def _missing(model: str) -> list[_Blob]:
     from huggingface_hub import constants, get_hf_file_metadata, hf_hub_url, list_repo_files
     from huggingface_hub.file_download import repo_folder_name
 
-    cache = Path(constants.HF_HUB_CACHE, repo_folder_name(repo_id=model, repo_type="model"))
-    if any(cache.glob(f"snapshots/*/{_WEIGHTS}")) and not any(cache.glob("blobs/*.part")):
-        return []
     try:
+        cache = Path(constants.HF_HUB_CACHE, repo_folder_name(repo_id=model, repo_type="model"))
+        if any(cache.glob(f"snapshots/*/{_WEIGHTS}")) and not any(cache.glob("blobs/*.part")):
+            return []
         urls = [hf_hub_url(model, f) for f in list_repo_files(model) if fnmatch(f, _WEIGHTS)]
         found = [(url, get_hf_file_metadata(url)) for url in urls]
     except Exception:  # The hub's errors share no base class, and the loader will name this one.

@@ -1,6 +1,7 @@
 """The vault's git repository. Commits are made without the index, so nothing is swept in."""
 
 import json
+import os
 import sys
 import tempfile
 import time
@@ -26,14 +27,14 @@ _FOLDERS = ("articles", "sources", "Meta", "Talk")
 _HARMLESS = {".git", ".obsidian", ".DS_Store", ".wikiwright"}
 _SCRATCH_REF = "refs/wikiwright/scratch"
 _LOCK_GRACE_SECONDS = 2.0
-_SETTINGS = (
+_SETTINGS = {
     # Or a page that is renamed by letter case alone would keep its old path in git.
-    *("-c", "core.ignorecase=false"),
+    "core.ignorecase": "false",
     # By default git leaves new objects and moved branches in the system's cache.
-    *("-c", "core.fsync=committed,index"),
+    "core.fsync": "committed,index",
     # On a Mac, git's default stops at the drive's cache. A batch flushes that once.
-    *("-c", f"core.fsyncMethod={'batch' if sys.platform == 'darwin' else 'fsync'}"),
-)
+    "core.fsyncMethod": "batch" if sys.platform == "darwin" else "fsync",
+}
 _UNFINISHED = {
     "MERGE_HEAD": ("merge", " with `wikiwright mend`"),
     "rebase-merge": ("rebase", ""),
@@ -65,6 +66,7 @@ class Repository:
             GIT_AUTHOR_EMAIL=_EMAIL,
             GIT_COMMITTER_NAME=_NAME,
             GIT_COMMITTER_EMAIL=_EMAIL,
+            **_settings_as_variables(),
         )
 
     @property
@@ -77,7 +79,7 @@ class Repository:
             stream.write(stdin)
             stream.seek(0)
             try:
-                output: Any = self._git.execute(["git", *_SETTINGS, *arguments], istream=stream)
+                output: Any = self._git.execute(["git", *arguments], istream=stream)
             except self._failure as error:
                 detail = " ".join(str(error.stderr).split()).removeprefix("stderr: ")
                 raise VaultBusyError(f"git failed in {self.root}: {detail}") from None
@@ -255,6 +257,15 @@ def prepare_vault(path: Path, adopting: bool = False) -> None:
         raise WikiwrightError(
             f"Can't write the vault {path}: {error.strerror}. Name another folder with --vault."
         ) from None
+
+
+def _settings_as_variables() -> dict[str, str]:
+    """After any that the user passes in the same way."""
+    first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+    variables = {"GIT_CONFIG_COUNT": str(first + len(_SETTINGS))}
+    for number, (key, value) in enumerate(_SETTINGS.items(), first):
+        variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+    return variables
 
 
 def _keep_records_whole(repository: Repository) -> None:

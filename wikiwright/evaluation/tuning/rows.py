@@ -99,11 +99,10 @@ class _Gate:
 
     def _choice(self, past: PastAnswer, probabilities: list[float]) -> str | None:
         template = load_prompt(past.prompt)
-        threshold = self._thresholds.get((past.model, template.hash)) if template.cases else 0.0
+        # A prompt whose answers are only weighed against each other has none.
+        threshold = self._thresholds.get((past.model, template.hash), 0.0)
         # A threshold says nothing of an answer to an older wording.
-        if threshold is None or past.key != answer_key(
-            past.model, Voice(template), past.fields, template.options
-        ):
+        if past.key != answer_key(past.model, Voice(template), past.fields, template.options):
             return None
         return pick(template, probabilities, threshold)
 
