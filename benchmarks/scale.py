@@ -129,9 +129,7 @@ def _cpu(rig: Rig, *commands) -> Counter:
     """Seconds, by part of the system."""
     servers, seconds = rig.servers(), Counter()
     roots = [psutil.Process(command.pid) for command in commands]
-    roots += [
-        p for p in psutil.process_iter(["cwd"]) if str(servers.folder) in (p.info["cwd"] or "")
-    ]
+    roots += [server.daemon.process() for server in (servers.postgres, servers.redis)]
     for process in {each for root in roots for each in (root, *root.children())}:
         with suppress(psutil.Error):
             part = re.sub(r".*:run_|.*:", "", process.cmdline()[-1])
@@ -317,7 +315,7 @@ def main() -> None:
     parser.add_argument("--grow-from", type=int, default=90)
     parser.add_argument("--finished-jobs", type=int, default=1_000_000)
     options = parser.parse_args()
-    result = {"model": "stand-in, 200 ms a call", "cores": os.cpu_count()}
+    result = {"model": "stand-in", "cores": os.cpu_count()}
     for name in options.only:
         with tempfile.TemporaryDirectory() as folder:
             result |= PARTS[name](Path(folder), options)

@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 _TICK_SECONDS = 0.5
 _REST_PER_WORKER_SECONDS = 0.004
 _LONGEST_REST_SECONDS = 0.06
+_AMPLE_JOBS = 20
 # How far past the free places to look, to find jobs of one stage.
 _LOOKAHEAD_JOBS = 200
 _OUTAGES = (psycopg.OperationalError, LedgerUnreachableError, KombuError, redis.RedisError, OSError)
@@ -56,6 +57,8 @@ class Dispatcher:
         self._lease_seconds = settings.lease_seconds
         self._scheduler = Scheduler(list(STEPS), settings.conversations_at_once)
         self._workers = 0
+        # Whether every worker has jobs enough to last through a rest.
+        self._is_ahead = False
         # Wall-clock time, which unlike the monotonic clock runs on while a laptop sleeps.
         self._swept_at = self._awake_since = time.time()
 
@@ -65,9 +68,8 @@ class Dispatcher:
                 self.sweep()
             self.send_round()
             # In a large fleet some job ends every moment. A short rest lets one round serve many.
-            stop.wait(
-                min(_REST_PER_WORKER_SECONDS * max(self._workers - 1, 0), _LONGEST_REST_SECONDS)
-            )
+            rest = _REST_PER_WORKER_SECONDS * max(self._workers - 1, 0)
+            stop.wait(_LONGEST_REST_SECONDS if self._is_ahead else min(rest, _LONGEST_REST_SECONDS))
             for _ in self._conn.notifies(timeout=_TICK_SECONDS, stop_after=1):
                 pass
 
@@ -77,6 +79,7 @@ class Dispatcher:
             stages = tuple(stage for stage in taker.stages or STEPS if stage in STEPS)
             alike.setdefault((taker.model, stages), []).append(taker)
         sent, self._workers = 0, sum(map(len, alike.values()))
+        self._is_ahead = all(t.load >= _AMPLE_JOBS for takers in alike.values() for t in takers)
         for (model, stages), takers in alike.items():
             if places := sum(map(room, takers)):
                 jobs = dispatch.read_candidates(self._conn, stages, model, places + _LOOKAHEAD_JOBS)
