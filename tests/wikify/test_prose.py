@@ -1,5 +1,7 @@
 """Tightening, the lead, and the order of sections."""
 
+from types import SimpleNamespace
+
 import pytest
 
 from tests.pipeline.says import Says
@@ -53,6 +55,14 @@ def test_a_dry_run_shows_the_diff_and_a_second_pass_does_nothing(kettle):
     assert kettle.wikify().examined == 0
     assert kettle.wikify("Brannock").changed == set()
     assert kettle.head() == tidied and kettle.model.asked == []
+
+
+def test_two_days_figures_for_one_measure_stay_apart():
+    texts = {"a": "The user swam 40 lengths.", "b": "The user swam 25 lengths."}
+    claims = [claim(id, text, chat=id) for id, text in texts.items()]
+    alike = SimpleNamespace(nearness=lambda text, others: [1.0] * len(others))
+
+    assert clusters(alike, claims, None, one_subject=True) == [[each] for each in claims]
 
 
 def test_a_sentence_that_another_says_in_full_goes(kettle):

@@ -87,6 +87,14 @@ def test_the_owners_edits_and_links_stay(heap):
     assert homes(heap).keys() == SAID.keys()
 
 
+def test_a_link_to_a_page_of_second_copies_leads_on(heap):
+    heap.path("Mine").write_text("See [[Graz]].\n")
+
+    surveyed(heap, Reshape())
+
+    assert heap.page("Mine") == "See [[Brannock|Graz]].\n"
+
+
 def test_folding_an_old_page_keeps_one_copy_of_each_fact(heap):
     surveyed(heap, Fold(entities=["Otherwise"]), ["Otherwise"])
 

@@ -13,8 +13,9 @@ from wikiwright.inference.embedding import Encoder, Vector, model_folder
 from wikiwright.ledger import vectors
 from wikiwright.reading.ranking import BEARS_ON_IT
 
-# The cosine from which a passage bears on a question, with the default encoder.
-_RELATED = 0.42
+# The cosine from which a passage bears on a question, with the default encoder. Among more
+# passages one comes nearer by chance, so it rises from the first to the second size of vault.
+_RELATED, _VAULT_SIZES = (0.35, 0.45), (30, 500)
 # A question waits this long for new passages, and the next one goes on from there.
 _PATIENCE_SECONDS = 2.0
 _AT_A_TIME = 64
@@ -51,7 +52,8 @@ class EmbeddingRanker:
             if len(cosines) > limit
             else range(len(cosines))
         )
-        scores = np.interp(cosines[list(best)], [0, _RELATED, 1], [0, BEARS_ON_IT, 1])
+        related = np.interp(np.log(len(passages) or 1), np.log(_VAULT_SIZES), _RELATED)
+        scores = np.interp(cosines[list(best)], [0, related, 1], [0, BEARS_ON_IT, 1])
         return [(int(place), float(score)) for place, score in zip(best, scores, strict=True)]
 
     def index(self, passages: Sequence[str], goes_on: Callable[[int, int], bool]) -> int:

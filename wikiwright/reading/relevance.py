@@ -15,7 +15,7 @@ SEARCH_HITS = 200
 # The share of a match that its words decide. The rest goes by meaning.
 _BY_WORDS = 0.4
 # On a ranker's scale.
-_UNRELATED, _FAINTLY_RELATED = 0.25, 0.4
+_UNRELATED, _FAINTLY_RELATED = 0.25, 0.45
 _PAGES_WALKED = 24  # at each hop
 _PAGES_READ = 60
 _HOPS = 2

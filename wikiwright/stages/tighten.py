@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import combinations, starmap
 from statistics import fmean
 
 from wikiwright.domain.dates import undated
@@ -101,9 +102,18 @@ def _fits(group: Sequence[Claim], style: Style | None) -> bool:
     months = {c.date and (c.date.year, c.date.month) for c in group} if style == "dated" else ()
     return (
         len(group) <= _MOST_JOINED
+        and not any(starmap(_are_two_occasions, combinations(group, 2)))
         and len({(claim.role, claim.speaker, _as_of(claim)) for claim in group}) == 1
         and len(months) <= 1
         and sum(len(claim.text.split()) for claim in group) <= _LONGEST_WORDS
+    )
+
+
+def _are_two_occasions(first: Claim, second: Claim) -> bool:
+    """Two conversations' figures for the same measure would read as one, or as a contradiction."""
+    own, other = (_beside_numbers(undated(claim.text)) for claim in (first, second))
+    return first.source.id != second.source.id and any(
+        own[a] & other[b] for a in own.keys() - other.keys() for b in other.keys() - own.keys()
     )
 
 

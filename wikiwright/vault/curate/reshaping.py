@@ -61,9 +61,14 @@ def reshape(change: Change, surveys: Mapping[str, Survey], barred: Collection[st
     subjects = {s: _subject(change, group, surveys[s], unfit[s]) for s, group in copies.items()}
     pool = _gather(change, copies, surveys, subjects, kept_pages)
     heirs = _distribute(change, pool, surveys, subjects, pointed_at - {*barred}, unfit)
-    for entity, heir in heirs.items():
-        leave_forwarding(change, entity, heir)
-    after = [change.record(e) for e in {*change.articles, *(record.entity for record in records)}]
+    entities = sorted({*change.articles, *(record.entity for record in records)})
+    after = [change.record(entity) for entity in entities]
+    homes = {s: r.entity for r in after if r and r.has_page for s in _statements([r])}
+    for record in records:
+        # A page that had only second copies leads to where the first ones are.
+        kept = (homes[s] for s in sorted(_statements([record])) if s in homes)
+        if heir := heirs.get(record.entity) or next(kept, None):
+            leave_forwarding(change, record.entity, heir)
     if before - _statements([record for record in after if record and record.has_page]):
         raise WikiwrightError(
             "Nothing was changed, as a statement would have had no page. "
