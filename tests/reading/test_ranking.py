@@ -92,3 +92,16 @@ def test_forgetting_takes_a_sentences_vector_too(run, wiki, encoded, chats):
     run("index")
 
     assert encoded == ["my favourite tea is Oolong."]
+
+
+def test_many_vectors_are_read_in_one_piece_until_they_change(run, wiki, encoded, monkeypatch):
+    monkeypatch.setattr(meaning, "_WORTH_KEEPING_WHOLE", 1)
+    run("index")
+    ranking._ranker.cache_clear()
+    with monkeypatch.context() as patch:
+        patch.delattr(meaning.vectors, "read_vectors")
+        assert "favourite tea" in run("context", "What do I brew?")
+
+    wiki.replace("Oolong", "favourite tea", "usual tea")
+
+    assert "usual tea" in run("context", "What do I brew?")

@@ -1,9 +1,11 @@
 """The built-in ranker: a small sentence encoder, with each passage's vector kept on disk."""
 
+import os
 import re
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +13,7 @@ import numpy as np
 from wikiwright.errors import WikiwrightError
 from wikiwright.inference.embedding import Encoder, Vector, model_folder
 from wikiwright.ledger import vectors
+from wikiwright.names import stable_id
 from wikiwright.reading.ranking import BEARS_ON_IT
 
 # The cosine from which a passage bears on a question, with the default encoder. Among more
@@ -19,6 +22,7 @@ _RELATED, _VAULT_SIZES = (0.35, 0.45), (30, 500)
 # A question waits this long for new passages, and the next one goes on from there.
 _PATIENCE_SECONDS = 2.0
 _AT_A_TIME = 64
+_WORTH_KEEPING_WHOLE = 5000
 _THE_USER = re.compile(r"\b[Tt]he user(?:['’]s)?\b")
 
 
@@ -58,6 +62,9 @@ class EmbeddingRanker:
 
     def index(self, passages: Sequence[str], goes_on: Callable[[int, int], bool]) -> int:
         """Embeds what is new for as long as `goes_on` allows. Returns how many are left."""
+        is_first = not self._passages
+        if is_first and self._load_whole(passages):
+            return 0
         if passages is not self._passages:
             self._load(passages)
         total = len(self._missing)
@@ -71,7 +78,28 @@ class EmbeddingRanker:
             vectors.add_vectors(self._store, self._model, rows)
             self._matrix[places] = halves
             del self._missing[-_AT_A_TIME:]
+        if is_first and not self._missing and len(passages) >= _WORTH_KEEPING_WHOLE:
+            self._keep_whole()
         return len(self._missing)
+
+    def _whole_path(self, passages: Sequence[str]) -> Path:
+        """A command starts afresh, and gathering a large vault's vectors takes seconds."""
+        key = stable_id(self._model, "\n".join(passages))
+        return self._store.with_name(f"{self._store.name.partition('.')[0]}.{key}.npy")
+
+    def _load_whole(self, passages: Sequence[str]) -> bool:
+        with suppress(OSError, ValueError, EOFError):
+            self._matrix = np.load(self._whole_path(passages), mmap_mode="r")
+            self._passages = passages
+        return self._passages is passages
+
+    def _keep_whole(self) -> None:
+        path = self._whole_path(self._passages)
+        with suppress(OSError):
+            for old in path.parent.glob(f"{path.name.partition('.')[0]}.*.npy"):
+                old.unlink()
+            np.save(draft := path.with_suffix(f".{os.getpid()}.npy"), self._matrix)
+            draft.replace(path)
 
     def _load(self, passages: Sequence[str]) -> None:
         """From memory where it can, so that an edit costs little in a large vault."""

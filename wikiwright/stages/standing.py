@@ -38,9 +38,11 @@ def decide_filing(
         return Filing() if is_personal else Filing(place, "named")
     if standing == "owned":
         return Filing(place, "owned")
+    if chosen != place:
+        # It stands on the area's page, and follows the project once that has its own.
+        return Filing(place, "named") if standing == "project" else Filing()
     # A name that came up once in a day's work is not yet a project that anyone would look up.
-    tie: Tie = "owned" if standing == "project" else ""
-    return Filing(place, tie, standing, _OWN_KINDS[standing]) if chosen == place else Filing()
+    return Filing(place, "owned" if standing == "project" else "", standing, _OWN_KINDS[standing])
 
 
 def is_subject(model: Model, name: str) -> bool:

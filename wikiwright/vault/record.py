@@ -293,7 +293,10 @@ def read_records(vault: Path) -> Iterator[Record]:
 
 def record_named(vault: Path, stem: str, names: Iterable[str] = ()) -> Record | None:
     """The page's record. Most entities' ids come from a name, which saves a look at each file."""
-    likely = (vault / record_path(stable_id("entity", fold(name))) for name in (*names, stem))
+    ids = (
+        stable_id(origin, fold(name)) for origin in ("entity", "page") for name in (*names, stem)
+    )
+    likely = (vault / record_path(id) for id in ids)
     line = f'"stem": {json.dumps(stem, ensure_ascii=False)}'.encode()
 
     def among(paths: Iterable[Path]) -> Record | None:
