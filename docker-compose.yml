@@ -42,6 +42,8 @@ services:
       WIKIWRIGHT_FLOWER_ADDRESS: 0.0.0.0
       WIKIWRIGHT_FLOWER_PASSWORD: ${HUB_PASSWORD:?set it in .env}
       WIKIWRIGHT_WEB_HOST: 0.0.0.0
+      # The port is published on loopback alone. Remove this line if you open it further.
+      WIKIWRIGHT_WEB_TLS: "false"
       WIKIWRIGHT_WEB_PASSWORD: ${HUB_PASSWORD:?}
     ports: ["127.0.0.1:5555:5555", "127.0.0.1:8765:8765"]
     volumes:

@@ -21,6 +21,13 @@ def fold(name: str) -> str:
     return re.sub(r"[\s‐‑–]+", "-", _SEPARATOR.sub("", text)) or text
 
 
+def natural_key(title: str) -> str:
+    """Sorts without regard to case or accents, and with 9 before 10."""
+    letters = unicodedata.normalize("NFKD", title).casefold()
+    bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return re.sub(r"\d+", lambda number: number[0].zfill(12), bare)
+
+
 def plural(type_name: str) -> str:
     head, space, last = type_name.rpartition(" ")
     if last in _IRREGULAR:

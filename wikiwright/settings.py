@@ -21,7 +21,7 @@ def _split_commas(value: object) -> object:
     return value
 
 
-_Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
+_Place = Annotated[Path, AfterValidator(lambda path: path.expanduser().resolve())]
 _Names = Annotated[list[str], NoDecode, BeforeValidator(_split_commas)]
 _Port = Annotated[int, Field(ge=1, le=65535)]
 
@@ -31,12 +31,12 @@ class Settings(BaseSettings):
 
     model_config = SettingsConfigDict(env_prefix="WIKIWRIGHT_", env_ignore_empty=True, frozen=True)
 
-    home: _Folder = Field(default_factory=home_folder)
-    vault: _Folder | None = None
+    home: _Place = Field(default_factory=home_folder)
+    vault: _Place | None = None
 
     database_url: str | None = Field(default=None, repr=False)
     redis_url: str | None = Field(default=None, repr=False)
-    programs: _Folder | None = None
+    programs: _Place | None = None
 
     engine: str | None = None
     model: str | None = None
@@ -46,7 +46,7 @@ class Settings(BaseSettings):
     reader_adapter: bool = True
     ranker: str | None = None
 
-    watch: Annotated[list[_Folder], NoDecode, BeforeValidator(_split_commas)] = []
+    watch: Annotated[list[_Place], NoDecode, BeforeValidator(_split_commas)] = []
     watch_quiet_seconds: float = Field(default=300, ge=0)
     me: _Names = []
 
@@ -65,6 +65,8 @@ class Settings(BaseSettings):
     web_host: str = "127.0.0.1"
     web_port: _Port = 8765
     web_password: str | None = Field(default=None, repr=False)
+    web_tls: bool | None = None
+    web_certificate: _Place | None = None
 
     wikify_minutes: float = Field(default=60, ge=0)
     type_confidence: float = Field(default=0.5, ge=0, le=1)

@@ -17,15 +17,18 @@ from wikiwright.ledger import entities, mirror, notices, requests
 from wikiwright.ledger.database import Connection, LedgerUnreachableError, connect
 from wikiwright.settings import Settings
 from wikiwright.vault.edits import Edit
-from wikiwright.vault.errors import LEFT_ALONE, VaultBusyError
+from wikiwright.vault.errors import LEFT_ALONE, BrokenPageError, VaultBusyError
 from wikiwright.vault.policy import read_meta_pages
 from wikiwright.vault.record import page_path
 from wikiwright.vault.repository import prepare_vault, require_vault
 from wikiwright.vault.writer import Writer, writer_lock
-from wikiwright.workers.committer_curation import Curator, Look, Reindex, Summary, parse_request
+from wikiwright.workers.committer_correcting import Correcting, Corrector
+from wikiwright.workers.committer_curation import Curator, Look, Reindex, Request, parse_request
 from wikiwright.workers.committer_entries import Clerk, Entering
 from wikiwright.workers.committer_following import Follower
+from wikiwright.workers.committer_hands import Summary
 from wikiwright.workers.committer_refiling import Refiler, Refiling
+from wikiwright.workers.committer_reviewing import Reviewer, Reviewing
 from wikiwright.workers.committer_upkeep import Upkeep, Wikifier
 
 logger = logging.getLogger(__name__)
@@ -159,7 +162,7 @@ class Committer:
         pending = requests.next_request(self.conn)
         if pending is None:
             return False
-        id, body = pending
+        id, body, has_receipt = pending
         self.catch_up()
         if isinstance(body, dict) and body.get("command") == "look":
             self._follower.check_records()
@@ -167,22 +170,11 @@ class Committer:
         if not (isinstance(body, dict) and body.get("is_under_way")):
             self.look_around(quiet_seconds=0)
         try:
-            request = parse_request(body)
+            request, before = parse_request(body), self.writer.head
             with self.conn.transaction():
-                if isinstance(request, Reindex):
-                    records = [record for record in self._follower.rebuild() if record.has_page]
-                    claims = sum(len(record.claims) for record in records)
-                    summary: Summary = {"articles": len(records), "claims": claims}
-                elif isinstance(request, Look):
-                    summary = {}
-                elif isinstance(request, Upkeep):
-                    summary = Wikifier(self.writer, self.conn, self.note).carry_out(request)
-                elif isinstance(request, Entering):
-                    summary = Clerk(self.writer, self.conn, self.note).carry_out(request)
-                elif isinstance(request, Refiling):
-                    summary = Refiler(self.writer, self.conn, self.note).carry_out(request)
-                else:
-                    summary = Curator(self.writer, self.conn, self.note).carry_out(request)
+                summary = self._carry_out(request)
+                if has_receipt:
+                    summary |= {"before": before, "after": self.writer.head}
                 requests.finish_request(self.conn, id, "done", summary)
         except PASSING_FAULTS:
             raise
@@ -195,6 +187,31 @@ class Committer:
             requests.finish_request(self.conn, id, "refused", {"reason": reason})
             self.catch_up()
         return True
+
+    def _carry_out(self, request: Request) -> Summary:
+        if isinstance(request, Reindex):
+            records = [record for record in self._follower.rebuild() if record.has_page]
+            return {"articles": len(records), "claims": sum(len(r.claims) for r in records)}
+        if isinstance(request, Look):
+            return {}
+        hands = self.writer, self.conn, self.note
+        try:
+            if isinstance(request, Upkeep):
+                return Wikifier(*hands).carry_out(request)
+            if isinstance(request, Entering):
+                return Clerk(*hands).carry_out(request)
+            if isinstance(request, Refiling):
+                return Refiler(*hands).carry_out(request)
+            if isinstance(request, Correcting):
+                return Corrector(*hands).carry_out(request)
+            if isinstance(request, Reviewing):
+                return Reviewer(*hands).carry_out(request)
+            return Curator(*hands).carry_out(request)
+        except BrokenPageError as error:
+            raise WikiwrightError(
+                f"Nothing was changed, because of a page that this touches: {error}. "
+                "`wikiwright check` names it. Mend it, and try again."
+            ) from None
 
     def look_around(self, quiet_seconds: float) -> None:
         """Takes in what the owner has done to the articles and the policy pages."""

@@ -1,18 +1,17 @@
 """The owner's commands, as the committer carries them out: the vault first, then the ledger."""
 
-from collections.abc import Callable, Collection
-from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from collections.abc import Collection
+from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter, ValidationError
 
 from wikiwright.errors import WikiwrightError
 from wikiwright.ledger import curation, forgetting, mirror
 from wikiwright.ledger.database import Connection
+from wikiwright.ledger.receipts import drop_receipts
 from wikiwright.names import fold
 from wikiwright.vault import merging, removal
 from wikiwright.vault.edits import Frozen
-from wikiwright.vault.errors import BrokenPageError
 from wikiwright.vault.forgotten import (
     FORGETTING,
     Forgotten,
@@ -21,14 +20,14 @@ from wikiwright.vault.forgotten import (
     proper_hash,
 )
 from wikiwright.vault.index import Index
-from wikiwright.vault.record import Review, read_record, read_records
-from wikiwright.vault.writer import Outcome, Writer
+from wikiwright.vault.record import read_record, read_records
+from wikiwright.workers.committer_correcting import Correcting
 from wikiwright.workers.committer_entries import Entering
+from wikiwright.workers.committer_hands import Hands, Summary
 from wikiwright.workers.committer_import import import_bundle
 from wikiwright.workers.committer_refiling import Refiling
+from wikiwright.workers.committer_reviewing import Reviewing
 from wikiwright.workers.committer_upkeep import Upkeep
-
-Summary = dict[str, Any]
 
 
 class ForgetConversation(Frozen):
@@ -57,6 +56,8 @@ class Merge(Frozen):
     command: Literal["merge"] = "merge"
     source: str
     target: str
+    # Other pages that go the same way, in the same commit.
+    more: tuple[str, ...] = ()
 
 
 class Unmerge(Frozen):
@@ -85,14 +86,8 @@ class Look(Frozen):
     command: Literal["look"] = "look"
 
 
-class ReviewRequest(Frozen):
-    command: Literal["review"] = "review"
-    # By statement id.
-    reviews: dict[str, Review]
-
-
-Curation = ForgetConversation | ForgetThing | Merge | Unmerge | Redo | ReviewRequest | ImportBundle
-Request = Curation | Entering | Refiling | Upkeep | Reindex | Look
+Curation = ForgetConversation | ForgetThing | Merge | Unmerge | Redo | ImportBundle
+Request = Curation | Correcting | Reviewing | Entering | Refiling | Upkeep | Reindex | Look
 _REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="command")])
 
 
@@ -105,34 +100,19 @@ def parse_request(body: object) -> Request:
         ) from None
 
 
-@dataclass(frozen=True)
-class Curator:
-    """Works inside the committer's transaction."""
-
-    writer: Writer
-    conn: Connection
-    note: Callable[[Outcome], None]
-
+class Curator(Hands):
     def carry_out(self, request: Curation) -> Summary:
-        try:
-            match request:
-                case ForgetConversation() | ForgetThing():
-                    return self._forget(request)
-                case Merge():
-                    return self._merge(request)
-                case Unmerge():
-                    return self._unmerge(request)
-                case Redo():
-                    return self._redo(request)
-                case ReviewRequest():
-                    return self._review(request)
-                case ImportBundle():
-                    return import_bundle(self.writer, self.conn, self.note, request.folder)
-        except BrokenPageError as error:
-            raise WikiwrightError(
-                f"Nothing was changed, because of a page that this touches: {error}. "
-                "`wikiwright check` names it. Mend it, and run this again."
-            ) from None
+        match request:
+            case ForgetConversation() | ForgetThing():
+                return self._forget(request)
+            case Merge():
+                return self._merge(request)
+            case Unmerge():
+                return self._unmerge(request)
+            case Redo():
+                return self._redo(request)
+            case ImportBundle():
+                return import_bundle(self.writer, self.conn, self.note, request.folder)
 
     def _forget(self, request: ForgetConversation | ForgetThing) -> Summary:
         writer, conn = self.writer, self.conn
@@ -157,16 +137,20 @@ class Curator:
             forgetting.forget_conversation(conn, request.conversation, names, recorded)
         mirror.clear_sentences(conn, [e for e, record in outcome.changed.items() if not record])
         curation.drop_sections(conn, removed.sections)
+        drop_receipts(conn)
         return {"claims": len(removed.claims)}
 
     def _merge(self, request: Merge) -> Summary:
-        writer = self.writer
+        writer, sources = self.writer, (request.source, *request.more)
         with writer.changing() as change:
-            merging.merge(change, request.source, request.target)
+            for source in sources:
+                merging.merge(change, source, request.target)
             title = writer.index.cards[request.target].names[0]
-            outcome = writer.commit(change, f"Merge an article into {title}")
+            what = f"{len(sources)} articles" if request.more else "an article"
+            outcome = writer.commit(change, f"Merge {what} into {title}")
         self.note(outcome)
-        curation.move_entity(self.conn, request.source, request.target)
+        for source in sources:
+            curation.move_entity(self.conn, source, request.target)
         self._restore([request.target])
         return {"article": writer.index.cards[request.target].place}
 
@@ -200,15 +184,6 @@ class Curator:
         )
         curation.drop_sections(self.conn, removed.sections)
         return {"conversations": len(conversations), "claims": len(removed.claims)}
-
-    def _review(self, request: ReviewRequest) -> Summary:
-        writer = self.writer
-        reviews = writer.decisions.reviews | request.reviews
-        with writer.changing() as change:
-            change.decide(writer.decisions.model_copy(update={"reviews": reviews}))
-            self.note(writer.commit(change, "Record the owner's review"))
-        mirror.mirror_decisions(self.conn, writer.decisions)
-        return {"reviews": len(request.reviews)}
 
     def _restore(self, entities: Collection[str]) -> None:
         records = (read_record(self.writer.root, entity) for entity in entities)

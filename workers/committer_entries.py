@@ -1,21 +1,18 @@
 """`remember`, `correct` and withdrawing an entry, as the committer carries them out."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, Literal
 
 from wikiwright.errors import WikiwrightError
 from wikiwright.ledger import curation, mirror
-from wikiwright.ledger.database import Connection
 from wikiwright.ledger.edits import add_edit
 from wikiwright.names import stable_id
 from wikiwright.vault.curate.disowning import withdraw
 from wikiwright.vault.curate.entries import NewEntry, enter
 from wikiwright.vault.edits import ENTRY, AddClaim, Edit, Frozen, Supersede
-from wikiwright.vault.errors import BrokenPageError
 from wikiwright.vault.forgotten import Forgotten
 from wikiwright.vault.gate import check_edit
-from wikiwright.vault.writer import Outcome, Writer
+from wikiwright.vault.writer import Outcome
+from wikiwright.workers.committer_hands import Hands
 
 
 class Enter(Frozen):
@@ -31,23 +28,11 @@ class Withdraw(Frozen):
 Entering = Enter | Withdraw
 
 
-@dataclass(frozen=True)
-class Clerk:
-    """Works inside the committer's transaction."""
-
-    writer: Writer
-    conn: Connection
-    note: Callable[[Outcome], None]
-
+class Clerk(Hands):
     def carry_out(self, request: Entering) -> dict[str, Any]:
-        try:
-            if isinstance(request, Enter):
-                return self._enter(request.entry)
-            return self._withdraw(request.entries)
-        except BrokenPageError as error:
-            raise WikiwrightError(
-                f"Nothing was changed, because of that page: {error}. Mend it, and try again."
-            ) from None
+        if isinstance(request, Enter):
+            return self._enter(request.entry)
+        return self._withdraw(request.entries)
 
     def _enter(self, entry: NewEntry) -> dict[str, Any]:
         writer = self.writer

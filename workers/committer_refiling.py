@@ -1,28 +1,21 @@
 """The owner's commands that take facts to other pages, or out of them all."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 from wikiwright.errors import WikiwrightError
 from wikiwright.ledger import claims, curation, mirror, statements, surveys
-from wikiwright.ledger.database import Connection
 from wikiwright.ledger.jobs import add_jobs
 from wikiwright.ledger.jobspec import NewJob
 from wikiwright.vault.change import Change
 from wikiwright.vault.curate import disowning, folding, reshaping
 from wikiwright.vault.edits import Claim, Frozen
-from wikiwright.vault.errors import BrokenPageError
 from wikiwright.vault.forgotten import Forgotten
 from wikiwright.vault.policy import starter_page
-from wikiwright.vault.preview import diff, page_changes
 from wikiwright.vault.record import Record, read_record, read_records
 from wikiwright.vault.wikify import front_pages
 from wikiwright.vault.wikify.healing import Healer
 from wikiwright.vault.wikify.tidying import tidy_all
-from wikiwright.vault.writer import Outcome, Writer
-
-Summary = dict[str, Any]
+from wikiwright.workers.committer_hands import Hands, Summary
 
 _SECTIONS_PATH = "Meta/Sections.md"
 
@@ -68,34 +61,21 @@ class Hide(Frozen):
 Refiling = PlanSurvey | Reshape | Fold | MoveSentence | Mark | Hide
 
 
-@dataclass(frozen=True)
-class Refiler:
-    """Works inside the committer's transaction."""
-
-    writer: Writer
-    conn: Connection
-    note: Callable[[Outcome], None]
-
+class Refiler(Hands):
     def carry_out(self, request: Refiling) -> Summary:
-        try:
-            match request:
-                case PlanSurvey():
-                    return self._plan_survey(request)
-                case Reshape():
-                    return self._reshape(request)
-                case Fold():
-                    return self._fold(request)
-                case MoveSentence():
-                    return self._move(request)
-                case Mark():
-                    return self._mark(request)
-                case Hide():
-                    return self._hide(request)
-        except BrokenPageError as error:
-            raise WikiwrightError(
-                f"Nothing was changed, because of a page that this touches: {error}. "
-                "`wikiwright check` names it. Mend it, and run this again."
-            ) from None
+        match request:
+            case PlanSurvey():
+                return self._plan_survey(request)
+            case Reshape():
+                return self._reshape(request)
+            case Fold():
+                return self._fold(request)
+            case MoveSentence():
+                return self._move(request)
+            case Mark():
+                return self._mark(request)
+            case Hide():
+                return self._hide(request)
 
     def _plan_survey(self, request: PlanSurvey) -> Summary:
         records = self._records(request.entities)
@@ -119,7 +99,7 @@ class Refiler:
                 front_pages.start(change, writer.decisions)
                 if not (writer.root / _SECTIONS_PATH).exists():
                     change.extra[_SECTIONS_PATH] = starter_page("Sections").encode()
-            summary = self._land(change, "Reshape the wiki", request.dry_run)
+            summary = self.land(change, "Reshape the wiki", request.dry_run)
         return summary | {"statements": len(found), "commit": writer.head}
 
     def _fold(self, request: Fold) -> Summary:
@@ -127,12 +107,12 @@ class Refiler:
         with self.writer.changing() as change:
             folding.fold_pages(change, request.entities, request.into, found)
             self._tidy(change)
-            return self._land(change, "Fold pages away, and keep their facts", request.dry_run)
+            return self.land(change, "Fold pages away, and keep their facts", request.dry_run)
 
     def _move(self, request: MoveSentence) -> Summary:
         with self.writer.changing() as change:
             folding.move_sentence(change, request.entity, request.claims, request.to)
-            return self._land(change, "Move a sentence")
+            return self.land(change, "Move a sentence")
 
     def _mark(self, request: Mark) -> Summary:
         writer, conn, ids = self.writer, self.conn, request.conversations
@@ -142,7 +122,7 @@ class Refiler:
             marked = ids if request.reason else ()
             removed = disowning.withdraw(change, lambda c: disowning.is_withdrawn(c, marked))
             change.decide(writer.decisions.model_copy(update={"disowned": marks}))
-            summary = self._land(change, "Record whose a conversation is")
+            summary = self.land(change, "Record whose a conversation is")
         mirror.mirror_decisions(conn, writer.decisions)
         if request.reason:
             filed = claims.conversation_claims(conn, ids)
@@ -168,26 +148,6 @@ class Refiler:
         healer.follow_pointers(list(change.changed()))
         healer.keep_about_me()
         tidy_all(change, list(change.changed()), change.policy)
-
-    def _land(self, change: Change, subject: str, dry_run: bool = False) -> Summary:
-        change.settle()
-        summary: Summary = page_changes(change)
-        if dry_run:
-            front_pages.refresh(change)
-            summary["diff"] = diff(change)
-            change.abandon()
-            return summary
-        stored = [article.stored for article in change.articles.values() if article.stored]
-        outcome = self.writer.commit(change, subject)
-        self.note(outcome)
-        records = [record for record in outcome.changed.values() if record]
-        mirror.restore_claims(self.conn, records)
-        # What has gone from every record was a second copy of its statement, or is withdrawn.
-        before = [record for record in stored if record.entity in outcome.changed]
-        for part, drop in (("claims", claims.drop_claims), ("sections", curation.drop_sections)):
-            old, new = ({id for r in side for id in getattr(r, part)} for side in (before, records))
-            drop(self.conn, old - new)
-        return summary
 
     def _surveys(self, entities: list[str] | None) -> dict[str, reshaping.Survey]:
         unfiled = _unfiled(self._records(entities))

@@ -15,9 +15,8 @@ from wikiwright.vault.errors import VaultBusyError
 from wikiwright.vault.repository import prepare_vault, require_vault
 from wikiwright.vault.writer import Writer, writer_lock
 from wikiwright.workers.committer import Committer
-from wikiwright.workers.committer_curation import Request, ReviewRequest, Summary
-
-__all__ = ["ReviewRequest", "StillQueuedError", "carry_out", "catch_up", "submit"]
+from wikiwright.workers.committer_curation import Request
+from wikiwright.workers.committer_hands import Summary
 
 _POLL_SECONDS = 0.1
 _PATIENCE_SECONDS = 10
@@ -44,16 +43,12 @@ def carry_out(
     require_vault(vault)
     prepare_vault(vault)
     id = requests.add_request(conn, request.model_dump(mode="json"))
-    lock, started = writer_lock(vault), time.monotonic()
+    started = time.monotonic()
     while (outcome := requests.collect_outcome(conn, id)) is None:
         if patience is not None and time.monotonic() - started > patience:
             raise StillQueuedError("It appears once the running committer gets to it.")
         try:
-            with suppress(Timeout), lock.acquire(timeout=_POLL_SECONDS):
-                committer = Committer(Writer(vault), conn)
-                committer.start()
-                while requests.next_request(conn):
-                    committer.step()
+            stand_in(vault, conn)
         except (OSError, VaultBusyError) as error:
             if time.monotonic() - started > (patience or _PATIENCE_SECONDS) - 1:
                 raise StillQueuedError(
@@ -64,6 +59,15 @@ def carry_out(
     if not is_done:
         raise WikiwrightError(summary["reason"])
     return summary
+
+
+def stand_in(vault: Path, conn: Connection) -> None:
+    """Carries out the waiting requests, unless a committer is running."""
+    with suppress(Timeout), writer_lock(vault).acquire(timeout=_POLL_SECONDS):
+        committer = Committer(Writer(vault), conn)
+        committer.start()
+        while requests.next_request(conn):
+            committer.step()
 
 
 def catch_up(vault: Path, conn: Connection) -> None:

@@ -1,7 +1,5 @@
 """Wikify, as the committer carries it out: it plans a round's jobs, and later lands their edits."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any, Literal
@@ -12,7 +10,6 @@ from wikiwright.domain.pages import GATHERING
 from wikiwright.errors import WikiwrightError
 from wikiwright.ledger import curation, mirror, upkeep
 from wikiwright.ledger.answers import read_policy
-from wikiwright.ledger.database import Connection
 from wikiwright.ledger.entities import entity_named
 from wikiwright.ledger.jobs import add_jobs
 from wikiwright.ledger.jobspec import NewJob
@@ -31,7 +28,7 @@ from wikiwright.vault.talk import LOOSE_ENDS_PATH, loose_ends
 from wikiwright.vault.wikify import front_pages
 from wikiwright.vault.wikify.healing import Healer
 from wikiwright.vault.wikify.tidying import tidy_all
-from wikiwright.vault.writer import Outcome, Writer
+from wikiwright.workers.committer_hands import Hands
 from wikiwright.workers.committer_outlines import read_outline
 
 
@@ -73,14 +70,7 @@ class Settle(Frozen):
 Upkeep = PlanRound | FinishRound | SplitSection | Settle
 
 
-@dataclass(frozen=True)
-class Wikifier:
-    """Works inside the committer's transaction."""
-
-    writer: Writer
-    conn: Connection
-    note: Callable[[Outcome], None]
-
+class Wikifier(Hands):
     def carry_out(self, request: Upkeep) -> dict[str, Any]:
         match request:
             case PlanRound():

@@ -94,9 +94,9 @@ def _add_tokenizer(writer, folder, gguf):
 
 
 @contextmanager
-def serving(path, *flags):
+def serving(path, *flags, port=None):
     """Yields the server's address."""
-    port, log = free_port(), path.with_suffix(".log")
+    port, log = port or free_port(), path.with_suffix(".log")
     command = [program(), "--model", path, "--host", "127.0.0.1", "--port", port, *flags]
     url = f"http://127.0.0.1:{port}"
     with (
@@ -104,7 +104,7 @@ def serving(path, *flags):
         subprocess.Popen(list(map(str, command)), stdout=output, stderr=output) as process,
     ):
         try:
-            while not _is_ready(url):
+            while not is_answering(f"{url}/health"):
                 assert process.poll() is None, log.read_text()
                 time.sleep(0.1)
             yield url
@@ -112,7 +112,7 @@ def serving(path, *flags):
             process.kill()
 
 
-def _is_ready(url):
+def is_answering(url):
     with suppress(httpx.TransportError):
-        return httpx.get(f"{url}/health", trust_env=False).is_success
+        return httpx.get(url, trust_env=False).is_success
     return False

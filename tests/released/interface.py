@@ -10,7 +10,7 @@ from mcp import Client, StdioServerParameters
 from wikiwright.cli.app import main
 from wikiwright.inference import engine
 from wikiwright.settings import Settings
-from wikiwright.web import draft_views, wiki_views, work_views
+from wikiwright.web.app import create_app
 
 # Their keys are data, such as the names of stages or articles.
 _KEYED_BY_DATA = {"stages", "articles", "infobox", "sources", "notes", "errors", "moves", "left"}
@@ -31,8 +31,8 @@ def commands(command=main, name="wikiwright"):
 def declared():
     yield from commands()
     yield from (f"setting {name}" for name in Settings.model_fields)
-    for route in (*work_views.ROUTES, *draft_views.ROUTES, *wiki_views.ROUTES):
-        yield from (f"route {method} {route.path}" for method in route.methods)
+    for route in create_app(Settings(), None, None).routes:
+        yield from (f"route {method} {route.path}" for method in getattr(route, "methods", ()))
     for name, member in vars(engine).items():
         yield from (
             f"engine {name}.{field}" for field in getattr(member, "__dataclass_fields__", ())

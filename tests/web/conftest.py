@@ -1,97 +1,111 @@
-import json
-import socket
-import threading
-import time
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 
-import httpx
 import pytest
+from playwright.sync_api import sync_playwright
 
+from tests.desk import open_desk
+from tests.pipeline.chats import chat
 from tests.reading.sample import sample_wiki
+from tests.vault.builders import page_for_everything
+from tests.web.serving import serving
+from tests.web.visitor import CHROMIUM, WAYS, Visitor
 from wikiwright.ledger.jobs import add_jobs
 from wikiwright.ledger.jobspec import NewJob
 from wikiwright.servers.state import free_port
 from wikiwright.settings import Settings
-from wikiwright.web.server import serve
-from wikiwright.workers.intake import import_paths
 
 HOSTILE = (
     "<script>document.title='ran'</script><img src=/fetched onerror=\"document.title='ran'\"> "
     "[link](javascript:document.title='ran') ![picture](/fetched)"
 )
+KITCHEN = "Kitchen [v2] | `tea` & <more>"
 
 
 @pytest.fixture
-def wiki(tmp_path):
-    return sample_wiki(tmp_path / "my wiki")
-
-
-@contextmanager
-def serving(settings):
-    stop = threading.Event()
-    thread = threading.Thread(target=serve, args=(settings, stop))
-    thread.start()
-    try:
-        while thread.is_alive():
-            with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", settings.web_port)) == 0:
-                    break
-            time.sleep(0.02)
-        with httpx.Client(base_url=f"http://127.0.0.1:{settings.web_port}", timeout=60) as client:
-            yield client
-    finally:
-        stop.set()
-        thread.join()
+def root(tmp_path):
+    return tmp_path / "my wiki"
 
 
 @pytest.fixture
-def start(wiki, database_url):
+def wiki(root):
+    return sample_wiki(root)
+
+
+@pytest.fixture
+def desk(root, database_url, pool):
+    page_for_everything(root)
+    with open_desk(root, database_url, pool) as desk:
+        yield desk
+
+
+@pytest.fixture
+def household(desk):
+    """Three things and a person, read from chats by the stand-in model."""
+    desk.read(
+        chat(
+            KITCHEN,
+            1,
+            "I own a Brannock Kettle. It is blue.",
+            "Good.",
+            "Hello again. I bought the Brannock Kettle for $40.",
+            "Fine.",
+        ),
+        chat("Boats", 2, "I own a Cedar Canoe. It is green.", "Good."),
+        chat("Lights", 3, "I own a Copper Lamp. It is dented.", "Good."),
+        chat("Family", 4, "I like my cousin Ines.", "Good."),
+    )
+    return desk
+
+
+@pytest.fixture
+def drafts(desk):
+    desk.model.rules["verify"] = desk.model.rules["support"] = lambda question: False
+    desk.read(chat("Music", 5, f"Well. I own a Marigaux Oboe. {HOSTILE}", "Good."))
+    return desk
+
+
+@pytest.fixture
+def start(root, database_url):
+    def start(client=None, **options):
+        settings = Settings(vault=root, database_url=database_url, web_port=free_port(), **options)
+        return stack.enter_context(serving(settings, **client or {}))
+
     with ExitStack() as stack:
-        yield lambda **options: stack.enter_context(
-            serving(
-                Settings(
-                    vault=wiki.root, database_url=database_url, web_port=free_port(), **options
-                )
-            )
-        )
+        yield start
 
 
 @pytest.fixture
 def client(start):
-    return start()
+    client = start()
+    client.headers["Origin"] = str(client.base_url).rstrip("/")
+    return client
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not CHROMIUM:
+        pytest.skip("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+@pytest.fixture(params=["mouse", *(pytest.param(w, marks=pytest.mark.slow) for w in [*WAYS][1:])])
+def owner(request, browser, client):
+    with browser.new_context(base_url=str(client.base_url), **WAYS[request.param]) as context:
+        yield Visitor(context.new_page(), request.param)
 
 
 @pytest.fixture
 def job_states(pool):
-    """Adds two failed jobs, and gives a function that lists every job's state."""
+    """Adds two failed jobs, and gives a function that lists their states."""
     with pool.connection() as conn:
         add_jobs(conn, [NewJob("patch", key, None, {}) for key in "ab"])
-        conn.execute("UPDATE jobs SET state = 'failed', error = %s", [f"Runaway. {HOSTILE}"])
+        query = "UPDATE jobs SET state = 'failed', error = %s WHERE key IN ('a', 'b')"
+        conn.execute(query, [f"Runaway. {HOSTILE}"])
 
     def states():
         with pool.connection() as conn:
-            return [state for (state,) in conn.execute("SELECT state FROM jobs ORDER BY id")]
+            rows = conn.execute("SELECT state FROM jobs WHERE key IN ('a', 'b') ORDER BY id")
+            return [state for (state,) in rows]
 
     return states
-
-
-@pytest.fixture
-def drafts(pool, tmp_path):
-    chat = tmp_path / "chat.json"
-    chat.write_text(json.dumps([{"role": "user", "content": f"I might learn the oboe. {HOSTILE}"}]))
-    import_paths(pool, [chat])
-    with pool.connection() as conn:
-        [(message, conversation)] = conn.execute("SELECT id, conversation_id FROM messages")
-        conn.execute("INSERT INTO chunks VALUES ('chunk', %s, 0, 1, 'Music')", [conversation])
-        for start, (id, text, quote) in enumerate(
-            [
-                ("first", "The user plays the oboe.", "I might learn the oboe."),
-                ("second", HOSTILE, HOSTILE),
-            ]
-        ):
-            conn.execute(
-                "INSERT INTO statements (id, chunk_id, message_id, span_start, text, quotes, "
-                "reading, draft_reason) "
-                "VALUES (%s, 'chunk', %s, %s, %s, %s, %s, 'It was only a possibility.')",
-                [id, message, start, text, [quote], quote],
-            )

@@ -1,11 +1,16 @@
 import socket
+import ssl
 import threading
 
+import httpx
 import pytest
 
 from wikiwright.errors import WikiwrightError
 from wikiwright.settings import Settings
+from wikiwright.web.address import certificate_of
 from wikiwright.web.server import serve
+
+pytestmark = pytest.mark.usefixtures("wiki")
 
 
 def test_an_alias_leads_to_its_article_and_a_miss_offers_near_matches(client):
@@ -20,9 +25,24 @@ def test_history_shows_what_each_commit_changed(client):
 
 
 def test_odd_addresses_get_an_answer_and_no_file(client):
-    for path in ("/wiki/..%2F.git%2Fconfig", "/static/..%2Fapp.py", "/wiki/%00", "/nowhere"):
+    for path in (
+        "/wiki/..%2F.git%2Fconfig",
+        "/static/..%2Fapp.py",
+        "/wiki/%00",
+        "/nowhere",
+        "/chats/%00",
+        "/chats/%2E%2E%5Cx",
+    ):
         assert client.get(path).status_code == 404
-    for path in ("/search", "/search?q=%00%22", "/wiki?from=-1", "/failed?from=x"):
+    for path in (
+        "/search",
+        "/search?q=%00%22",
+        "/wiki?from=-1",
+        "/failed?from=x",
+        "/chats?filter=%00%25",
+        "/home?did=%00",
+        "/wiki?kind=x",
+    ):
         assert client.get(path).status_code == 200
 
 
@@ -34,7 +54,8 @@ def test_only_this_machines_names_are_served(client, host, status):
     assert client.get("/wiki", headers={"Host": host}).status_code == status
 
 
-def test_a_form_from_another_origin_changes_nothing(client, job_states):
+def test_a_form_from_another_origin_changes_nothing(start, job_states):
+    client = start()
     for origin in ({}, {"Origin": "null"}, {"Origin": "http://127.0.0.1"}):
         assert client.post("/failed/retry", headers=origin).status_code == 403
     assert client.get("/failed/retry").status_code == 405
@@ -70,3 +91,40 @@ def test_a_busy_port_is_explained(tmp_path, database_url):
 
         with pytest.raises(WikiwrightError, match="WIKIWRIGHT_WEB_PORT"):
             serve(settings, threading.Event())
+
+
+def test_wrong_passwords_are_limited_and_then_the_right_one_waits_too(start):
+    client = start(web_password="right")
+
+    assert {client.get("/").status_code for _ in range(15)} == {401}
+    guesses = [client.get("/", auth=("me", str(n))).status_code for n in range(12)]
+
+    assert guesses == [401] * 10 + [429] * 2
+    assert client.get("/", auth=("me", "right")).status_code == 429
+
+
+def test_on_a_network_it_speaks_tls_with_a_certificate_for_its_names(start, home):
+    on_a_network = Settings(web_host="0.0.0.0", web_password="secret")
+    certificate = certificate_of(on_a_network)
+    trust = ssl.create_default_context(cafile=certificate)
+
+    client = start({"verify": trust}, web_tls=True, web_password="secret")
+
+    assert client.get("/wiki/Oolong", auth=("me", "secret")).status_code == 200
+    with pytest.raises(httpx.TransportError):
+        client.get(client.base_url.copy_with(scheme="http"))
+    assert certificate.stat().st_mode & 0o077 == 0
+    assert certificate_of(Settings()) is None
+    assert certificate_of(Settings(web_certificate=certificate)) == certificate
+    with pytest.raises(WikiwrightError, match="PEM file"):
+        certificate_of(Settings(web_certificate=home / "missing.pem"))
+
+
+def test_only_pictures_inside_the_vault_are_served(client, root, tmp_path):
+    for path in (root / "a.png", root / "a.svg", root / ".git" / "b.png", tmp_path / "c.png"):
+        path.write_bytes(b"picture")
+    (root / "d.png").symlink_to(tmp_path / "c.png")
+
+    assert client.get("/pictures/a.png").content == b"picture"
+    for path in ("a.svg", ".git/b.png", "..%2Fc.png", "d.png", f"{tmp_path}/c.png", "%00.png"):
+        assert client.get(f"/pictures/{path}").status_code == 404

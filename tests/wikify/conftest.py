@@ -1,88 +1,9 @@
-from functools import partial
-
 import pytest
 
-from tests.scripted_model import ScriptedModel
-from tests.vault.builders import Wiki, column, enqueue
-from wikiwright.ledger import mirror, progress, requests, upkeep
-from wikiwright.ledger.database import connect
-from wikiwright.ledger.dispatch import UNBLOCKED
-from wikiwright.settings import Settings
-from wikiwright.tasks.runner import Runner
-from wikiwright.tasks.steps import STEPS
-from wikiwright.vault.audit import audit
-from wikiwright.vault.record import read_records
-from wikiwright.workers.committer import Committer
-from wikiwright.workers.wikifying import plan_for, run_pass
-
-
-class Desk(Wiki):
-    """A real vault, ledger and committer. Jobs run in this process, on a scripted model."""
-
-    def __init__(self, root, conn, pool):
-        super().__init__(root)
-        self.conn, self.model = conn, ScriptedModel()
-        self.committer = Committer(self.writer, conn)
-        self.committer.start()
-        self.runner = Runner(pool, self.model, STEPS, "desk", Settings(embedder="none"))
-
-    def land(self, *edits):
-        enqueue(self.conn, *edits)
-        self.settle()
-        mirror.restore_claims(self.conn, read_records(self.root))
-        assert not column(self.conn, "SELECT reason FROM edits WHERE state = 'refused'")
-
-    def settle(self):
-        while self.committer.step():
-            pass
-
-    def ask(self, request):
-        id = requests.add_request(self.conn, request.model_dump(mode="json"))
-        self.settle()
-        is_done, summary = requests.collect_outcome(self.conn, id)
-        assert is_done, summary
-        return summary
-
-    def work(self):
-        take = f"""
-            UPDATE jobs SET worker = 'desk'
-            WHERE id = (SELECT min(id) FROM jobs j WHERE state = 'pending' AND {UNBLOCKED})
-            RETURNING id"""
-        while ids := column(self.conn, take):
-            self.runner.run(ids[0])
-
-    def wikify(self, *named, dry_run=False, generative=False, **settings):
-        self.model.asked.clear()
-        began = progress.ledger_time(self.conn)
-        choices = {"entities": list(named) or None, "generative": generative}
-        plan = plan_for(Settings(**settings), began, **choices)
-        report = run_pass(self.conn, self.ask, self.work, plan, dry_run=dry_run)
-        assert not column(self.conn, "SELECT reason FROM edits WHERE state = 'refused'")
-        self.outcomes = partial(upkeep.type_outcomes, self.conn, began)
-        return report
-
-    def write_no_prose(self):
-        self.model.rules["tighten"] = self.model.rules["intro"] = lambda question: ""
-
-    def text(self, stem):
-        return self.page(stem).replace("**", "")
-
-    def edit_policy(self, name, old, new):
-        path = self.root / "Meta" / f"{name}.md"
-        assert old in path.read_text()
-        path.write_text(path.read_text().replace(old, new))
-
-    def head(self):
-        return self.git("rev-parse", "HEAD")
-
-    def ledger_text(self):
-        tables = column(self.conn, "SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
-        return str([column(self.conn, f"SELECT t::text FROM {table} t") for table in tables])
+from tests.desk import open_desk
 
 
 @pytest.fixture
 def desk(tmp_path, database_url, pool):
-    with connect(database_url) as conn:
-        desk = Desk(tmp_path / "wiki", conn, pool)
+    with open_desk(tmp_path / "wiki", database_url, pool) as desk:
         yield desk
-        assert [finding for finding in audit(desk.root).findings if finding.is_error] == []

@@ -12,7 +12,7 @@ from typing import Any
 import click
 
 from wikiwright.cli.options import json_option, vault_option
-from wikiwright.cli.wording import counted, duration, printable
+from wikiwright.cli.terminal import printable
 from wikiwright.errors import WikiwrightError
 from wikiwright.evaluation.tuning import folders
 from wikiwright.evaluation.tuning.choosing import check_fit, chosen, learnable, models_at_work
@@ -28,6 +28,7 @@ from wikiwright.ledger.database import Connection
 from wikiwright.servers import open_ledger
 from wikiwright.settings import load_settings
 from wikiwright.tasks.serving import AdapterShelf, cached_folder
+from wikiwright.wording import counted, duration
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _prompt_option = click.option(

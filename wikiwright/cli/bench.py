@@ -22,7 +22,6 @@ from wikiwright.cli.importing import import_options, print_report
 from wikiwright.cli.options import json_option, model_options
 from wikiwright.cli.run import progress_display
 from wikiwright.cli.signals import interruptible
-from wikiwright.cli.wording import counted, duration
 from wikiwright.errors import WikiwrightError
 from wikiwright.evaluation import bench
 from wikiwright.evaluation.bench.figures import Figures, figures_of
@@ -30,6 +29,7 @@ from wikiwright.evaluation.bench.trial import run_trial
 from wikiwright.inference.loading import choose_engine
 from wikiwright.settings import load_settings
 from wikiwright.transcripts.reader import check_paths
+from wikiwright.wording import counted, duration
 from wikiwright.workers.intake import import_paths
 
 BUILT_IN_CHATS = Path(bench.__file__).parent / "chats.jsonl"

@@ -6,10 +6,11 @@ from pathlib import Path
 import click
 
 from wikiwright.cli.options import json_option, resolve_vault, vault_option
-from wikiwright.cli.wording import counted, printable
+from wikiwright.cli.terminal import printable
 from wikiwright.vault.audit import audit
 from wikiwright.vault.record import FORMAT_PATH
 from wikiwright.vault.repository import is_wiki, require_vault
+from wikiwright.wording import counted
 
 
 @click.command("check")

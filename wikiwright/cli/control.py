@@ -5,10 +5,10 @@ from pathlib import Path
 import click
 
 from wikiwright.cli.options import vault_option
-from wikiwright.cli.wording import counted
 from wikiwright.ledger import control
 from wikiwright.servers import open_ledger
 from wikiwright.settings import load_settings
+from wikiwright.wording import counted
 
 
 @click.command("pause")

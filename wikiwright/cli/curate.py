@@ -10,7 +10,6 @@ import click
 
 from wikiwright.cli.options import json_option, resolve_vault, vault_option
 from wikiwright.cli.signals import interruptible
-from wikiwright.cli.wording import counted
 from wikiwright.errors import WikiwrightError
 from wikiwright.ledger.curation import StoredConversation, find_conversations
 from wikiwright.ledger.database import Connection
@@ -21,6 +20,7 @@ from wikiwright.vault.edits import ENTRY
 from wikiwright.vault.record import Record
 from wikiwright.vault.repository import require_vault
 from wikiwright.vault.why import UnknownArticleError, find_record
+from wikiwright.wording import counted
 from wikiwright.workers.committer_curation import (
     Merge,
     Redo,

@@ -11,7 +11,7 @@ import click
 
 from wikiwright.cli.importing import enqueue_paths, print_report
 from wikiwright.cli.options import json_option, vault_option
-from wikiwright.cli.wording import counted, printable
+from wikiwright.cli.terminal import printable
 from wikiwright.errors import WikiwrightError
 from wikiwright.home import remember
 from wikiwright.settings import load_settings
@@ -19,6 +19,7 @@ from wikiwright.transcripts.discovery import APPS, usual_places
 from wikiwright.transcripts.estimate import Estimate
 from wikiwright.transcripts.forks import without_repeats
 from wikiwright.transcripts.reader import Reader, Selection
+from wikiwright.wording import counted
 
 _ALL = "all"
 _APP = click.Choice([*APPS, _ALL])

@@ -10,7 +10,7 @@ import click
 
 from wikiwright.cli.options import json_option, resolve_vault, vault_option
 from wikiwright.cli.signals import interruptible
-from wikiwright.cli.wording import counted, printable
+from wikiwright.cli.terminal import printable
 from wikiwright.domain.evidence import ClaimKind, EnteredKind
 from wikiwright.errors import WikiwrightError
 from wikiwright.reading.entries import Author, correcting, remembering
@@ -18,6 +18,7 @@ from wikiwright.reading.wiki import open_wiki
 from wikiwright.settings import load_settings
 from wikiwright.vault.curate.entries import PINNED, NewEntry, all_entries
 from wikiwright.vault.repository import require_vault
+from wikiwright.wording import counted
 from wikiwright.workers.committer_entries import Enter, Withdraw
 from wikiwright.workers.committer_requests import StillQueuedError, submit
 

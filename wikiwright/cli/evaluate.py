@@ -9,7 +9,6 @@ import click
 
 from wikiwright.cli.options import json_option, resolve_vault, vault_option
 from wikiwright.cli.reading import budget_option, show
-from wikiwright.cli.wording import counted, duration
 from wikiwright.errors import WikiwrightError
 from wikiwright.evaluation.by_stage import score_stages
 from wikiwright.evaluation.by_step import score_step
@@ -30,6 +29,7 @@ from wikiwright.settings import Settings, load_settings
 from wikiwright.tasks.serving import usual_voices
 from wikiwright.transcripts.reader import Reader, Selection
 from wikiwright.vault.repository import require_vault
+from wikiwright.wording import counted, duration
 
 
 @click.command("eval")

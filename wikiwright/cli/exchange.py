@@ -11,7 +11,7 @@ import click
 
 from wikiwright.cli.options import json_option, private_option, resolve_vault, vault_option
 from wikiwright.cli.signals import interruptible
-from wikiwright.cli.wording import counted, printable
+from wikiwright.cli.terminal import printable
 from wikiwright.errors import WikiwrightError
 from wikiwright.okf.bundle import require_bundle
 from wikiwright.okf.exporting import export_bundle
@@ -20,6 +20,7 @@ from wikiwright.okf.to_concept import Version
 from wikiwright.settings import load_settings
 from wikiwright.vault.adoption import Plan, adopt, copy_folder, plan_adoption
 from wikiwright.vault.repository import prepare_vault, require_vault
+from wikiwright.wording import counted
 from wikiwright.workers.committer_curation import ImportBundle
 from wikiwright.workers.committer_requests import submit
 

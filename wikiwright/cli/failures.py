@@ -7,13 +7,14 @@ from pathlib import Path
 import click
 
 from wikiwright.cli.options import json_option, vault_option
-from wikiwright.cli.wording import counted, printable
+from wikiwright.cli.terminal import printable
 from wikiwright.errors import WikiwrightError
 from wikiwright.ledger.dispatch import dispatcher_is_running
 from wikiwright.ledger.failures import Failure, list_failures, retry
 from wikiwright.servers import open_ledger
 from wikiwright.settings import load_settings
 from wikiwright.tasks.steps.released import with_successors
+from wikiwright.wording import counted
 
 
 @click.command("failed")

@@ -8,7 +8,6 @@ from rich.console import Console
 from rich.progress import Progress
 
 from wikiwright.cli.options import json_option, resolve_vault, vault_option
-from wikiwright.cli.wording import counted
 from wikiwright.errors import WikiwrightError
 from wikiwright.inference.embedding import model_folder
 from wikiwright.reading.ledger_link import LedgerLink
@@ -17,6 +16,7 @@ from wikiwright.reading.meaning import EmbeddingRanker
 from wikiwright.reading.ranking import load_ranker
 from wikiwright.reading.wiki import open_wiki
 from wikiwright.settings import load_settings
+from wikiwright.wording import counted
 
 
 @click.command("index")

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import socket
 import sys
 from contextlib import suppress
 from functools import partial
@@ -13,8 +14,10 @@ import click
 from wikiwright.cli.options import model_options, resolve_vault, vault_option
 from wikiwright.cli.signals import interruptible
 from wikiwright.servers.admission import invitation_file, read_invitation, rotate_secret
+from wikiwright.servers.certificate import fingerprint
 from wikiwright.servers.invitation import Invitation
 from wikiwright.settings import Settings, load_settings
+from wikiwright.web.address import EVERYWHERE, certificate_of, url_of
 from wikiwright.workers.hub import flower_password_file, run_hub
 from wikiwright.workers.joining import run_worker, save_secret
 from wikiwright.workers.supervisor import Role
@@ -59,6 +62,8 @@ def hub_command(vault: Path | None, show_join: bool, rotate: bool, **overrides: 
 
         prepare_vault(folder := resolve_vault(vault))
         settings = load_settings(vault=resolve_vault(folder), **overrides)
+        # Before the page's own process starts, so that both see the same one.
+        certificate_of(settings)
         _log_to_terminal()
         with suppress(KeyboardInterrupt), interruptible():
             run_hub(settings, [_WEB], partial(_announce, settings))
@@ -67,7 +72,11 @@ def hub_command(vault: Path | None, show_join: bool, rotate: bool, **overrides: 
 def _announce(settings: Settings, invitation: Invitation | None) -> None:
     password = "as set" if settings.flower_password else f"in {flower_password_file(settings.home)}"
     click.echo(f"The hub for {settings.vault} is running. Ctrl-C stops it.")
-    click.echo(f"Web page: http://{settings.web_host}:{settings.web_port}")
+    certificate, host = certificate_of(settings), settings.web_host
+    host = settings.host_name or socket.gethostname() if host in EVERYWHERE else host
+    click.echo(f"Web page: {url_of(host, settings.web_port, bool(certificate))}/home")
+    if certificate:
+        click.echo(f"          Its certificate's SHA-256 is {fingerprint(certificate)}")
     click.echo(
         f"Flower:   http://{settings.flower_address}:{settings.flower_port} "
         f"(user wikiwright, password {password})"

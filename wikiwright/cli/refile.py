@@ -13,7 +13,7 @@ from wikiwright.cli.curate import report, session
 from wikiwright.cli.options import json_option, model_options, resolve_vault, vault_option
 from wikiwright.cli.run import progress_display
 from wikiwright.cli.signals import interruptible
-from wikiwright.cli.wording import counted, listed, print_diff, printable
+from wikiwright.cli.terminal import print_diff, printable
 from wikiwright.errors import WikiwrightError
 from wikiwright.ledger.curation import find_conversations
 from wikiwright.ledger.database import Connection
@@ -24,6 +24,7 @@ from wikiwright.settings import load_settings
 from wikiwright.stages.grounding import Reason
 from wikiwright.vault.repository import require_vault
 from wikiwright.vault.why import find_record, why
+from wikiwright.wording import counted, listed
 from wikiwright.workers.committer_curation import Redo
 from wikiwright.workers.committer_refiling import (
     Fold,

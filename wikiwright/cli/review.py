@@ -8,11 +8,11 @@ import click
 
 from wikiwright.cli.options import json_option, resolve_vault, vault_option
 from wikiwright.cli.reading import show
-from wikiwright.cli.wording import counted
 from wikiwright.ledger.statements import Draft, list_drafts
 from wikiwright.servers import open_ledger
 from wikiwright.settings import load_settings
 from wikiwright.vault.repository import require_vault
+from wikiwright.wording import counted
 from wikiwright.workers.review import promote, reject
 
 

@@ -18,7 +18,7 @@ from wikiwright.cli.importing import import_options, print_report
 from wikiwright.cli.index import embed_new_sentences
 from wikiwright.cli.options import json_option, model_options, resolve_vault, vault_option
 from wikiwright.cli.signals import interruptible
-from wikiwright.cli.wording import counted, duration, listed, model_cost, printable
+from wikiwright.cli.terminal import model_cost, printable
 from wikiwright.errors import WikiwrightError
 from wikiwright.inference.download import download_under_way
 from wikiwright.ledger.notices import recent_notices
@@ -28,6 +28,7 @@ from wikiwright.settings import load_settings
 from wikiwright.transcripts.reader import check_paths
 from wikiwright.vault.history import note_run, pages_changed_since
 from wikiwright.vault.repository import Repository, prepare_vault
+from wikiwright.wording import counted, duration, listed
 from wikiwright.workers.draining import drain
 from wikiwright.workers.intake import import_paths
 from wikiwright.workers.wikifying import Pass

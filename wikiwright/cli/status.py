@@ -15,11 +15,13 @@ from rich.text import Text
 
 from wikiwright.cli.options import json_option, vault_option
 from wikiwright.cli.signals import interruptible
-from wikiwright.cli.wording import counted, duration, model_cost, printable
+from wikiwright.cli.terminal import model_cost, printable
 from wikiwright.ledger.database import Pool
 from wikiwright.ledger.status import Status, read_status
 from wikiwright.servers import open_ledger
 from wikiwright.settings import load_settings
+from wikiwright.wording import counted
+from wikiwright.workers.standing import standing_of
 
 _REFRESH_SECONDS = 2
 _COLUMNS = ("pending", "running", "failed", "done")
@@ -60,7 +62,7 @@ def _print(console: Console, status: Status, as_json: bool) -> None:
 
 
 def _render(status: Status) -> RenderableType:
-    parts: list[RenderableType] = [Text(_headline(status))]
+    parts: list[RenderableType] = [Text(printable(standing_of(status).words))]
     if status.stages:
         stages = Table("Stage", box=None, pad_edge=False)
         for state in _COLUMNS:
@@ -88,20 +90,3 @@ def _render(status: Status) -> RenderableType:
     if cancelled := status.jobs["cancelled"]:
         parts.append(f"{counted(cancelled, 'job')} cancelled; see `wikiwright resume --cancelled`.")
     return Group(*parts, *(Text(printable(notice)) for notice in status.notices))
-
-
-def _headline(status: Status) -> str:
-    if status.blocked:
-        return printable(f"{counted(status.edits['pending'], 'edit')} can't land. {status.blocked}")
-    if status.paused:
-        return "Paused. `wikiwright resume` goes on."
-    if not (status.jobs["pending"] or status.jobs["running"] or status.edits["pending"]):
-        return "Nothing is left to do." + (" The hub is running." if status.hub_running else "")
-    left = f"{counted(status.conversations['open'], 'conversation')} to go"
-    if not status.hub_running:
-        return f"{left}, and no hub is running. Start `wikiwright run` or `wikiwright hub`."
-    if not status.workers:
-        return f"{left}, and no worker has joined. Start `wikiwright worker`."
-    if status.seconds_left is None:
-        return f"{left}. Time left: not known until one has finished."
-    return f"{left}. Time left: about {duration(status.seconds_left)}."

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from wikiwright.cli.options import json_option, resolve_vault, vault_option
-from wikiwright.cli.wording import printable
+from wikiwright.cli.terminal import printable
 from wikiwright.errors import WikiwrightError
 from wikiwright.reading.wiki import open_wiki
 from wikiwright.vault.edits import Claim

@@ -11,7 +11,7 @@ import click
 from wikiwright.cli.options import json_option, model_options, resolve_vault, vault_option
 from wikiwright.cli.run import progress_display
 from wikiwright.cli.signals import interruptible
-from wikiwright.cli.wording import counted, model_cost, print_diff, printable
+from wikiwright.cli.terminal import model_cost, print_diff, printable
 from wikiwright.errors import WikiwrightError
 from wikiwright.ledger.progress import ledger_time, read_summary
 from wikiwright.ledger.upkeep import type_outcomes
@@ -22,6 +22,7 @@ from wikiwright.vault.edits import Signal
 from wikiwright.vault.record import Record, read_records
 from wikiwright.vault.repository import require_vault
 from wikiwright.vault.why import find_record
+from wikiwright.wording import counted
 from wikiwright.workers.committer_requests import carry_out, catch_up, submit
 from wikiwright.workers.committer_upkeep import Settle, SplitSection
 from wikiwright.workers.draining import drain

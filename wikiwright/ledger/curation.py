@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from psycopg.types.json import Jsonb
+
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.jobs import add_jobs
 from wikiwright.ledger.jobspec import NewJob
@@ -45,6 +47,30 @@ def move_mentions(conn: Connection, source: str, target: str, names: Collection[
         rows = conn.execute(f"SELECT id, {name} FROM {table} WHERE entity_id = %s", (source,))
         ids = [id for id, surface in rows if fold(surface or "") in keys]
         conn.execute(f"UPDATE {table} SET entity_id = %s WHERE id = ANY(%s)", (target, ids))
+
+
+def release_names(conn: Connection, entity: str, names: Collection[str]) -> None:
+    query = "DELETE FROM entity_names WHERE entity_id = %s AND key = ANY(%s)"
+    conn.execute(query, (entity, list(map(fold, names))))
+
+
+def unfile_statement(conn: Connection, statement: str) -> None:
+    """Drops its claims and all work on them, done or under way."""
+    conn.execute(
+        "DELETE FROM jobs WHERE stage = 'file' AND payload ->> 'statement' = %s", (statement,)
+    )
+    rows = conn.execute("DELETE FROM claims WHERE statement_id = %s RETURNING id", (statement,))
+    ids = [id for (id,) in rows]
+    # A job that finishes meanwhile adds successors.
+    while conn.execute(
+        "DELETE FROM jobs WHERE string_to_array(key, ':') && %s::text[]", (ids,)
+    ).rowcount:
+        continue
+    conn.execute(
+        "DELETE FROM edits WHERE body -> 'operations' @> %s",
+        (Jsonb([{"claim": {"statement": statement}}]),),
+    )
+    drop_work_on(conn, [], ids)
 
 
 def drop_sections(conn: Connection, ids: Collection[str]) -> None:

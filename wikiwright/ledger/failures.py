@@ -2,10 +2,13 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import datetime
 
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.jobs import wake_dispatcher
 from wikiwright.names import fold
+
+_PASSAGE_CHARACTERS = 300
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,52 @@ def list_failures(conn: Connection) -> list[Failure]:
         """
     )
     return [Failure(*row) for row in rows]
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """What a job was working on, and how it has fared."""
+
+    at: datetime | None
+    attempts: int
+    retries: int
+    # The message's place in its conversation, and the passage's in the message.
+    position: int | None
+    start: int
+    passage: str
+
+
+def read_attempts(conn: Connection, ids: Collection[int]) -> dict[int, Attempt]:
+    rows = conn.execute(
+        """
+        SELECT j.id, coalesce(j.finished_at, j.failed_at), j.attempts + j.losses, j.retries,
+               m.position, about.start,
+               coalesce(substr(m.text, about.start + 1, least(about.length, %s)), '')
+        FROM jobs j
+        LEFT JOIN claims c ON c.id = coalesce(payload ->> 'claim', split_part(j.key, ':', 1))
+        LEFT JOIN statements s ON s.id = coalesce(payload ->> 'statement', c.statement_id)
+        LEFT JOIN chunk_entities e ON e.id = payload ->> 'mention'
+        LEFT JOIN chunks k ON k.id = payload ->> 'chunk'
+        CROSS JOIN LATERAL (
+            SELECT coalesce(payload #>> '{span,0}', s.message_id, e.message_id, (
+                       SELECT id FROM messages WHERE conversation_id = j.conversation_id
+                       AND position = coalesce(k.first_position, (payload ->> 'first')::int, 0)
+                   )) AS message,
+                   coalesce((payload #>> '{span,1}')::int, s.span_start, 0) AS start,
+                   coalesce((payload #>> '{span,2}')::int - (payload #>> '{span,1}')::int,
+                            length(s.quotes[1])) AS length
+        ) about
+        LEFT JOIN messages m ON m.id = about.message
+        WHERE j.id = ANY(%s)
+        """,
+        (_PASSAGE_CHARACTERS, list(ids)),
+    )
+    return {id: Attempt(*rest) for id, *rest in rows}
+
+
+def count_retrying(conn: Connection) -> int:
+    query = "SELECT count(*) FROM jobs WHERE retries > 0 AND state IN ('pending', 'running')"
+    return int(conn.execute(query).fetchall()[0][0])
 
 
 def retry(
@@ -102,7 +151,8 @@ def _reopen(conn: Connection, ids: list[int], model: str | None) -> None:
     conn.execute(
         """
         UPDATE jobs SET state = 'pending', fresh = true, wanted_model = %s, attempts = 0,
-            losses = 0, worker = NULL, fence = NULL, not_before = NULL, finished_at = NULL
+            retries = retries + 1, losses = 0,
+            worker = NULL, fence = NULL, not_before = NULL, finished_at = NULL
         WHERE id = ANY(%s)
         """,
         [model, ids],

@@ -7,17 +7,21 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from wikiwright.domain.pages import PageKind
 from wikiwright.home import home_folder, private_folder
 from wikiwright.ledger.word_index import TERMS_TABLE, TOKENIZER, Phrase, WordIndex, any_of
-from wikiwright.names import stable_id
+from wikiwright.names import fold, natural_key, stable_id
 
 # Raise this when the tables, or what is put in them, change. An older index is rebuilt.
-_VERSION = 2
+_VERSION = 3
 _TABLES = f"""
 CREATE TABLE state (digest TEXT NOT NULL, sources TEXT NOT NULL);
 INSERT INTO state VALUES ('', '');
 CREATE TABLE pages (stem TEXT PRIMARY KEY, stamp TEXT NOT NULL, title TEXT NOT NULL,
-    modified INTEGER NOT NULL, infobox TEXT NOT NULL, aliases TEXT NOT NULL, is_private INTEGER);
+    modified INTEGER NOT NULL, infobox TEXT NOT NULL, aliases TEXT NOT NULL, is_private INTEGER,
+    kind TEXT NOT NULL, sort_key TEXT NOT NULL);
+CREATE INDEX pages_in_order ON pages (kind, sort_key);
+CREATE INDEX pages_by_time ON pages (modified);
 CREATE INDEX private_pages ON pages (stem) WHERE is_private;
 CREATE INDEX pages_by_title ON pages (title);
 CREATE TABLE sources (id TEXT PRIMARY KEY, stamp INTEGER NOT NULL, is_private INTEGER);
@@ -29,8 +33,8 @@ CREATE TABLE fields (stem TEXT REFERENCES pages ON DELETE CASCADE, field TEXT, k
     PRIMARY KEY (stem, field, key)) WITHOUT ROWID;
 CREATE INDEX fields_by_value ON fields (field, key);
 CREATE TABLE links (stem TEXT REFERENCES pages ON DELETE CASCADE, target TEXT COLLATE NOCASE,
-    field TEXT, PRIMARY KEY (stem, target, field)) WITHOUT ROWID;
-CREATE INDEX links_by_target ON links (target);
+    field TEXT, key TEXT, PRIMARY KEY (stem, target, field)) WITHOUT ROWID;
+CREATE INDEX links_by_key ON links (key);
 CREATE TABLE facts (id INTEGER PRIMARY KEY, stem TEXT REFERENCES pages ON DELETE CASCADE,
     section TEXT, text TEXT, kind TEXT, sources TEXT, position INTEGER, is_pinned INTEGER,
     passage TEXT);
@@ -43,6 +47,7 @@ CREATE VIRTUAL TABLE words USING fts5(text, page, setting, {TOKENIZER});
 CREATE TRIGGER facts_leave AFTER DELETE ON facts BEGIN DELETE FROM words WHERE rowid = old.id; END;
 """
 _AMONG = "IN (SELECT value FROM json_each(?))"
+_NAMED_SO = "(:key = '' OR stem IN (SELECT stem FROM names WHERE instr(key, :key)))"
 _FACT = "stem, section, text, kind, sources, position, is_pinned"
 # Each index's digest when its passages were last read, with their ids and texts.
 _passages: dict[Path, tuple[str | None, list[int], list[str]]] = {}
@@ -93,6 +98,14 @@ class Entry(NamedTuple):
     # Each fact as a ranker reads it, and its words: its own, its page's and its setting's.
     facts: list[tuple[Fact, str, str, str, str]]
     aliases: list[str]
+    is_private: bool
+    kind: PageKind
+
+
+class Shelved(NamedTuple):
+    stem: str
+    title: str
+    kind: PageKind
     is_private: bool
 
 
@@ -151,12 +164,18 @@ class PageIndex(WordIndex):
     def add(self, entry: Entry) -> None:
         db, (stem, title, modified, infobox) = self._db, entry.listing
         row = (stem, entry.stamp, title, modified, json.dumps(infobox), json.dumps(entry.aliases))
-        db.execute("INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?)", (*row, entry.is_private))
+        db.execute(
+            "INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (*row, entry.is_private, entry.kind, natural_key(title)),
+        )
         db.executemany(
             "INSERT INTO names VALUES (?, ?, ?)", [(stem, *name) for name in entry.names.items()]
         )
         db.executemany("INSERT INTO fields VALUES (?, ?, ?)", [(stem, *f) for f in entry.fields])
-        db.executemany("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", entry.links)
+        db.executemany(
+            "INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?)",
+            [(*link, fold(link.target)) for link in entry.links],
+        )
         for fact, passage, *words in entry.facts:
             added = db.execute(
                 "INSERT INTO facts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -257,12 +276,48 @@ class PageIndex(WordIndex):
         return [Link(*row) for row in rows]
 
     def links_to(self, stem: str, limit: int = -1) -> list[Link]:
+        """By any of its names, unless that name leads to another page first."""
         rows = self._db.execute(
-            "SELECT stem, target, field FROM links WHERE target = ? "
-            "ORDER BY field = '', stem LIMIT ?",
-            [stem, limit],
+            """
+            SELECT stem, target, field FROM links l
+            WHERE key IN (SELECT key FROM names WHERE stem = :stem) AND :stem = coalesce(
+                (SELECT stem FROM pages WHERE stem = l.target COLLATE BINARY),
+                (SELECT stem FROM names WHERE key = l.key ORDER BY is_alias, stem LIMIT 1)
+            )
+            ORDER BY field = '', stem LIMIT :limit
+            """,
+            {"stem": stem, "limit": limit},
         )
         return [Link(*row) for row in rows]
+
+    def count_by_kind(self, key: str = "") -> dict[PageKind, int]:
+        """Of the pages that have `key` in a name."""
+        query = f"SELECT kind, count(*) FROM pages WHERE {_NAMED_SO} GROUP BY kind"
+        return dict(self._db.execute(query, {"key": key}))
+
+    def shelf(self, kind: PageKind, limit: int, offset: int = 0, key: str = "") -> list[Shelved]:
+        rows = self._db.execute(
+            f"SELECT stem, title, kind, is_private FROM pages WHERE kind = :kind AND {_NAMED_SO}"
+            " ORDER BY sort_key, stem LIMIT :limit OFFSET :offset",
+            {"kind": kind, "key": key, "limit": limit, "offset": offset},
+        )
+        return [Shelved(*row) for row in rows]
+
+    def facts_citing(self, source: str) -> list[Fact]:
+        rows = self._db.execute(
+            f"SELECT {_FACT} FROM facts JOIN citations USING (stem)"
+            " WHERE source = ? AND instr(sources, ?) ORDER BY id",
+            [source, json.dumps(source)],
+        )
+        return [_fact(*row) for row in rows]
+
+    def pages_matching(self, phrases: Sequence[Phrase]) -> dict[str, int]:
+        """Every page with any of them, and its last such fact. Those with the most come first."""
+        query = (
+            "SELECT stem, max(id) FROM facts JOIN (SELECT rowid AS id FROM words(?)) USING (id)"
+            " GROUP BY stem ORDER BY count(*) DESC, stem"
+        )
+        return dict(self._db.execute(query, [any_of(phrases)])) if phrases else {}
 
     def citing(self, source: str, limit: int) -> list[str]:
         rows = self._db.execute(

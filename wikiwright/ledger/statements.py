@@ -14,6 +14,12 @@ _COLUMNS = (
     "id, chunk_id, message_id, span_start, text, quotes, reading, tier, draft_reason, kind,"
     " wording, earlier"
 )
+_UNDECIDED = """draft_reason IS NOT NULL
+    AND NOT EXISTS (SELECT FROM reviews WHERE statement_id = s.id AND verdict = 'rejected')"""
+_WAITING = f"""{_UNDECIDED} AND s.id NOT IN (
+    SELECT jsonb_object_keys(body -> 'reviews') FROM requests
+    WHERE state = 'pending' AND body ->> 'command' = 'review'
+)"""
 
 
 @dataclass(frozen=True)
@@ -44,6 +50,8 @@ class Draft:
     conversation_id: str
     conversation_title: str
     chunk_id: str
+    # The message's place in its conversation, from 0.
+    position: int
 
 
 def add_statement(conn: Connection, statement: Statement) -> None:
@@ -100,17 +108,45 @@ def withdraw_statements(conn: Connection, conversations: Collection[str], reason
     )
 
 
-def list_drafts(conn: Connection) -> list[Draft]:
-    """The drafts that the owner has not rejected, oldest first."""
-    rows = conn.execute(
+def restore_statements(conn: Connection, conversations: Collection[str]) -> None:
+    """Those whose claims are back are no drafts."""
+    conn.execute(
         """
-        SELECT s.id, s.text, draft_reason, quotes, m.text, c.id, c.title, chunk_id
+        UPDATE statements s SET tier = body ->> 'tier', draft_reason = NULL FROM claims
+        WHERE statement_id = s.id AND conversation_id = ANY(%s) AND draft_reason IS NOT NULL
+        """,
+        (list(conversations),),
+    )
+
+
+def reopen_draft(conn: Connection, statement_id: str, reason: str) -> None:
+    conn.execute("DELETE FROM reviews WHERE statement_id = %s", (statement_id,))
+    set_verdict(conn, statement_id, "unverified", reason)
+
+
+def undecided_drafts(conn: Connection, ids: Collection[str]) -> dict[str, str]:
+    """Those of the statements that wait for a verdict, each with its chunk."""
+    query = f"SELECT id, chunk_id FROM statements s WHERE id = ANY(%s) AND {_UNDECIDED}"
+    return dict(conn.execute(query, (list(ids),)).fetchall())
+
+
+def count_drafts(conn: Connection) -> int:
+    return int(conn.execute(f"SELECT count(*) FROM statements s WHERE {_WAITING}").fetchall()[0][0])
+
+
+def list_drafts(
+    conn: Connection, limit: int | None = None, offset: int = 0, id: str | None = None
+) -> list[Draft]:
+    """The drafts that the owner has not decided on, oldest first."""
+    rows = conn.execute(
+        f"""
+        SELECT s.id, s.text, draft_reason, quotes, m.text, c.id, c.title, chunk_id, position
         FROM statements s JOIN messages m ON m.id = message_id
         JOIN conversations c ON c.id = m.conversation_id
-        WHERE draft_reason IS NOT NULL
-          AND NOT EXISTS (SELECT FROM reviews WHERE statement_id = s.id AND verdict = 'rejected')
-        ORDER BY started_at, c.id, position, span_start, s.id
-        """
+        WHERE {_WAITING} AND s.id = coalesce(%s, s.id)
+        ORDER BY started_at, c.id, position, span_start, s.id LIMIT %s OFFSET %s
+        """,
+        (id, limit, offset),
     )
     return [Draft(*row) for row in rows]
 

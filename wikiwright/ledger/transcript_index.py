@@ -75,3 +75,19 @@ class TranscriptIndex(WordIndex):
             {"query": any_of(phrases), "limit": limit, "among": json.dumps(among)},
         )
         return [message for (message,) in rows]
+
+    def count(self, phrases: Sequence[Phrase]) -> int:
+        query = "SELECT count(*) FROM words(?)"
+        return int(self._db.execute(query, [any_of(phrases)]).fetchone()[0]) if phrases else 0
+
+    def others(
+        self, phrases: Sequence[Phrase], shown: Sequence[str], limit: int, offset: int
+    ) -> list[str]:
+        """The matching messages that are not `shown`, latest import first."""
+        rows = self._db.execute(
+            "SELECT message FROM words(?) JOIN messages ON id = words.rowid"
+            " WHERE message NOT IN (SELECT value FROM json_each(?))"
+            " ORDER BY words.rowid DESC LIMIT ? OFFSET ?",
+            [any_of(phrases), json.dumps(shown), limit, offset],
+        )
+        return [message for (message,) in rows]

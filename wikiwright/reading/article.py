@@ -10,7 +10,7 @@ from wikiwright.ledger.page_index import Fact, Link, Source
 from wikiwright.names import fold
 from wikiwright.vault.errors import BrokenPageError
 from wikiwright.vault.info_block import INFO_FENCE, is_all_fields, parse_info
-from wikiwright.vault.markup import DEFINITION, MARKER, WIKILINK, clean, plain
+from wikiwright.vault.markup import MARKER, WIKILINK, clean, plain
 from wikiwright.vault.page import (
     HISTORY,
     MASKED,
@@ -28,6 +28,12 @@ from wikiwright.vault.path_links import PATH_LINK, Address
 from wikiwright.vault.privacy import is_marked_private
 
 CITED = re.compile(r"`?conv:([\w-]+)`? *(?:\((\d{4}-\d\d-\d\d)?[^)]*\))?[\s—]*(.*)")
+# A footnote goes on for as long as its lines are indented. After a gap they are masked as code.
+_NOTE = re.compile(
+    r"^\[\^([^\]\s]+)\]:(.*(?:\n+(?:(?: {2,}|\t)\S.*|\x00(?:20202020|09)[0-9a-f]*\x01))*)\n?",
+    re.MULTILINE,
+)
+_INDENT = re.compile(r"^(?: {2,4}|\t)", re.MULTILINE)
 _BLOCK_BREAK = re.compile(r"\n\s*\n|(?:^|\n)\s*(?:[-*+>]|#+) +|\n(?=\||\s*\d+[.)] )")
 _STEP = re.compile(r"\s*(\d+[.)] +)?")
 _PIN = re.compile(r"(?<!\S)#pin(?:ned)?\b", re.IGNORECASE)
@@ -114,16 +120,16 @@ def parse_article(stem: str, text: str) -> Article:
         page.take_title_as_text()
     sources, notes = {}, {}
     for section in page.sections:
-        for label, note in DEFINITION.findall(section.body):
+        for label, note in _NOTE.findall(section.body):
             if cited := CITED.match(unmask(note).strip()):
                 sources[label] = Source(cited[1], cited[2] or "", clean(_unlinked(cited[3])))
             else:
-                notes[label] = unmask(note).strip()
+                notes[label] = _INDENT.sub("", unmask(note)).strip()
     is_stub = any(STUB in section.body for section in page.sections)
     page.sections[0].body = f"{page.preamble}\n\n{page.sections[0].body}"
     for section in page.sections:
         body = MASKED.sub(lambda code: "" if _is_infobox(code[0], page) else code[0], section.body)
-        section.body = DEFINITION.sub("", body).replace(STUB, "").strip("\n")
+        section.body = _NOTE.sub("", body).replace(STUB, "").strip("\n")
         section.heading = unmask(section.heading)
     return Article(
         stem=stem,

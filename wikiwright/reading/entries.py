@@ -1,5 +1,6 @@
 """Makes an entry of what was typed: finds its page, and the sentence that it corrects."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -77,6 +78,10 @@ def correcting(wiki: Wiki, author: Author, page: str, old: str, text: str) -> Ne
             parts = "".join(f"\n- {one_line(claim.text)}" for claim in sentence.claims)
             raise WikiwrightError(f"That sentence has several facts. Give words of one.{parts}")
     return _entry(author, text, stem, replaces=tuple(claim.id for claim in claims))
+
+
+def replacing(author: Author, text: str, stem: str, claims: Sequence[str]) -> NewEntry:
+    return _entry(author, _checked(text), stem, replaces=tuple(claims))
 
 
 def _checked(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 
+from wikiwright.domain.pages import PageKind, page_kind
 from wikiwright.ledger.page_index import Entry, Fact, Listing
 from wikiwright.names import fold
 from wikiwright.reading.article import Article
@@ -32,6 +33,7 @@ def index_entry(article: Article, stamp: str, modified: int) -> Entry:
         ],
         aliases=article.aliases,
         is_private=article.is_private,
+        kind=_kind(article.title, infobox),
     )
 
 
@@ -42,6 +44,12 @@ def describe_infobox(infobox: dict[str, list[str]]) -> str:
         for field, values in infobox.items()
         if field not in ("kind", "tags") and (field, values) != ("type", ["thing"])
     )
+
+
+def _kind(title: str, infobox: dict[str, list[str]]) -> PageKind:
+    """Only its tag tells a topic from a thing."""
+    kind = page_kind(title, *(infobox.get(key, [""])[0] for key in ("type", "kind")))
+    return "topic" if kind == "thing" and "topic" in infobox.get("tags", ()) else kind
 
 
 def _passage(fact: Fact, article: Article) -> str:

@@ -51,6 +51,20 @@ def search_ledger(conn: Connection, wiki: Wiki, text: str, limit: int) -> Ledger
     return LedgerHits(held, shown[:limit])
 
 
+def page_of_passages(
+    conn: Connection, vault: Path, text: str, size: int, offset: int
+) -> tuple[list[Passage], int]:
+    """For the owner, from whom nothing is hidden: one page of all matches, and their number."""
+    update_transcript_index(conn, vault)
+    with open_transcript_index(vault) as index:
+        asked = phrases(index, keywords(text), loosely=True)
+        ids, total = index.search(asked, size), index.count(asked)
+        if offset := min(offset // size, max(total - 1, 0) // size) * size:
+            ids = index.others(asked, ids, size, offset - size)
+    passages = search.read_passages(conn, ids)
+    return [replace(p, text=around(p.text, asked, _PASSAGE_CHARACTERS)) for p in passages], total
+
+
 def update_transcript_index(conn: Connection, vault: Path) -> None:
     try:
         with open_transcript_index(vault) as index:

@@ -10,7 +10,7 @@ from wikiwright.names import fold
 from wikiwright.reading.ranking import BEARS_ON_IT, Meanings, rank_by_meaning
 from wikiwright.reading.relevance import match_facts
 from wikiwright.reading.wiki import Wiki
-from wikiwright.reading.words import keywords
+from wikiwright.reading.words import keywords, phrases
 
 _FACTS_PER_RESULT = 30  # how many matching facts are weighed for each result wanted
 
@@ -81,6 +81,22 @@ def search(wiki: Wiki, text: str, limit: int = 10) -> tuple[list[Hit], str]:
     return hits, meanings.notice
 
 
+def search_all(wiki: Wiki, text: str, best: int) -> tuple[list[Hit], dict[str, int], str]:
+    """The best hits; every other page that has the words, with a fact's id; and any notice."""
+    hits, notice = search(wiki, text, best)
+    others = wiki.index.pages_matching(phrases(wiki.index, keywords(text), loosely=True))
+    for hit in hits:
+        others.pop(hit.stem, None)
+    return hits, others, notice
+
+
+def hits_of(wiki: Wiki, fact_ids: Sequence[int]) -> list[Hit]:
+    facts = wiki.index.facts(fact_ids)
+    pages = wiki.index.listings(fact.stem for fact in facts.values())
+    in_order = (facts[id] for id in fact_ids if id in facts)
+    return [Hit(f.stem, pages[f.stem].title, f.section, f.text) for f in in_order]
+
+
 def query(wiki: Wiki, conditions: Sequence[str], limit: int = 50, offset: int = 0) -> Matches:
     """Articles whose infobox meets every `field=value`. `field=*` asks only that it is set."""
     tests: list[tuple[str, list[str] | None]] = []
@@ -99,7 +115,7 @@ def query(wiki: Wiki, conditions: Sequence[str], limit: int = 50, offset: int = 
 def links(wiki: Wiki, name: str) -> Links:
     stem = wiki.resolve(name)
     outward = [(wiki.find(link.target), link.field) for link in wiki.index.links_from(stem)]
-    inward = [(link.stem, link.field) for link in wiki.index.links_to(stem.replace(" ", "_"))]
+    inward = [(link.stem, link.field) for link in wiki.index.links_to(stem)]
     pages = wiki.index.listings([stem, *(other for other, _ in (*outward, *inward) if other)])
 
     def neighbours(ends: Sequence[tuple[str | None, str]]) -> list[Neighbour]:

@@ -111,7 +111,7 @@ def _neighbours(wiki: Wiki, stem: str) -> Iterator[tuple[str, float]]:
     for link in outward:
         if target := targets.get(fold(link.target)):
             yield target, _BY_INFOBOX if link.field else _BY_TEXT * _thinning(len(outward))
-    inward = wiki.index.links_to(stem.replace(" ", "_"), _NEIGHBOURS)
+    inward = wiki.index.links_to(stem, _NEIGHBOURS)
     for link in inward:
         yield link.stem, (_BY_INFOBOX if link.field else _BY_TEXT) * _thinning(len(inward))
 

@@ -1,7 +1,7 @@
 """The vault's past, from git."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from pathlib import Path
 from typing import TypeVar
@@ -9,10 +9,20 @@ from typing import TypeVar
 from pydantic import ValidationError
 
 from wikiwright.vault.privacy import DECISIONS_PATH
-from wikiwright.vault.record import RECORDS_FOLDER, Decisions, Record, page_path
-from wikiwright.vault.repository import Repository
+from wikiwright.vault.record import (
+    RECORDS_FOLDER,
+    Decisions,
+    Record,
+    page_path,
+    record_named,
+    record_path,
+)
+from wikiwright.vault.repository import COMMITTER, Repository
 
 _Stored = TypeVar("_Stored", Record, Decisions)
+# How the subject of a commit opens that holds the owner's own changes.
+OWNERS = "Record the owner's"
+_PLAIN_PATCH = ("--patch", "--no-color", "--no-ext-diff", "--no-renames")
 
 
 @dataclass(frozen=True)
@@ -61,13 +71,15 @@ def commit_before(vault: Path, day: date) -> str:
     return found or run("rev-list", "--max-parents=0", "HEAD").split()[-1]
 
 
-def records_changed_since(vault: Path, commit: str) -> list[tuple[Record | None, Record | None]]:
+def records_changed_since(
+    vault: Path, commit: str, until: str = "HEAD"
+) -> list[tuple[Record | None, Record | None]]:
     """Each as it was, and as it is."""
     repository = Repository(vault)
-    paths = repository.changed_paths(commit, RECORDS_FOLDER)
+    paths = repository.changed_paths(commit, RECORDS_FOLDER, until)
     old, new = (
         [_parsed(Record, blob) for blob in repository.read_files(at, paths)]
-        for at in (commit, "HEAD")
+        for at in (commit, until)
     )
     return list(zip(old, new, strict=True))
 
@@ -85,13 +97,31 @@ def _parsed(model: type[_Stored], blob: bytes | None) -> _Stored | None:
 
 
 def revisions(vault: Path, place: str, limit: int = 50) -> list[Revision]:
-    """Newest first, across renames."""
-    log = Repository(vault).run(
-        *("--literal-pathspecs", "log", "--follow", "--patch", "--no-color", "--no-ext-diff"),
-        *(f"--max-count={limit}", "--format=%x00%H%n%aI%n%an%n%s", "--", page_path(place)),
-    )
-    found = []
-    for entry in log.split("\0")[1:]:
-        commit, date, author, subject, patch = f"{entry}\n".split("\n", 4)
-        found.append(Revision(commit, datetime.fromisoformat(date), author, subject, patch.strip()))
+    """Newest first. The page's record says what it was called before, where git would guess."""
+    repository, owner = Repository(vault), None
+    record = record_named(vault, place.rpartition("/")[2])
+    found: list[Revision] = []
+    start, path = "HEAD", page_path(place)
+    while len(found) < limit:
+        log = repository.run(
+            *("log", *_PLAIN_PATCH, "--remove-empty", f"--max-count={limit - len(found)}"),
+            *("--format=%x00%H%n%aI%n%an%n%s", start, "--", f":(literal){path}"),
+        )
+        for entry in log.split("\0")[1:]:
+            commit, date, author, subject, patch = f"{entry}\n".split("\n", 4)
+            if author == COMMITTER and subject.startswith(OWNERS):
+                author = owner = owner or repository.owners_name()
+            found.append(Revision(commit, datetime.fromisoformat(date), author, subject, patch))
+            if "\nnew file mode" in patch:
+                break
+        if not (log and record):
+            break
+        start = f"{found[-1].commit}^"
+        earlier = _parsed(Record, repository.read_files(start, [record_path(record.entity)])[0])
+        if earlier is None:
+            break
+        old_path, new = page_path(earlier.place), f"{found[-1].commit}:{path}"
+        if old_path != path and repository.resolve(old := f"{start}:{old_path}"):
+            found[-1] = replace(found[-1], patch=repository.run("diff", *_PLAIN_PATCH, old, new))
+        path = old_path
     return found

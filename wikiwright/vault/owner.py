@@ -116,19 +116,23 @@ def take_in(change: Change, found: Differences, entity_named: EntityNamed) -> di
         except OSError as error:
             left_alone[place] = f"it can't be read: {error.strerror}"
     for stored in gone:
-        record = stored.duplicate()
-        delete_all(record)
-        # Its properties are remembered in case the page comes back from the bin.
-        record.has_page, record.view = False, View(properties=record.view.properties)
-        record.owner.properties, record.owner.headings, record.owner.unwanted = [], [], True
-        change.articles[record.entity] = Article(stored, None, stored)
-        change.replace(record.entity, record)
+        change.articles[stored.entity] = Article(stored, None, stored)
+        delete_page(change, stored)
     for place, entity in to_read.items():
         try:
             change.refresh(entity)
         except (BrokenPageError, RefusedError) as error:
             left_alone[place] = str(error)
     return left_alone
+
+
+def delete_page(change: Change, stored: Record) -> None:
+    record = stored.duplicate()
+    delete_all(record)
+    # Its properties are remembered in case the page comes back from the bin.
+    record.has_page, record.view = False, View(properties=record.view.properties)
+    record.owner.properties, record.owner.headings, record.owner.unwanted = [], [], True
+    change.replace(record.entity, record)
 
 
 def report(left_alone: dict[str, str]) -> bytes | None:

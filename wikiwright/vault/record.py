@@ -3,6 +3,8 @@
 import hashlib
 import json
 import posixpath
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
@@ -20,6 +22,10 @@ FORMAT_VERSION = 1
 FORMAT_PATH = ".wikiwright/format.json"
 RECORDS_FOLDER = ".wikiwright/articles"
 OWNER = "owner"  # stands for the later claim, when the owner moved a sentence to History
+
+_STEM_LINE = re.compile(rb'"stem": "(?:[^"\\]|\\.)*"')
+# By vault and stem, the files that had it when they were last all read.
+_last_seen: dict[Path, dict[bytes, list[Path]]] = defaultdict(dict)
 
 
 class Stored(BaseModel):
@@ -296,14 +302,21 @@ def record_named(vault: Path, stem: str, names: Iterable[str] = ()) -> Record | 
     ids = (
         stable_id(origin, fold(name)) for origin in ("entity", "page") for name in (*names, stem)
     )
-    likely = (vault / record_path(id) for id in ids)
+    likely = [vault / record_path(id) for id in ids]
     line = f'"stem": {json.dumps(stem, ensure_ascii=False)}'.encode()
 
     def among(paths: Iterable[Path]) -> Record | None:
-        records = (read_stored(Record, path) for path in paths if line in path.read_bytes())
+        records = (read_stored(Record, path) for path in filter(Path.is_file, paths))
         return next((r for r in records if r and r.has_page and r.stem == stem), None)
 
-    return among(filter(Path.is_file, likely)) or among(record_files(vault))
+    if record := among([*likely, *_last_seen[vault].get(line, ())]):
+        return record
+    seen = defaultdict(list)
+    for path in record_files(vault):
+        for found in _STEM_LINE.findall(path.read_bytes()):
+            seen[found].append(path)
+    _last_seen[vault] = seen
+    return among(seen.get(line, ()))
 
 
 def read_decisions(vault: Path) -> Decisions:

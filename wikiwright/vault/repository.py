@@ -1,5 +1,6 @@
 """The vault's git repository. Commits are made without the index, so nothing is swept in."""
 
+import getpass
 import json
 import os
 import sys
@@ -21,7 +22,7 @@ from wikiwright.vault.errors import VaultBusyError
 from wikiwright.vault.folders import is_plain_name, page_files
 from wikiwright.vault.record import FORMAT_PATH, FORMAT_VERSION
 
-_NAME, _EMAIL = "wikiwright", "wikiwright@localhost"
+COMMITTER, _EMAIL = "wikiwright", "wikiwright@localhost"
 _FOLDERS = ("articles", "sources", "Meta", "Talk")
 # What a folder may hold and still count as empty.
 _HARMLESS = {".git", ".obsidian", ".DS_Store", ".wikiwright"}
@@ -62,9 +63,9 @@ class Repository:
             GIT_DIR=str(self.git_dir),
             GIT_WORK_TREE=str(self.root),
             GIT_INDEX_FILE=str(self.git_dir / "index"),
-            GIT_AUTHOR_NAME=_NAME,
+            GIT_AUTHOR_NAME=COMMITTER,
             GIT_AUTHOR_EMAIL=_EMAIL,
-            GIT_COMMITTER_NAME=_NAME,
+            GIT_COMMITTER_NAME=COMMITTER,
             GIT_COMMITTER_EMAIL=_EMAIL,
             **_settings_as_variables(),
         )
@@ -99,7 +100,7 @@ class Repository:
         written = {path: content for path, content in contents.items() if content is not None}
         marks = {path: number for number, path in enumerate(written, start=2)}
         stream = [b"blob\nmark :%d\n%s" % (marks[p], _data(c)) for p, c in written.items()]
-        signature = f"{_NAME} <{_EMAIL}> {int(time.time())} {time.strftime('%z')}"
+        signature = f"{COMMITTER} <{_EMAIL}> {int(time.time())} {time.strftime('%z')}"
         stream += [f"commit {_SCRATCH_REF}\nmark :1\ncommitter {signature}\n".encode()]
         stream += [_data(message.encode()), f"from {parent}\n".encode() if parent else b""]
         for path in contents:
@@ -171,6 +172,9 @@ class Repository:
     def trailers(self, since: str | None, key: str) -> set[str]:
         span = f"{since}..HEAD" if since else "HEAD"
         return set(self.run("log", f"--format=%(trailers:key={key},valueonly)", span).split())
+
+    def owners_name(self) -> str:
+        return self.run("config", "--default=", "user.name") or getpass.getuser()
 
     def tidy(self) -> None:
         self.run("-c", "gc.autoDetach=false", "gc", "--auto", "--quiet")

@@ -8,12 +8,13 @@ from itertools import groupby
 from wikiwright.domain.evidence import Evidence
 from wikiwright.vault.edits import Claim
 from wikiwright.vault.forgotten import FORGOTTEN_TITLE
-from wikiwright.vault.markup import clean, escape, escape_heading, escape_line_start
+from wikiwright.vault.markup import clean, escape, escape_heading, escape_line_start, plain
 from wikiwright.vault.properties import Properties
 from wikiwright.vault.record import Record
 from wikiwright.vault.sentences import sentences_of
 
 _PASSAGES = re.compile(r"^## Passages\r?\n.*?(?=^## |\Z)", re.MULTILINE | re.DOTALL)
+_SPEAKER = re.compile(r"\*\*.*\*\*, message (\d{1,9})")
 _OURS = re.compile(r"> .*|\*\*.*\*\*, message \d+.*|## Passages|")
 
 
@@ -52,6 +53,18 @@ def source_page(claims: Iterable[Claim], existing: str | None) -> str:
     notes = "\n".join(line for line in old[0].splitlines() if not _OURS.fullmatch(line))
     after = existing[old.end() :].rstrip("\n")
     return existing[: old.start()] + "\n\n".join(filter(None, [*blocks, notes, after])) + "\n"
+
+
+def quoted_passages(page: str) -> dict[int, list[str]]:
+    """A source page's quotes, by their message's place from 0."""
+    found: dict[int, list[str]] = {}
+    quotes: list[str] = []
+    for line in "".join(_PASSAGES.findall(page)).splitlines():
+        if speaker := _SPEAKER.match(line):
+            quotes = found.setdefault(int(speaker[1]) - 1, [])
+        elif line.startswith("> "):
+            quotes.append(plain(line[2:]))
+    return found
 
 
 def spoken_order(claims: Iterable[Claim]) -> list[Evidence]:

@@ -18,6 +18,7 @@ from wikiwright.vault.edits import AddClaim, Edit, Move, Operation, Split, Super
 from wikiwright.vault.errors import LEFT_ALONE, BrokenPageError, RefusedError
 from wikiwright.vault.forgotten import Forgotten
 from wikiwright.vault.gate import check_edit
+from wikiwright.vault.history import OWNERS
 from wikiwright.vault.index import Index
 from wikiwright.vault.journal import Journal
 from wikiwright.vault.privacy import DECISIONS_PATH
@@ -199,7 +200,7 @@ class Writer:
                 logger.warning("%s is left alone: %s", page_path(place), left_alone[place])
             change.extra[owner.REPORT_PATH] = owner.report(left_alone)
             records = list(change.changed().values())
-            subject = _subject("Record the owner's edits to", records)
+            subject = _subject(f"{OWNERS} edits to", records)
             outcome = self.commit(change, subject if records else "Report on pages left alone")
         self.left_alone = left_alone
         return outcome

@@ -1,58 +1,79 @@
 """Drafts beside their source text, to promote or reject."""
 
-import re
+from functools import partial
+from urllib.parse import urlencode
 
 from markupsafe import Markup
 from starlette.requests import Request
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route
 
-from wikiwright.ledger.statements import Draft, list_drafts
-from wikiwright.web.site import Paging, offset_of, render, site_of
-from wikiwright.workers.review import promote, reject
+from wikiwright.errors import WikiwrightError
+from wikiwright.ledger.statements import Draft, count_drafts, list_drafts
+from wikiwright.stages.grounding import Reason
+from wikiwright.web.acting import Action, Form, action_route
+from wikiwright.web.marking import marked, spans_of
+from wikiwright.web.paging import Paging, number_in
+from wikiwright.web.site import render, site_of, text_in
+from wikiwright.web.urls import chat_url
+from wikiwright.workers.committer_reviewing import Reopen
+from wikiwright.workers.review import Verdict, review_request
 
 _DRAFTS_PER_PAGE = 25
 _MARGIN = 400  # characters of the message shown on each side of the quotes
 # The page has no accounts, so a decision is recorded as the owner's.
 _REVIEWER = "owner"
+REASONS: dict[str, str] = {
+    Reason.ABSENT: "No words of the chat were found to back it.",
+    Reason.TOO_SHORT: "The words behind it are too few to go by.",
+    Reason.NOT_IN_SOURCE: "The words that it quotes are not in the chat.",
+    Reason.TOO_PLENTIFUL: "It is pieced together from too many places.",
+    Reason.UNSUPPORTED: "The chat doesn't clearly say this.",
+    Reason.FICTION: "It seems to come from a story or a game.",
+    Reason.QUOTED: "It seems to come from someone else's text.",
+    Reason.SECRET: "It seems to hold a password or a key.",
+}
 
 
 def drafts(request: Request) -> Response:
     with site_of(request).connection() as conn:
-        waiting = list_drafts(conn)
-    page = Paging(offset_of(request), _DRAFTS_PER_PAGE, len(waiting))
-    shown = [(draft, _highlighted(draft)) for draft in waiting[page.offset :][: page.size]]
+        page = Paging(request, _DRAFTS_PER_PAGE, count_drafts(conn))
+        waiting = list_drafts(conn, page.size, page.offset)
+    shown = [(d, REASONS.get(d.reason, d.reason), _excerpt(d), _source_url(d)) for d in waiting]
     return render(request, "drafts.html", drafts=shown, page=page)
 
 
-def promote_draft(request: Request) -> Response:
-    site = site_of(request)
-    with site.connection() as conn:
-        promote(site.vault, conn, [request.path_params["id"]], _REVIEWER)
-    return RedirectResponse("/drafts", 303)
+def decide(verdict: Verdict, request: Request, _: Form) -> Action:
+    with site_of(request).connection() as conn:
+        found = list_drafts(conn, id=text_in(request, "id"))
+    if not found:
+        raise WikiwrightError("That draft has been decided on already, or is gone.")
+    [draft] = found
+    said, links = f"Rejected “{draft.text}”", {_source_url(draft): "Its chat"}
+    if verdict == "promoted":
+        said = f"Promoted “{draft.text}” A worker writes it into its article."
+        links[f"/search?{urlencode({'q': draft.text})}"] = "Find it in the wiki"
+    at = f"/drafts?from={offset}" if (offset := number_in(request, "from")) else "/drafts"
+    reopen = Reopen(statement=draft.id, reason=draft.reason)
+    return Action(review_request([draft.id], verdict, _REVIEWER), said, at, links, reopen)
 
 
-def reject_draft(request: Request) -> Response:
-    site = site_of(request)
-    with site.connection() as conn:
-        reject(site.vault, conn, [request.path_params["id"]], _REVIEWER)
-    return RedirectResponse("/drafts", 303)
+def _source_url(draft: Draft) -> str:
+    start, end = min(spans_of(draft.message, draft.quotes), default=(0, 0))
+    return chat_url(draft.conversation_id, draft.position, at=start, to=end)
 
 
-def _highlighted(draft: Draft) -> Markup:
+def _excerpt(draft: Draft) -> Markup:
     """The part of the message around the quotes, with those marked."""
-    text, quotes = draft.message, [quote for quote in draft.quotes if quote]
-    spans = [(text.find(q), text.find(q) + len(q)) for q in quotes if q in text] or [(0, 0)]
+    text = draft.message
+    spans = spans_of(text, draft.quotes) or [(0, 0)]
     start, end = max(min(spans)[0] - _MARGIN, 0), max(end for _, end in spans) + _MARGIN
     shown = ("…" if start else "") + text[start:end] + ("…" if text[end:] else "")
-    pieces = re.split(f"({'|'.join(map(re.escape, quotes))})", shown) if quotes else [shown]
-    return Markup().join(
-        Markup("<mark>{}</mark>").format(piece) if piece in quotes else piece for piece in pieces
-    )
+    return marked(shown, spans_of(shown, draft.quotes, _MARGIN))
 
 
 ROUTES = [
     Route("/drafts", drafts),
-    Route("/drafts/{id}/promote", promote_draft, methods=["POST"]),
-    Route("/drafts/{id}/reject", reject_draft, methods=["POST"]),
+    action_route("/drafts/{id}/promote", partial(decide, "promoted")),
+    action_route("/drafts/{id}/reject", partial(decide, "rejected")),
 ]

@@ -6,15 +6,21 @@ import ipaddress
 from collections.abc import Collection
 from urllib.parse import urlsplit
 
+from limits import RateLimitItemPerMinute
+from limits.storage import MemoryStorage
+from limits.strategies import MovingWindowRateLimiter
 from starlette.middleware.base import BaseHTTPMiddleware, RequestResponseEndpoint
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp
 
+from wikiwright.web.address import is_loopback
+
+_GUESSES = RateLimitItemPerMinute(10, 5)
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; "
-        "base-uri 'none'; frame-ancestors 'none'"
+        "script-src 'self'; connect-src 'self'; base-uri 'none'; frame-ancestors 'none'"
     ),
     "X-Content-Type-Options": "nosniff",
     # With no-referrer, browsers would send our own forms with `Origin: null`.
@@ -23,18 +29,12 @@ _HEADERS = {
 }
 
 
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
-
-
 class Guard(BaseHTTPMiddleware):
     def __init__(self, app: ASGIApp, names: Collection[str], password: str | None) -> None:
         super().__init__(app)
         self._names = {"localhost", *(name.lower() for name in names)}
         self._password = password
+        self._guesses = MovingWindowRateLimiter(MemoryStorage())
 
     async def dispatch(self, request: Request, call_next: RequestResponseEndpoint) -> Response:
         response = self._refusal(request) or await call_next(request)
@@ -49,11 +49,8 @@ class Guard(BaseHTTPMiddleware):
                 "or set WIKIWRIGHT_HOST_NAME.",
                 400,
             )
-        if self._password and not hmac.compare_digest(
-            _offered_password(request), self._password.encode()
-        ):
-            challenge = {"WWW-Authenticate": 'Basic realm="wikiwright", charset="UTF-8"'}
-            return PlainTextResponse("Give the page's password, with any name.", 401, challenge)
+        if self._password and (refusal := self._password_refusal(request, self._password)):
+            return refusal
         own_origins = (f"http://{host}", f"https://{host}")
         if (
             request.method not in ("GET", "HEAD")
@@ -61,6 +58,19 @@ class Guard(BaseHTTPMiddleware):
         ):
             return PlainTextResponse("That form didn't come from this page.", 403)
         return None
+
+    def _password_refusal(self, request: Request, password: str) -> Response | None:
+        """Past the limit the right one is refused too, or guessing could go on."""
+        client = request.client.host if request.client else ""
+        if not self._guesses.test(_GUESSES, client):
+            wait = {"Retry-After": str(_GUESSES.get_expiry())}
+            return PlainTextResponse("Too many wrong passwords. Wait five minutes.", 429, wait)
+        if hmac.compare_digest(_offered_password(request), password.encode()):
+            return None
+        if "authorization" in request.headers:
+            self._guesses.hit(_GUESSES, client)
+        challenge = {"WWW-Authenticate": 'Basic realm="wikiwright", charset="UTF-8"'}
+        return PlainTextResponse("Give the page's password, with any name.", 401, challenge)
 
     def _is_ours(self, host: str) -> bool:
         """Another site can point its own name at this machine, but can't pose as an address."""

@@ -1,40 +1,54 @@
-"""An article's Markdown as HTML in which nothing runs and nothing is fetched."""
+"""An article's Markdown as Obsidian shows it: its links, embeds and footnotes."""
 
 import re
-from collections.abc import Callable
-from urllib.parse import quote
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from urllib.parse import quote, unquote
 
 import mistune
-from markupsafe import Markup
+from markupsafe import Markup, escape
 from mistune.core import InlineState
 from mistune.inline_parser import InlineParser
 
 from wikiwright.reading.article import link_stem
-from wikiwright.vault.markup import MARKER, WIKILINK
+from wikiwright.reading.wiki import Wiki
+from wikiwright.vault.folders import visible_files
+from wikiwright.vault.markup import MARKER
+from wikiwright.vault.page import Section
+from wikiwright.vault.path_links import Address
+from wikiwright.web.inert_html import InertRenderer
+from wikiwright.web.obsidian import make_callouts, part_of, visible_markdown
+from wikiwright.web.pictures import find_picture, is_picture
+from wikiwright.web.urls import article_url, chat_url, heading_id
 
-_WEB_ADDRESS = re.compile(r"https?://|mailto:", re.IGNORECASE)
+# Unlike the vault's own links, the owner's may embed, or name only a heading.
+_LINK = re.compile(r"(!)?\[\[([^\[\]|#\n]*?)(?:#([^\[\]|\n]*?))?(?:\\?\|([^\[\]\n]*))?\]\]")
+_INLINE_NOTE = re.compile(r"\^\[((?:[^\[\]]|\[[^\[\]]*\]|\[\[[^\[\]]*\]\])+)\]")
+_BLOCK_ID = re.compile(r"(?<!\S)(\^[A-Za-z0-9-]+)(?=\n|\Z)")
+_PLUGINS = ["table", "strikethrough", "mark", "task_lists", "url"]
 
-
-def article_url(stem: str) -> str:
-    return f"/wiki/{quote(stem, safe='')}"
-
-
-def anchor(text: str) -> str:
-    return re.sub(r"\W+", "_", text)
+# Takes a footnote's label, and the Markdown before its marker.
+Citer = Callable[[str, str], Markup]
 
 
 class ArticleMarkdown:
-    """`find` gives the stem that a link leads to; `cite` is `Citations.marker`."""
-
-    def __init__(
-        self, find: Callable[[str], str | None], cite: Callable[[str, str], Markup]
-    ) -> None:
-        self._find, self._cite = find, cite
+    def __init__(self, wiki: Wiki, stem: str, cite: Citer | None) -> None:
+        """A note that is embedded has no `cite`. It shows no footnotes, and embeds no other."""
+        self._wiki, self._stem, self._cite = wiki, stem, cite
+        self.inline_notes: dict[str, Markup] = {}
+        renderer = InertRenderer(self._path_link, self._picture)
+        self.headings = renderer.headings.items()
         self._markdown = mistune.create_markdown(
-            renderer=_InertRenderer(escape=True), plugins=["table", "strikethrough"]
+            renderer=renderer, plugins=_PLUGINS, hard_wrap=True
         )
-        self._markdown.inline.register("wikilink", r"\[\[", self._wikilink, before="link")
-        self._markdown.inline.register("marker", r"\[\^", self._marker, before="link")
+        self._markdown.before_render_hooks.append(lambda _, state: make_callouts(state.tokens))
+        self._register("wikilink", r"!?\[\[", _LINK, self._wikilink)
+        self._register("marker", r"\[\^", MARKER, self._marker)
+        self._register("inline_note", r"\^\[", _INLINE_NOTE, self._inline_note)
+        self._register("block_id", r"\^[A-Za-z0-9]", _BLOCK_ID, _block_anchor)
+
+    def sections(self, sections: Iterable[Section]) -> Markup:
+        return self.block(visible_markdown(sections))
 
     def block(self, markdown: str) -> Markup:
         return Markup(self._markdown(markdown))
@@ -42,46 +56,80 @@ class ArticleMarkdown:
     def value(self, text: str) -> Markup:
         """A property's value, in which only wikilinks mean anything."""
         pieces, cursor = [], 0
-        for link in WIKILINK.finditer(text):
-            pieces += [text[cursor : link.start()], self._link(link)]
+        for link in _LINK.finditer(text):
+            pieces += [text[cursor : link.start()], self._link(link[2], link[3] or "", link[4])]
             cursor = link.end()
         return Markup().join([*pieces, text[cursor:]])
 
-    def _wikilink(self, _: InlineParser, opening: re.Match[str], state: InlineState) -> int | None:
-        link = WIKILINK.match(state.src, opening.start())
-        if link:
-            state.append_token({"type": "built", "raw": str(self._link(link))})
-        return link.end() if link else None
+    def _register(
+        self,
+        name: str,
+        opening: str,
+        whole: re.Pattern[str],
+        build: Callable[[re.Match[str]], Markup],
+    ) -> None:
+        def parse(_: InlineParser, start: re.Match[str], state: InlineState) -> int | None:
+            if found := whole.match(state.src, start.start()):
+                state.append_token({"type": "built", "raw": str(build(found))})
+            return found.end() if found else None
 
-    def _marker(self, _: InlineParser, opening: re.Match[str], state: InlineState) -> int | None:
-        marker = MARKER.match(state.src, opening.start())
-        if marker:
-            state.append_token(
-                {"type": "built", "raw": str(self._cite(marker[1], state.src[: marker.start()]))}
-            )
-        return marker.end() if marker else None
+        self._markdown.inline.register(name, opening, parse, before="link")
 
-    def _link(self, link: re.Match[str]) -> Markup:
-        label = link[4] or link[1].replace("_", " ")
-        stem = self._find(link_stem(link[1]))
-        if stem is None:
+    def _marker(self, marker: re.Match[str]) -> Markup:
+        return self._cite(marker[1], marker.string[: marker.start()]) if self._cite else Markup()
+
+    def _inline_note(self, note: re.Match[str]) -> Markup:
+        if not self._cite:
+            return Markup()
+        text = self.block(note[1])
+        self.inline_notes[label := f"note {len(self.inline_notes) + 1}"] = text
+        return self._cite(label, "")
+
+    def _wikilink(self, link: re.Match[str]) -> Markup:
+        is_embed, target, place, label = link[1], link[2], link[3] or "", link[4]
+        if is_embed and is_picture(target):
+            return self._picture(escape(target), quote(target))
+        stem = self._find(target)
+        if not (is_embed and stem and self._cite):
+            return self._link(target, place, label)
+        sections = self._wiki.article(stem).sections
+        shown = part_of(sections, place.rpartition("#")[2]) if place else sections
+        return Markup('<div class="embed"><p class="label">{}</p>{}</div>').format(
+            self._link(target, place, None), ArticleMarkdown(self._wiki, stem, None).sections(shown)
+        )
+
+    def _path_link(self, label: Markup, url: str) -> Markup:
+        if url.startswith("#"):
+            return self._link("", unquote(url[1:]), label)
+        address = Address.parse(url)
+        return self._link(address.path, address.anchor[1:], label) if address else label
+
+    def _link(self, target: str, place: str, label: str | None) -> Markup:
+        label = label or " › ".join(filter(None, (target.replace("_", " "), *place.split("#"))))
+        place = place.rpartition("#")[2]
+        if conversation := re.search(r"(?:^|/)sources/([\w-]+)(?:\.md)?$", target):
+            url = chat_url(conversation[1])
+        elif stem := self._find(target):
+            url = article_url(stem, place)
+        else:
             return Markup('<span class="missing" title="No article yet">{}</span>').format(label)
-        place = f"#s-{anchor(link[2][1:])}" if link[2] else ""
-        return Markup('<a href="{}">{}</a>').format(article_url(stem) + place, label)
+        return Markup('<a href="{}">{}</a>').format(url, label)
+
+    def _find(self, target: str) -> str | None:
+        return self._wiki.find(link_stem(target)) if target.strip() else self._stem
+
+    def _picture(self, label: Markup, url: str) -> Markup:
+        if is_picture(url) and (path := find_picture(self._pictures, unquote(url))):
+            return Markup('<img src="/pictures/{}" alt="{}">').format(
+                quote(path), label.striptags()
+            )
+        return Markup('<span class="missing">[image: {}]</span>').format(label or "untitled")
+
+    @cached_property
+    def _pictures(self) -> list[str]:
+        files = visible_files(self._wiki.vault)
+        return [path for path, problem in files if is_picture(path) and not problem]
 
 
-class _InertRenderer(mistune.HTMLRenderer):
-    def built(self, html: str) -> str:
-        return html
-
-    def text(self, text: str) -> str:
-        # The vault writes a literal < as &lt;. Escaping it again would show the entity.
-        return mistune.safe_entity(text)
-
-    def link(self, text: str, url: str, title: str | None = None) -> str:
-        if not _WEB_ADDRESS.match(url):
-            return text
-        return f'<a class="external" rel="noreferrer" href="{self.safe_url(url)}">{text}</a>'
-
-    def image(self, text: str, url: str, title: str | None = None) -> str:
-        return f'<span class="missing">[image: {text or "untitled"}]</span>'
+def _block_anchor(block_id: re.Match[str]) -> Markup:
+    return Markup('<span id="{}"></span>').format(heading_id(block_id[1]))

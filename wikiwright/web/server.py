@@ -8,8 +8,8 @@ import uvicorn
 from wikiwright.errors import WikiwrightError
 from wikiwright.ledger.database import open_pool
 from wikiwright.settings import Settings
+from wikiwright.web.address import certificate_of, is_loopback
 from wikiwright.web.app import create_app
-from wikiwright.web.guard import is_loopback
 
 
 def serve(settings: Settings, stop: threading.Event) -> None:
@@ -25,6 +25,7 @@ def serve(settings: Settings, stop: threading.Event) -> None:
             lifespan="off",
             ws="none",
             proxy_headers=False,
+            ssl_certfile=certificate_of(settings),
             timeout_graceful_shutdown=3,
         )
         server = uvicorn.Server(config)

@@ -1,5 +1,6 @@
 """What every view needs: the vault, the ledger and the templates."""
 
+import secrets
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,8 +11,10 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
 from wikiwright.ledger.database import Connection, Pool
+from wikiwright.ledger.receipts import Receipt, read_receipt
 from wikiwright.settings import Settings
-from wikiwright.web.markdown import anchor, article_url
+from wikiwright.web import urls
+from wikiwright.wording import counted
 
 
 @dataclass(frozen=True)
@@ -20,25 +23,9 @@ class Site:
     vault: Path
     pool: Pool
 
-    def connection(self) -> AbstractContextManager[Connection]:
+    def connection(self, timeout: float = 5) -> AbstractContextManager[Connection]:
         # The pool's own timeout would leave a page hanging for half a minute.
-        return self.pool.connection(timeout=5)
-
-
-@dataclass(frozen=True)
-class Paging:
-    offset: int
-    size: int
-    total: int
-
-    @property
-    def previous(self) -> str | None:
-        return f"?from={max(self.offset - self.size, 0)}" if self.offset else None
-
-    @property
-    def next(self) -> str | None:
-        following = self.offset + self.size
-        return f"?from={following}" if following < self.total else None
+        return self.pool.connection(timeout=timeout)
 
 
 def site_of(request: Request) -> Site:
@@ -46,23 +33,24 @@ def site_of(request: Request) -> Site:
     return site
 
 
-def offset_of(request: Request) -> int:
-    asked = request.query_params.get("from", "")
-    return int(asked) if asked.isdecimal() and len(asked) < 10 else 0
+def text_in(request: Request, name: str) -> str:
+    """Postgres takes no NUL."""
+    asked = request.path_params.get(name) or request.query_params.get(name, "")
+    return str(asked).replace("\0", "").strip()
 
 
 def render(request: Request, template: str, code: int = 200, **values: object) -> HTMLResponse:
-    page = _TEMPLATES.get_template(template)
-    html = page.render(request=request, flower_url=_flower_url(request), **values)
+    # A form's token makes a second click the same request as the first.
+    shared = {"token": secrets.token_hex(8), "receipt": _receipt(request) if code < 500 else None}
+    html = _TEMPLATES.get_template(template).render(request=request, **shared, **values)
     return HTMLResponse(html, code)
 
 
-def _flower_url(request: Request) -> str:
-    settings = site_of(request).settings
-    host = settings.flower_address
-    if host in ("0.0.0.0", "::"):
-        host = request.url.hostname or "localhost"
-    return f"http://{f'[{host}]' if ':' in host else host}:{settings.flower_port}/"
+def _receipt(request: Request) -> Receipt | None:
+    if not (key := text_in(request, "did")):
+        return None
+    with site_of(request).connection() as conn:
+        return read_receipt(conn, key)
 
 
 def _moment(when: datetime | str) -> str:
@@ -75,6 +63,11 @@ def _rough_duration(seconds: float) -> str:
     return f"{hours} h {minutes} min" if hours else f"{minutes} min" if minutes else "Under 1 min"
 
 
+def _with_code(words: str) -> list[tuple[str, bool]]:
+    """Messages put commands in backticks."""
+    return [(piece, bool(place % 2)) for place, piece in enumerate(words.split("`"))]
+
+
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("wikiwright.web"),
     autoescape=True,
@@ -83,9 +76,12 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters.update(
-    anchor=anchor,
-    article_url=article_url,
+    anchor=urls.anchor,
+    article_url=urls.article_url,
+    chat_url=urls.chat_url,
+    counted=counted,
     duration=_rough_duration,
     moment=_moment,
     number="{:,}".format,
+    with_code=_with_code,
 )

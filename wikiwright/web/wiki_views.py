@@ -1,67 +1,81 @@
-"""Articles and search."""
+"""An article, its history and its pictures."""
 
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import FileResponse, RedirectResponse, Response
 from starlette.routing import Route
 
+from wikiwright.names import natural_key
 from wikiwright.reading import lookup
 from wikiwright.reading.evidence import evidence
-from wikiwright.reading.ledger_search import search_ledger
-from wikiwright.reading.wiki import open_wiki
+from wikiwright.reading.wiki import NoArticleError, Wiki, open_wiki
 from wikiwright.vault.history import revisions
-from wikiwright.vault.page import unmask
 from wikiwright.web.citations import Citations
-from wikiwright.web.markdown import ArticleMarkdown, article_url
-from wikiwright.web.site import Paging, offset_of, render, site_of
+from wikiwright.web.markdown import ArticleMarkdown
+from wikiwright.web.pictures import picture_file
+from wikiwright.web.site import render, site_of, text_in
+from wikiwright.web.urls import article_url
 
-_ARTICLES_PER_PAGE, _LATEST, _RESULTS, _REVISIONS = 300, 8, 20, 50
-
-
-def articles(request: Request) -> Response:
-    offset = offset_of(request)
-    with open_wiki(site_of(request).vault) as wiki:
-        matches = lookup.query(wiki, [], _ARTICLES_PER_PAGE, offset)
-        changes = [] if offset else lookup.recent(wiki, _LATEST)
-    page = Paging(offset, _ARTICLES_PER_PAGE, matches.total)
-    return render(request, "articles.html", rows=matches.articles, changes=changes, page=page)
+_REVISIONS = 50
 
 
 def article(request: Request) -> Response:
-    name = request.path_params["name"]
+    name, did = request.path_params["name"], text_in(request, "did")
+    receipt = f"?did={did}" if did.replace("-", "").isalnum() else ""
     with open_wiki(site_of(request).vault) as wiki:
-        shown = wiki.article(name)
+        if receipt and not wiki.find(name):
+            # What was done has taken the page away.
+            return RedirectResponse(f"/wiki{receipt}")
+        try:
+            shown = wiki.article(name)
+        except NoArticleError as error:
+            return _missing(request, wiki, error)
         if shown.stem != name:
-            return RedirectResponse(article_url(shown.stem))
+            return RedirectResponse(article_url(shown.stem) + receipt)
         citations = Citations(shown, evidence(wiki, name))
-        markdown = ArticleMarkdown(wiki.find, citations.marker)
+        markdown = ArticleMarkdown(wiki, shown.stem, citations.marker)
+        body = markdown.sections(shown.sections)
         return render(
             request,
             "article.html",
             article=shown,
-            infobox={field: list(map(markdown.value, vs)) for field, vs in shown.infobox.items()},
-            sections=[(part.heading, markdown.block(unmask(part.body))) for part in shown.sections],
+            infobox={
+                field: (list(map(markdown.value, values)), citations.field_markers(field))
+                for field, values in shown.infobox.items()
+            },
+            body=body,
+            contents=list(markdown.headings),
             references=citations.references(),
-            notes={label: markdown.block(note) for label, note in shown.notes.items()},
-            backlinks=lookup.links(wiki, name).backlinks,
+            notes={label: markdown.block(note) for label, note in shown.notes.items()}
+            | markdown.inline_notes,
+            backlinks=sorted(
+                lookup.links(wiki, name).backlinks, key=lambda n: natural_key(n.title)
+            ),
         )
 
 
 def history(request: Request) -> Response:
     with open_wiki(site_of(request).vault) as wiki:
-        shown = wiki.article(request.path_params["name"])
+        try:
+            shown = wiki.article(request.path_params["name"])
+        except NoArticleError as error:
+            return _missing(request, wiki, error)
     place = wiki.places.get(shown.stem, shown.stem)
     past = revisions(wiki.vault, place, _REVISIONS) if (wiki.vault / ".git").exists() else []
     changes = [(revision, _changed_lines(revision.patch)) for revision in past]
     return render(request, "history.html", article=shown, changes=changes)
 
 
-def search(request: Request) -> Response:
-    site, words = site_of(request), request.query_params.get("q", "").strip()
-    with open_wiki(site.vault) as wiki:
-        hits, notice = lookup.search(wiki, words, _RESULTS)
-        with site.connection() as conn:
-            ledger = search_ledger(conn, wiki, words, _RESULTS)
-    return render(request, "search.html", words=words, hits=hits, ledger=ledger, notice=notice)
+def picture(request: Request) -> Response:
+    if not (file := picture_file(site_of(request).vault, text_in(request, "path"))):
+        raise HTTPException(404)
+    return FileResponse(file)
+
+
+def _missing(request: Request, wiki: Wiki, error: NoArticleError) -> Response:
+    near = {title: wiki.find(title) or title for title in error.near}
+    message = "Did you mean:" if near else "Try a search."
+    return render(request, "problem.html", 404, heading="No such page", message=message, near=near)
 
 
 def _changed_lines(patch: str) -> list[str]:
@@ -70,8 +84,9 @@ def _changed_lines(patch: str) -> list[str]:
 
 
 ROUTES = [
-    Route("/wiki", articles),
     Route("/wiki/{name}", article),
     Route("/wiki/{name}/history", history),
-    Route("/search", search),
+    # A title may hold a slash, though a file's name can't.
+    Route("/wiki/{name:path}", article),
+    Route("/pictures/{path:path}", picture),
 ]

@@ -1,27 +1,46 @@
-"""Progress and failures."""
+"""Progress, failures and the way to Flower."""
+
+from dataclasses import replace
 
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
-from wikiwright.ledger.failures import list_failures, retry
+from wikiwright.ledger.failures import count_retrying, list_failures, read_attempts, retry
 from wikiwright.ledger.status import read_status
-from wikiwright.web.site import Paging, offset_of, render, site_of
+from wikiwright.vault.errors import VaultBusyError
+from wikiwright.vault.journal import read_if_there
+from wikiwright.vault.repository import Repository
+from wikiwright.web.address import EVERYWHERE, is_loopback, url_of
+from wikiwright.web.paging import Paging, number_in
+from wikiwright.web.site import render, site_of
+from wikiwright.workers.hub import flower_password_file
+from wikiwright.workers.standing import standing_of
 
 _FAILURES_PER_PAGE = 50
 
 
 def progress(request: Request) -> Response:
-    with site_of(request).connection() as conn:
+    site = site_of(request)
+    with site.connection() as conn:
         status = read_status(conn)
-    return render(request, "progress.html", status=status)
+    try:
+        # The committer says so too, but only while it runs.
+        Repository(site.vault).require_no_merge()
+    except VaultBusyError as error:
+        status = replace(status, blocked=str(error))
+    return render(request, "progress.html", status=status, standing=standing_of(status))
 
 
 def failed(request: Request) -> Response:
     with site_of(request).connection() as conn:
         failures = list_failures(conn)
-    page = Paging(offset_of(request), _FAILURES_PER_PAGE, len(failures))
-    return render(request, "failed.html", failures=failures[page.offset :][: page.size], page=page)
+        page = Paging(request, _FAILURES_PER_PAGE, len(failures))
+        shown = failures[page.offset : page.end]
+        attempts = read_attempts(conn, [failure.id for failure in shown])
+        retrying = count_retrying(conn)
+    cards = [(failure, attempts.get(failure.id)) for failure in shown]
+    return render(request, "failed.html", failures=cards, page=page, retrying=retrying)
 
 
 def retry_all(request: Request) -> Response:
@@ -34,7 +53,21 @@ def retry_one(request: Request) -> Response:
     with site_of(request).connection() as conn:
         # Matched as text, so that anything but a listed id retries nothing.
         retry(conn, [f.id for f in list_failures(conn) if str(f.id) == request.path_params["id"]])
-    return RedirectResponse("/failed", 303)
+    offset = number_in(request, "from")
+    return RedirectResponse(f"/failed?from={offset}" if offset else "/failed", 303)
+
+
+def flower(request: Request) -> Response:
+    settings, here = site_of(request).settings, request.url.hostname or "localhost"
+    host, path = settings.flower_address, flower_password_file(settings.home)
+    generated = (read_if_there(path) or b"").decode().strip()
+    return render(
+        request,
+        "flower.html",
+        url=url_of(here if host in EVERYWHERE else host, settings.flower_port),
+        is_out_of_reach=is_loopback(host) and not is_loopback(here),
+        password_file=path if settings.flower_password in (None, generated) else None,
+    )
 
 
 ROUTES = [
@@ -42,4 +75,5 @@ ROUTES = [
     Route("/failed", failed),
     Route("/failed/retry", retry_all, methods=["POST"]),
     Route("/failed/{id}/retry", retry_one, methods=["POST"]),
+    Route("/flower", flower),
 ]

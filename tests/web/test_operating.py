@@ -1,0 +1,190 @@
+"""Progress, Failed and Drafts in a real browser."""
+
+import re
+from contextlib import suppress
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.pipeline.chats import chat
+from tests.vault.builders import add, column, edit, enqueue
+from wikiwright.errors import BadAnswerError, EngineUnavailableError
+from wikiwright.ledger import control, fleet
+from wikiwright.ledger.dispatch import become_dispatcher
+from wikiwright.tasks.runner import JobFailedError
+from wikiwright.vault.record import read_decisions
+from wikiwright.vault.writer import writer_lock
+
+CHATS = [chat(f"Chat {n}", n, f"I own a Lamp {n}.", "Good.") for n in (1, 2, 3)]
+
+
+def heading(owner, text):
+    expect(owner.page.locator("h1")).to_have_text(text)
+
+
+def join(desk, stages=()):
+    """A hub and a worker, as the ledger knows them."""
+    become_dispatcher(desk.conn)
+    fleet.set_terms(desk.conn, "", 600)
+    member = fleet.Member("desk", "here", 1, "scripted", 2, stages, "")
+    fleet.report_alive(desk.conn, member, True)
+
+
+def fail_with(desk, error, times=50):
+    def fail(question):
+        raise error
+
+    desk.model.rules["triage"] = fail
+    for _ in range(times):
+        with suppress(JobFailedError):
+            return desk.work()
+
+
+def test_an_open_merge_is_shown_with_what_waits(desk, owner):
+    (desk.root / ".git" / "MERGE_HEAD").write_text(desk.head())
+    enqueue(desk.conn, edit("Lamp", add("a", "The user owns a lamp.")))
+
+    owner.visit("/")
+
+    heading(owner, "Edits are waiting")
+    owner.sees("1 edit can't land. A merge is under way")
+    (desk.root / ".git" / "MERGE_HEAD").unlink()
+    desk.settle()
+    heading(owner, "Up to date")
+
+
+def test_cancelled_and_failed_chats_are_not_finished(desk, owner):
+    desk.read(CHATS[0])
+    desk.enqueue(CHATS[1])
+    fail_with(desk, BadAnswerError("Runaway."))
+    desk.enqueue(CHATS[2])
+    control.cancel(desk.conn)
+
+    owner.visit("/")
+
+    for words in ("1 of 3", "1 with failures", "1 cancelled"):
+        owner.sees(words, "#conversations")
+
+
+def test_a_stage_that_no_worker_takes_is_named(desk, owner):
+    join(desk, ["patch"])
+    desk.enqueue(CHATS[0])
+
+    owner.visit("/")
+
+    owner.sees("no worker takes read. Start wikiwright worker without --stages.")
+
+
+def test_calls_that_keep_failing_are_named(desk, owner):
+    join(desk)
+    desk.enqueue(CHATS[0])
+    fail_with(desk, EngineUnavailableError("The server is down. Start it."), times=3)
+
+    owner.visit("/")
+
+    heading(owner, "Every call fails")
+    owner.sees("The server is down. Start it.")
+
+
+def test_an_idle_tab_updates_in_place(desk, owner):
+    owner.visit("/")
+    heading(owner, "Up to date")
+    owner.type("Search", "half a tho")
+
+    desk.enqueue(CHATS[0])
+
+    heading(owner, "Waiting for a worker")
+    expect(owner.page.get_by_role("searchbox")).to_have_value("half a tho")
+    expect(owner.page.get_by_role("searchbox")).to_be_focused()
+
+
+def test_an_idle_spell_does_not_stretch_the_time_left(desk, owner):
+    join(desk)
+    desk.read(CHATS[0])
+    # That chat took 30 seconds, four minutes ago.
+    desk.conn.execute(
+        "UPDATE jobs SET sent_at = now() - interval '270 s', finished_at = now() - interval '240 s'"
+    )
+    desk.enqueue(*(chat(f"More {n}", 1, f"I own a Jug {n}.") for n in range(20)))
+
+    owner.visit("/")
+
+    owner.sees("10 min", ".figures")
+
+
+def test_each_failure_shows_its_chat_passage_time_and_attempts(desk, owner):
+    desk.enqueue(*CHATS[:2])
+    fail_with(desk, BadAnswerError("Runaway."))
+    owner.visit("/failed?from=50")
+    card = owner.page.locator(".failure").filter(has_text="I own a Lamp 2.")
+    expect(card).to_contain_text(re.compile(r"Chat 2 ·\s+\d{4}-\d\d-\d\d \d\d:\d\d · 1 attempt"))
+
+    owner.follow("Retry", card)
+
+    owner.sees("1 job sent to be tried again")
+    expect(owner.page.locator(".failure")).to_have_count(1)
+    fail_with(desk, BadAnswerError("Runaway."))
+    expect(card).to_contain_text("Failed again after your retry.")
+    owner.follow("Chat 2", card)
+    expect(owner.page.locator("mark#here")).to_have_text("I own a Lamp 2.")
+
+
+@pytest.mark.parametrize("verdict", ["Promote", "Reject"])
+def test_a_draft_is_explained_decided_and_reopened(drafts, owner, verdict):
+    owner.visit("/drafts")
+    owner.sees("The chat doesn't clearly say this.")
+    owner.misses("evidence_")
+
+    for _ in range(2):
+        owner.follow(verdict)
+        drafts.read()
+        owner.sees("The user owns a Marigaux Oboe.", "#receipt")
+        owner.sees("No draft is waiting.")
+        assert ("Marigaux_Oboe" in drafts.stems()) == (verdict == "Promote")
+        owner.follow("Undo")
+        assert "Marigaux_Oboe" not in drafts.stems() and not read_decisions(drafts.root).reviews
+
+    owner.follow("Music")
+    owner.sees("I own a Marigaux Oboe.", "mark#here")
+
+
+def test_a_promotion_is_accepted_while_the_vault_is_busy_and_lands_whole(drafts, owner):
+    owner.visit("/drafts")
+    with writer_lock(drafts.root):
+        owner.press(owner.control("Promote"))
+
+        owner.sees("Accepted, and on its way.")
+        owner.sees("No draft is waiting.")
+        owner.look()
+        assert not read_decisions(drafts.root).reviews
+        assert not column(drafts.conn, "SELECT id FROM jobs WHERE state = 'pending'")
+
+    owner.sees("Promoted", "#receipt")
+    drafts.read()
+    assert "Marigaux_Oboe" in drafts.stems()
+
+
+@pytest.mark.parametrize("path", ["/drafts", "/tidy/delete?page=Ines"])
+def test_a_second_click_has_no_second_effect_and_no_error(household, drafts, owner, path):
+    owner.visit(path)
+    # The first click arrives and is carried out, but its answer is never shown.
+    owner.page.evaluate(
+        """async () => {
+            const form = document.querySelector("main form");
+            const body = new URLSearchParams(new FormData(form));
+            await fetch(form.action, {method: "POST", body});
+        }"""
+    )
+
+    owner.follow(owner.main.locator("button.primary"))
+
+    expect(owner.control("Undo")).to_be_visible()
+    assert column(drafts.conn, "SELECT state FROM requests") == ["done"]
+
+
+def test_the_way_to_flower_says_where_its_password_is(desk, owner, home):
+    owner.visit("/")
+
+    owner.follow("Flower")
+
+    owner.sees(f"wikiwright. The password is in this file on the hub: {home}/flower-password")

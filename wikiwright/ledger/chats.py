@@ -1,0 +1,95 @@
+"""Conversations, as their owner looks through them."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+
+from wikiwright.ledger.database import Connection
+
+_CHAT = """
+    SELECT id, title, started_at, source,
+           (SELECT coalesce(max(position) + 1, 0) FROM messages WHERE conversation_id = c.id)
+    FROM conversations c
+"""
+_TITLED_SO = "digest IS NOT NULL AND strpos(lower(title), lower(%s)) > 0"
+
+
+@dataclass(frozen=True)
+class Chat:
+    id: str
+    title: str
+    date: datetime | None
+    source: str
+    messages: int
+
+
+@dataclass(frozen=True)
+class Turn:
+    position: int
+    role: str
+    speaker: str | None
+    sent_at: datetime | None
+    text: str
+
+
+@dataclass(frozen=True)
+class Naming:
+    """Where a conversation first names a thing."""
+
+    conversation: str
+    title: str
+    position: int
+
+
+def read_chat(conn: Connection, id: str) -> Chat | None:
+    row = conn.execute(f"{_CHAT} WHERE id = %s", (id,)).fetchone()
+    return Chat(*row) if row else None
+
+
+def count_chats(conn: Connection, words: str) -> int:
+    query = f"SELECT count(*) FROM conversations WHERE {_TITLED_SO}"
+    return int(conn.execute(query, (words,)).fetchall()[0][0])
+
+
+def list_chats(conn: Connection, words: str, limit: int, offset: int = 0) -> list[Chat]:
+    """Those with the words in their title, newest first."""
+    rows = conn.execute(
+        f"{_CHAT} WHERE {_TITLED_SO} ORDER BY started_at DESC NULLS LAST, id LIMIT %s OFFSET %s",
+        (words, limit, offset),
+    )
+    return [Chat(*row) for row in rows]
+
+
+def read_turns(conn: Connection, id: str, first: int, count: int) -> list[Turn]:
+    rows = conn.execute(
+        "SELECT position, role, speaker, sent_at, text FROM messages"
+        " WHERE conversation_id = %s AND position >= %s ORDER BY position LIMIT %s",
+        (id, first, count),
+    )
+    return [Turn(*row) for row in rows]
+
+
+def namings(conn: Connection, names: Collection[str]) -> dict[str, list[Naming]]:
+    rows = conn.execute(
+        """
+        SELECT e.name, c.id, c.title, min(position) FROM entities e
+        JOIN chunk_entities ON entity_id = e.id JOIN messages m ON m.id = message_id
+        JOIN conversations c ON c.id = m.conversation_id
+        WHERE e.name = ANY(%s) GROUP BY e.name, c.id ORDER BY c.started_at DESC
+        """,
+        (list(names),),
+    )
+    found: dict[str, list[Naming]] = {name: [] for name in names}
+    for name, *place in rows:
+        found[name].append(Naming(*place))
+    return found
+
+
+def entities_drawing_on(conn: Connection, id: str, stems: Collection[str]) -> list[str]:
+    """Those with a claim from the conversation, and those of these pages."""
+    rows = conn.execute(
+        "SELECT entity_id FROM claims WHERE conversation_id = %s"
+        " UNION SELECT id FROM entities WHERE stem = ANY(%s)",
+        (id, list(stems)),
+    )
+    return [entity for (entity,) in rows]

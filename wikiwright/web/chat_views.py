@@ -1,0 +1,160 @@
+"""Conversations: reading one at a cited message, and saying what it is."""
+
+import re
+from collections import defaultdict
+from pathlib import Path
+
+from markupsafe import Markup
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from wikiwright.errors import WikiwrightError
+from wikiwright.ledger import chats
+from wikiwright.ledger.chats import Chat, Turn
+from wikiwright.ledger.page_index import Fact
+from wikiwright.reading.wiki import open_wiki
+from wikiwright.reading.words import keywords
+from wikiwright.stages.grounding import Reason
+from wikiwright.vault.edits import ENTRY
+from wikiwright.vault.journal import read_if_there
+from wikiwright.vault.record import read_decisions, read_record
+from wikiwright.vault.sources import quoted_passages, source_path
+from wikiwright.web.acting import Action, Form, action_route
+from wikiwright.web.marking import marked, spans_of, spans_of_words
+from wikiwright.web.paging import Paging, number_in
+from wikiwright.web.site import render, site_of, text_in
+from wikiwright.web.urls import chat_url
+from wikiwright.workers.committer_curation import ForgetConversation, Redo
+from wikiwright.workers.committer_refiling import Hide, Mark
+from wikiwright.workers.committer_requests import carry_out
+from wikiwright.workers.forgetting import Forgetting
+
+_CHATS_PER_PAGE, _MESSAGES_PER_PAGE = 100, 50
+_ID = re.compile(r"[\w-]{1,128}")
+
+
+def chat_list(request: Request) -> Response:
+    words = text_in(request, "filter")
+    with site_of(request).connection() as conn:
+        page = Paging(request, _CHATS_PER_PAGE, chats.count_chats(conn, words))
+        shown = chats.list_chats(conn, words, page.size, page.offset)
+    return render(request, "chats.html", chats=shown, page=page, filter=words)
+
+
+def chat_page(request: Request) -> Response:
+    site, chat = site_of(request), _chat(request)
+    quotes = _quotes(site.vault, chat.id)
+    wanted = number_in(request, "message") - 1
+    page = Paging(
+        request, _MESSAGES_PER_PAGE, chat.messages, showing=None if wanted < 0 else wanted
+    )
+    with site.connection() as conn:
+        turns = chats.read_turns(conn, chat.id, page.offset, page.size)
+    # Without the transcript, the vault still has what it quotes.
+    turns = turns or [Turn(n, "quoted", None, None, "\n…\n".join(q)) for n, q in quotes.items()]
+    facts: dict[str, list[Fact]] = defaultdict(list)
+    with open_wiki(site.vault) as wiki:
+        for fact in wiki.index.facts_citing(chat.id):
+            facts[fact.stem].append(fact)
+        pages = wiki.index.listings(facts)
+    decisions = read_decisions(site.vault)
+    return render(
+        request,
+        "chat.html",
+        chat=chat,
+        page=page,
+        turns=[(t, *_shown(request, t, quotes.get(t.position, []), wanted)) for t in turns],
+        facts=[(pages[stem], some) for stem, some in facts.items() if stem in pages],
+        disowned=decisions.disowned.get(chat.id),
+        is_private=chat.id in decisions.private,
+        is_entry=chat.source == ENTRY,
+    )
+
+
+def forget_preview(request: Request) -> Response:
+    chat = _chat(request)
+    losses = _forgetting(request, chat).summary()["articles"]
+    return render(request, "forget.html", chat=chat, losses=losses)
+
+
+def act_on_chat(request: Request, _: Form) -> Action:
+    action, vault = request.path_params["action"], site_of(request).vault
+    try:
+        chat = _chat(request)
+    except HTTPException:
+        raise WikiwrightError("That chat is gone.") from None
+    ids, here = [chat.id], chat_url(chat.id)
+    links = {here: chat.title or "The chat"}
+    match action:
+        case "fiction":
+            said = f"Marked “{chat.title}” as fiction. What it said of you is among the drafts."
+            mark = Mark(conversations=ids, reason=Reason.FICTION)
+            return Action(mark, said, here, links | {"/drafts": "Drafts"})
+        case "mine":
+            again = Redo(conversations=(chat.id,))
+            return Action(
+                Mark(conversations=ids, reason=None),
+                f"“{chat.title}” is your own, and is queued to be read again.",
+                here,
+                links | {"/": "Progress"},
+                Mark(conversations=ids, reason=Reason.FICTION),
+                lambda conn: carry_out(vault, conn, again),
+            )
+        case "private" | "public":
+            hide = Hide(conversations=ids, is_private=action == "private")
+            return Action(hide, f"Made “{chat.title}” {action}.", here, links)
+        case "forget":
+            forgetting = _forgetting(request, chat)
+            return Action(
+                forgetting.request,
+                "Forgot the chat. Git history, your export files and any backup still hold it.",
+                "/chats",
+                undo=False,
+                then=lambda conn: {"remains": forgetting.clear_traces(conn)},
+            )
+    raise HTTPException(404)
+
+
+def _chat(request: Request) -> Chat:
+    id = text_in(request, "id")
+    with site_of(request).connection() as conn:
+        chat = chats.read_chat(conn, id) if _ID.fullmatch(id) else None
+    if chat is None:
+        raise HTTPException(404)
+    return chat
+
+
+def _quotes(vault: Path, id: str) -> dict[int, list[str]]:
+    return quoted_passages((read_if_there(vault / source_path(id)) or b"").decode(errors="replace"))
+
+
+def _shown(request: Request, turn: Turn, quotes: list[str], wanted: int) -> tuple[Markup, bool]:
+    """Its text, and whether the page opens at the message as a whole."""
+    at, to = number_in(request, "at"), number_in(request, "to")
+    spans = spans_of(turn.text, quotes, at)
+    if turn.position != wanted:
+        return marked(turn.text, spans), False
+    if words := text_in(request, "q"):
+        spans = spans_of_words(turn.text, keywords(words))
+    nearest = min(spans, key=lambda span: abs(span[0] - at), default=None)
+    chosen = (at, to) if at < to <= len(turn.text) else nearest
+    return marked(turn.text, spans, chosen), chosen is None
+
+
+def _forgetting(request: Request, chat: Chat) -> Forgetting:
+    site = site_of(request)
+    with open_wiki(site.vault) as wiki, site.connection() as conn:
+        entities = chats.entities_drawing_on(conn, chat.id, wiki.index.citing(chat.id, -1))
+        records = filter(None, (read_record(site.vault, entity) for entity in entities))
+        forget = ForgetConversation(conversation=chat.id)
+        return Forgetting(site.vault, conn, forget, chat.title, records)
+
+
+ROUTES = [
+    Route("/chats", chat_list),
+    Route("/chats/{id}", chat_page),
+    Route("/chats/{id}/forget", forget_preview),
+    action_route("/chats/{id}/{action}", act_on_chat),
+]

@@ -1,0 +1,145 @@
+"""Putting sentences and pages right."""
+
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from wikiwright.errors import WikiwrightError
+from wikiwright.reading.entries import Author, replacing
+from wikiwright.reading.wiki import Wiki, open_wiki
+from wikiwright.vault.curate.reshaping import unfiled
+from wikiwright.vault.record import Record, record_named
+from wikiwright.vault.repository import Repository
+from wikiwright.vault.why import Explanation, explanations
+from wikiwright.web.acting import Action, Form, action_route
+from wikiwright.web.site import render, site_of, text_in
+from wikiwright.web.urls import article_url
+from wikiwright.wording import listed
+from wikiwright.workers.committer_correcting import Correct, SetPages
+from wikiwright.workers.committer_curation import Merge
+from wikiwright.workers.committer_entries import Enter
+from wikiwright.workers.committer_refiling import Fold, MoveSentence
+
+_TITLES_SAID = 5
+_SAID = {
+    "delete": "Deleted {}.",
+    "private": "Made private: {}.",
+    "public": "No longer private: {}.",
+}
+
+
+def sentence_form(request: Request) -> Response:
+    with open_wiki(site_of(request).vault) as wiki:
+        record, sentence = _sentence(request, wiki)
+    facts = {claim.text: claim.id for claim in sentence.claims} if sentence.is_joined else {}
+    return render(request, "sentence.html", record=record, sentence=sentence, facts=facts)
+
+
+def correct_sentence(request: Request, form: Form) -> Action:
+    vault, action = site_of(request).vault, request.path_params["action"]
+    with open_wiki(vault) as wiki:
+        record, sentence = _sentence(request, wiki)
+        target = _record(wiki, form.get("to", "")) if action == "move" else record
+    claims, text = [claim.id for claim in sentence.claims], sentence.text
+    if "is_partial" in form:
+        ticked = {c.text for c in sentence.claims if c.id in form.getlist("fact")}
+        claims = [claim.id for claim in sentence.claims if claim.text in ticked]
+        text = " ".join(sorted(ticked))
+    if not claims:
+        raise WikiwrightError("Nothing was changed. Tick at least one of the sentence's facts.")
+    here, links = article_url(record.stem, sentence.place), _links([target])
+    if action == "move":
+        move = MoveSentence(entity=record.entity, claims=claims, to=target.entity)
+        return Action(move, f"Moved “{text}” to {target.title}.", here, links)
+    if action == "wrong":
+        strike = Correct(command="wrong", entity=record.entity, claims=claims)
+        return Action(strike, f"Took out “{text}”", here, links)
+    if action != "outdated":
+        raise WikiwrightError("A sentence can be wrong or outdated, or be moved.")
+    links = {article_url(record.stem, "History"): f"{record.title} § History"}
+    if now := form.get("now", "").strip():
+        owner = Author(Repository(vault).owners_name(), is_assistant=False)
+        entry = Enter(entry=replacing(owner, now, record.stem, claims))
+        return Action(entry, f"Moved “{text}” to History. In its place: “{now}”", here, links)
+    outdate = Correct(command="outdated", entity=record.entity, claims=claims)
+    return Action(outdate, f"Moved “{text}” to History.", here, links)
+
+
+def pages_form(request: Request) -> Response:
+    action = request.path_params["action"]
+    if action not in ("merge", "fold", "delete"):
+        raise WikiwrightError("Pages can be merged, folded or deleted.")
+    with open_wiki(site_of(request).vault) as wiki:
+        records = _records(wiki, request.query_params.getlist("page"))
+    return render(request, "tidy.html", action=action, records=records)
+
+
+def tidy_pages(request: Request, form: Form) -> Action:
+    action, into = request.path_params["action"], form.get("into", "").strip()
+    with open_wiki(site_of(request).vault) as wiki:
+        records = _records(wiki, form.getlist("page"))
+        target = _record(wiki, into) if into or action == "merge" else None
+    if target and not (records := [r for r in records if r.entity != target.entity]):
+        raise WikiwrightError("Nothing was changed. Name a page other than this one.")
+    entities, titles = [r.entity for r in records], listed([r.title for r in records], _TITLES_SAID)
+    if action in _SAID:
+        is_here = len(records) == 1 and action != "delete"
+        at = article_url(records[0].stem) if is_here else "/wiki"
+        setting = SetPages(command=action, entities=entities)
+        links = _links(records[:_TITLES_SAID])
+        if action == "delete":
+            return Action(setting, _SAID[action].format(titles), at)
+        is_private = action == "private"
+        changing = [record.entity for record in records if record.is_private != is_private]
+        back = SetPages(command="public" if is_private else "private", entities=changing)
+        return Action(setting, _SAID[action].format(titles), at, links, back if changing else False)
+    at, links = (article_url(target.stem), _links([target])) if target else ("/wiki", {})
+    if target and action == "merge":
+        merge = Merge(source=entities[0], more=tuple(entities[1:]), target=target.entity)
+        return Action(merge, f"Merged {titles} into {target.title}.", at, links)
+    if action != "fold":
+        raise WikiwrightError("Pages can be merged, folded, deleted or made private.")
+    if not target and (old := [record.title for record in records if unfiled(record)]):
+        raise WikiwrightError(
+            f"The facts on {old[0]} have no area yet. Name a page to fold it into, or run "
+            "`wikiwright reshape` first."
+        )
+    fold = Fold(entities=entities, into=target and target.entity)
+    return Action(fold, f"Folded {titles} into {target.title if target else 'areas'}.", at, links)
+
+
+def _sentence(request: Request, wiki: Wiki) -> tuple[Record, Explanation]:
+    record, id = _record(wiki, text_in(request, "page")), text_in(request, "claim")
+    for item in explanations(record):
+        if item.kind == "sentence" and any(claim.id == id for claim in item.claims):
+            return record, item
+    raise WikiwrightError(f"That sentence is no longer on {record.title}.")
+
+
+def _records(wiki: Wiki, stems: list[str]) -> list[Record]:
+    if not stems:
+        raise WikiwrightError("Nothing was changed. Tick at least one page first.")
+    return [_record(wiki, stem) for stem in dict.fromkeys(stems)]
+
+
+def _record(wiki: Wiki, name: str) -> Record:
+    if not name.strip():
+        raise WikiwrightError("Nothing was changed. Name the page that it should go to.")
+    if not (stem := wiki.find(name)):
+        near = f" Did you mean {close[0]}?" if (close := wiki.near(name)) else ""
+        raise WikiwrightError(f"Nothing was changed. No page is called “{name}”.{near}")
+    if not (record := record_named(wiki.vault, stem)):
+        raise WikiwrightError(f"The hub has not taken in {name} yet. Progress says why.")
+    return record
+
+
+def _links(records: list[Record]) -> dict[str, str]:
+    return {article_url(record.stem): record.title for record in records}
+
+
+ROUTES = [
+    Route("/sentence", sentence_form),
+    action_route("/sentence/{action}", correct_sentence),
+    Route("/tidy/{action}", pages_form),
+    action_route("/tidy/{action}", tidy_pages),
+]
