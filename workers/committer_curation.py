@@ -37,7 +37,9 @@ class ForgetConversation(Frozen):
     def target(self, conn: Connection, index: Index) -> removal.Target:
         lone, shared = forgetting.names_used(conn, self.conversation)
         forgotten = Forgotten({conversation_hash(self.conversation)}, index)
-        return removal.Target(forgotten, lone_names=lone, shared_names=shared)
+        return removal.Target(
+            forgotten, lone_names=lone, shared_names=shared, conversation=self.conversation
+        )
 
 
 class ForgetThing(Frozen):

@@ -128,3 +128,14 @@ def test_only_pictures_inside_the_vault_are_served(client, root, tmp_path):
     assert client.get("/pictures/a.png").content == b"picture"
     for path in ("a.svg", ".git/b.png", "..%2Fc.png", "d.png", f"{tmp_path}/c.png", "%00.png"):
         assert client.get(f"/pictures/{path}").status_code == 404
+
+
+def test_a_large_vault_is_scanned_again_after_a_commit(client, wiki, monkeypatch):
+    monkeypatch.setattr("wikiwright.reading.scanning._MANY_PAGES", 1)
+    assert "Oolong" not in client.get("/search?q=smoky").text
+
+    wiki.replace("Oolong", "favourite", "smoky")
+
+    assert "smoky" in client.get("/wiki/Oolong").text
+    wiki.look()
+    assert "Oolong" in client.get("/search?q=smoky").text

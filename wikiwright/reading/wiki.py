@@ -5,9 +5,8 @@ import marshal
 import os
 import re
 import sqlite3
-import stat
 from collections import Counter
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,17 +18,14 @@ from wikiwright.ledger.word_index import Phrase
 from wikiwright.names import fold, stable_id
 from wikiwright.reading.article import Article, parse_article
 from wikiwright.reading.indexing import index_entry
+from wikiwright.reading.scanning import Stamp, is_text, scan_pages
 from wikiwright.reading.scope import EVERYTHING, Blinds, Scope, blinds_for
 from wikiwright.reading.words import is_filler, searchable
 from wikiwright.vault.copies import original_of
-from wikiwright.vault.folders import page_files
 from wikiwright.vault.markup import UNSPACED
 from wikiwright.vault.privacy import is_marked_private, marked_conversations
 
 _MOST_NAMING = 50
-
-# What changes when a page is edited, and its place.
-_Stamp = tuple[int, int, int, str]
 
 
 class NoArticleError(WikiwrightError):
@@ -103,12 +99,14 @@ class Wiki:
 
 
 @contextmanager
-def open_wiki(vault: Path, scope: Scope = EVERYTHING) -> Iterator[Wiki]:
+def open_wiki(
+    vault: Path, scope: Scope = EVERYTHING, scan: Callable[[Path], dict[str, Stamp]] = scan_pages
+) -> Iterator[Wiki]:
     """Open one for each operation: that is what makes a hand edit show at once.
 
     A scope that hides anything has an index of its own, in which the rest never was.
     """
-    files = _scan(vault)
+    files = scan(vault)
     try:
         try:
             part, blinds = _prepare(vault, scope, files)
@@ -134,27 +132,7 @@ def forget_in_indexes(vault: Path) -> None:
             vectors.keep_only(store, wiki.index.passages()[1])
 
 
-def _scan(vault: Path) -> dict[str, _Stamp]:
-    if not (vault / "articles").is_dir():
-        if (vault / ".wikiwright").is_dir():
-            return {}
-        raise WikiwrightError(
-            f"{vault} isn't a vault. Name one with --vault, or make one with `wikiwright run`."
-        )
-    files: dict[str, _Stamp] = {}
-    for place, entry in page_files(vault, _is_text):
-        try:
-            # Links are not followed: one could point outside the vault.
-            found = entry.stat(follow_symlinks=False)
-        except FileNotFoundError:
-            continue
-        if stat.S_ISREG(found.st_mode):
-            stamp = found.st_mtime_ns, found.st_ctime_ns, found.st_size, place
-            files.setdefault(entry.name[:-3], stamp)
-    return files
-
-
-def _prepare(vault: Path, scope: Scope, stamps: dict[str, _Stamp]) -> tuple[str, Blinds]:
+def _prepare(vault: Path, scope: Scope, stamps: dict[str, Stamp]) -> tuple[str, Blinds]:
     """Returns the part of the index that the scope reads, and what it hides."""
     digest = _digest(stamps)
     with open_index(vault) as index:
@@ -171,13 +149,13 @@ def _prepare(vault: Path, scope: Scope, stamps: dict[str, _Stamp]) -> tuple[str,
     return part, blinds
 
 
-def _digest(stamps: dict[str, _Stamp] | dict[str, int]) -> str:
+def _digest(stamps: dict[str, Stamp] | dict[str, int]) -> str:
     # Format 2 writes equal values as equal bytes, and is several times faster than repr.
     return hashlib.sha256(marshal.dumps(stamps, 2)).hexdigest()
 
 
 def _refresh(
-    vault: Path, index: PageIndex, stamps: dict[str, _Stamp], digest: str, blinds: Blinds
+    vault: Path, index: PageIndex, stamps: dict[str, Stamp], digest: str, blinds: Blinds
 ) -> None:
     if index.digest() == digest:
         return
@@ -205,15 +183,11 @@ def _refresh_sources(vault: Path, index: PageIndex, digest: str) -> None:
     with index.updating(digest):
         known, changed = index.source_stamps(), []
         for id, stamp in stamps.items():
-            if known.get(id) != stamp and _is_text(id):
+            if known.get(id) != stamp and is_text(id):
                 with suppress(FileNotFoundError, IsADirectoryError):
                     text = (vault / "sources" / f"{id}.md").read_text("utf-8", errors="replace")
                     changed.append((id, stamp, is_marked_private(text)))
         index.note_sources(changed, known.keys() - stamps.keys(), sources_digest)
-
-
-def _is_text(file_name: str) -> bool:
-    return file_name == file_name.encode("utf-8", "replace").decode()
 
 
 def _load(vault: Path, place: str, stems: Container[str] = ()) -> Article | None:

@@ -28,8 +28,13 @@ class Target:
     # Folded names that only the conversation used, and ones that others used too.
     lone_names: Set[str] = frozenset()
     shared_names: Set[str] = frozenset()
+    # Set if it is a conversation alone, so that no text need be searched for a name.
+    conversation: str | None = None
 
     def claims_in(self, record: Record) -> list[Claim]:
+        if self.conversation:
+            claims = (entry.claim for entry in record.claims.values())
+            return [claim for claim in claims if claim.source.id == self.conversation]
         return [
             claim
             for claim in (entry.claim for entry in record.claims.values())

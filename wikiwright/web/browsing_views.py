@@ -14,7 +14,7 @@ from wikiwright.ledger.search import search_held
 from wikiwright.names import fold
 from wikiwright.reading import lookup
 from wikiwright.reading.ledger_search import page_of_passages
-from wikiwright.reading.wiki import Wiki, open_wiki
+from wikiwright.reading.wiki import Wiki
 from wikiwright.reading.words import keywords
 from wikiwright.web.paging import Paging, number_in
 from wikiwright.web.site import render, site_of, text_in
@@ -32,7 +32,7 @@ _KINDS: dict[PageKind, str] = {
 
 def home(request: Request) -> Response:
     site = site_of(request)
-    with open_wiki(site.vault) as wiki:
+    with site.wiki() as wiki:
         counts = wiki.index.count_by_kind()
         shelves = {k: wiki.index.shelf(k, _ON_FRONT_PAGE) for k in _KINDS if k in counts}
         me = next(iter(shelves.pop("about me", [])), None)
@@ -48,7 +48,7 @@ def home(request: Request) -> Response:
 
 def articles(request: Request) -> Response:
     words, kind = text_in(request, "filter"), text_in(request, "kind")
-    with open_wiki(site_of(request).vault) as wiki:
+    with site_of(request).wiki() as wiki:
         found = wiki.index.count_by_kind(fold(words))
         counts = {k: found[k] for k in _KINDS if k in found and kind in ("", k)}
         page = Paging(request, _ARTICLES_PER_PAGE, sum(counts.values()))
@@ -59,14 +59,14 @@ def articles(request: Request) -> Response:
 
 def suggest(request: Request) -> Response:
     key = fold(text_in(request, "q"))
-    with open_wiki(site_of(request).vault) as wiki:
+    with site_of(request).wiki() as wiki:
         shelves = _shelves(wiki, wiki.index.count_by_kind(key), key, _SUGGESTED, 0)
     return JSONResponse([page.title for shelf in shelves.values() for page in shelf])
 
 
 def search(request: Request) -> Response:
     site, words = site_of(request), text_in(request, "q")
-    with open_wiki(site.vault) as wiki:
+    with site.wiki() as wiki:
         best, others, notice = lookup.search_all(wiki, words, _RESULTS)
         page = Paging(request, _RESULTS, len(best) + len(others))
         rest = list(others.values())[max(page.offset - len(best), 0) : page.end - len(best)]

@@ -14,7 +14,6 @@ from wikiwright.errors import WikiwrightError
 from wikiwright.ledger import chats
 from wikiwright.ledger.chats import Chat, Turn
 from wikiwright.ledger.page_index import Fact
-from wikiwright.reading.wiki import open_wiki
 from wikiwright.reading.words import keywords
 from wikiwright.stages.grounding import Reason
 from wikiwright.vault.edits import ENTRY
@@ -55,7 +54,7 @@ def chat_page(request: Request) -> Response:
     # Without the transcript, the vault still has what it quotes.
     turns = turns or [Turn(n, "quoted", None, None, "\n…\n".join(q)) for n, q in quotes.items()]
     facts: dict[str, list[Fact]] = defaultdict(list)
-    with open_wiki(site.vault) as wiki:
+    with site.wiki() as wiki:
         for fact in wiki.index.facts_citing(chat.id):
             facts[fact.stem].append(fact)
         pages = wiki.index.listings(facts)
@@ -145,7 +144,7 @@ def _shown(request: Request, turn: Turn, quotes: list[str], wanted: int) -> tupl
 
 def _forgetting(request: Request, chat: Chat) -> Forgetting:
     site = site_of(request)
-    with open_wiki(site.vault) as wiki, site.connection() as conn:
+    with site.wiki() as wiki, site.connection() as conn:
         entities = chats.entities_drawing_on(conn, chat.id, wiki.index.citing(chat.id, -1))
         records = filter(None, (read_record(site.vault, entity) for entity in entities))
         forget = ForgetConversation(conversation=chat.id)

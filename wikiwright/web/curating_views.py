@@ -6,7 +6,7 @@ from starlette.routing import Route
 
 from wikiwright.errors import WikiwrightError
 from wikiwright.reading.entries import Author, replacing
-from wikiwright.reading.wiki import Wiki, open_wiki
+from wikiwright.reading.wiki import Wiki
 from wikiwright.vault.curate.reshaping import unfiled
 from wikiwright.vault.record import Record, record_named
 from wikiwright.vault.repository import Repository
@@ -29,7 +29,7 @@ _SAID = {
 
 
 def sentence_form(request: Request) -> Response:
-    with open_wiki(site_of(request).vault) as wiki:
+    with site_of(request).wiki() as wiki:
         record, sentence = _sentence(request, wiki)
     facts = {claim.text: claim.id for claim in sentence.claims} if sentence.is_joined else {}
     return render(request, "sentence.html", record=record, sentence=sentence, facts=facts)
@@ -37,7 +37,7 @@ def sentence_form(request: Request) -> Response:
 
 def correct_sentence(request: Request, form: Form) -> Action:
     vault, action = site_of(request).vault, request.path_params["action"]
-    with open_wiki(vault) as wiki:
+    with site_of(request).wiki() as wiki:
         record, sentence = _sentence(request, wiki)
         target = _record(wiki, form.get("to", "")) if action == "move" else record
     claims, text = [claim.id for claim in sentence.claims], sentence.text
@@ -69,14 +69,14 @@ def pages_form(request: Request) -> Response:
     action = request.path_params["action"]
     if action not in ("merge", "fold", "delete"):
         raise WikiwrightError("Pages can be merged, folded or deleted.")
-    with open_wiki(site_of(request).vault) as wiki:
+    with site_of(request).wiki() as wiki:
         records = _records(wiki, request.query_params.getlist("page"))
     return render(request, "tidy.html", action=action, records=records)
 
 
 def tidy_pages(request: Request, form: Form) -> Action:
     action, into = request.path_params["action"], form.get("into", "").strip()
-    with open_wiki(site_of(request).vault) as wiki:
+    with site_of(request).wiki() as wiki:
         records = _records(wiki, form.getlist("page"))
         target = _record(wiki, into) if into or action == "merge" else None
     if target and not (records := [r for r in records if r.entity != target.entity]):

@@ -50,9 +50,12 @@ def _listen(settings: Settings) -> socket.socket:
         )
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family)
+        listener = socket.create_server((host, port), family=family)
     except OSError as error:
         raise WikiwrightError(
             f"The web page can't listen on {host}:{port} ({error.strerror}). "
             "Set WIKIWRIGHT_WEB_PORT to a free port."
         ) from error
+    # Or each small answer waits 40 ms for an acknowledgement of its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

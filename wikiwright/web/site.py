@@ -2,7 +2,7 @@
 
 import secrets
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
@@ -12,6 +12,8 @@ from starlette.responses import HTMLResponse
 
 from wikiwright.ledger.database import Connection, Pool
 from wikiwright.ledger.receipts import Receipt, read_receipt
+from wikiwright.reading.scanning import BesideACommitter
+from wikiwright.reading.wiki import Wiki, open_wiki
 from wikiwright.settings import Settings
 from wikiwright.web import urls
 from wikiwright.wording import counted
@@ -22,6 +24,10 @@ class Site:
     settings: Settings
     vault: Path
     pool: Pool
+    _scan: BesideACommitter = field(default_factory=BesideACommitter)
+
+    def wiki(self) -> AbstractContextManager[Wiki]:
+        return open_wiki(self.vault, scan=self._scan)
 
     def connection(self, timeout: float = 5) -> AbstractContextManager[Connection]:
         # The pool's own timeout would leave a page hanging for half a minute.

@@ -8,7 +8,7 @@ from starlette.routing import Route
 from wikiwright.names import natural_key
 from wikiwright.reading import lookup
 from wikiwright.reading.evidence import evidence
-from wikiwright.reading.wiki import NoArticleError, Wiki, open_wiki
+from wikiwright.reading.wiki import NoArticleError, Wiki
 from wikiwright.vault.history import revisions
 from wikiwright.web.citations import Citations
 from wikiwright.web.markdown import ArticleMarkdown
@@ -22,7 +22,7 @@ _REVISIONS = 50
 def article(request: Request) -> Response:
     name, did = request.path_params["name"], text_in(request, "did")
     receipt = f"?did={did}" if did.replace("-", "").isalnum() else ""
-    with open_wiki(site_of(request).vault) as wiki:
+    with site_of(request).wiki() as wiki:
         if receipt and not wiki.find(name):
             # What was done has taken the page away.
             return RedirectResponse(f"/wiki{receipt}")
@@ -55,7 +55,7 @@ def article(request: Request) -> Response:
 
 
 def history(request: Request) -> Response:
-    with open_wiki(site_of(request).vault) as wiki:
+    with site_of(request).wiki() as wiki:
         try:
             shown = wiki.article(request.path_params["name"])
         except NoArticleError as error:
