@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from wikiwright.inference.calibration import FITS, calibrate, fit_bias, fit_threshold
 from wikiwright.inference.loading import load_engine
+from wikiwright.inference.prompting.calibration import FITS, calibrate, fit_bias, fit_threshold
 from wikiwright.tasks.serving import usual_voices
 
 

@@ -16,8 +16,8 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from tests.fleet.faults import FAULTS, TroubledFleet
-from tests.fleet.rig import Rig, undisturbed_claims
+from tests.workers.faults import FAULTS, TroubledFleet
+from tests.workers.rig import Rig, undisturbed_claims
 
 
 def main() -> None:

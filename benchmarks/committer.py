@@ -14,14 +14,15 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
 
+from wikiwright.domain.claims import Claim, Source
 from wikiwright.ledger.database import Connection
-from wikiwright.ledger.edits import add_edit
+from wikiwright.ledger.queue.edits import add_edit
 from wikiwright.servers import open_ledger
 from wikiwright.settings import load_settings
-from wikiwright.vault.edits import AddClaim, Claim, Describe, Edit, Source
-from wikiwright.vault.repository import prepare_vault
+from wikiwright.vault.git.repository import prepare_vault
+from wikiwright.vault.record.edits import AddClaim, Describe, Edit
 from wikiwright.vault.writer import Writer
-from wikiwright.workers.committer import Committer
+from wikiwright.workers.committer.loop import Committer
 
 _SENTENCES_PER_ARTICLE = 4
 _ARTICLES_PER_CONVERSATION = 5

@@ -20,8 +20,8 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT))
 
-from tests.fleet.rig import write_chats  # noqa: E402
 from tests.scripted_model import ScriptedModel  # noqa: E402
+from tests.workers.rig import write_chats  # noqa: E402
 from wikiwright.evaluation.bench.trial import run_trial  # noqa: E402
 from wikiwright.servers import open_ledger  # noqa: E402
 from wikiwright.settings import Settings  # noqa: E402
@@ -39,7 +39,7 @@ CALLS_IN_ORDER_OF_WORK = """
 
 class TinyModelWithScriptedAnswers:
     def __init__(self, folder: str) -> None:
-        from wikiwright.inference.transformers_engine import TransformersEngine
+        from wikiwright.inference.torch.engine import TransformersEngine
 
         self.name = "stand-in"
         self._engine, self._script = TransformersEngine(folder), ScriptedModel()

@@ -24,10 +24,10 @@ from benchmarks.replaying import (
     read_batches,
     replay,
 )
-from tests.engines.llama_cpp import convert, serving
+from tests.inference.llama_cpp import convert, serving
 from wikiwright.inference.engine import Generate
-from wikiwright.inference.reader_adapter import reader_adapter, reader_recipe
-from wikiwright.inference.transformers_engine import TransformersEngine
+from wikiwright.inference.prompting.shipped_adapters import reader_adapter, reader_recipe
+from wikiwright.inference.torch.engine import TransformersEngine
 
 TOKENS_PER_SLOT = 1024
 

@@ -8,12 +8,12 @@ import click
 import torch
 from transformers import pipeline
 
-from wikiwright.inference.calibration import leaning
-from wikiwright.inference.cases import load_cases
 from wikiwright.inference.embedding import load_embedder
 from wikiwright.inference.engine import Classify, Engine
 from wikiwright.inference.loading import load_engine
-from wikiwright.inference.prompts import load_prompt
+from wikiwright.inference.prompting.calibration import leaning
+from wikiwright.inference.prompting.cases import load_cases
+from wikiwright.inference.prompting.prompts import load_prompt
 from wikiwright.settings import Settings
 from wikiwright.tasks.serving import Voice, shipped_voices
 

@@ -9,12 +9,12 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from tests.engines.mlx_models import save_model
+from tests.inference.mlx_models import save_model
 
 # It forks after the slow imports, before MLX has made any stream or thread.
 PROGRAM = """
 import os, sys
-import mlx_lm, wikiwright.inference.mlx_engine
+import mlx_lm, wikiwright.inference.mlx.engine
 from wikiwright.inference.engine import Chat, Generate
 from wikiwright.inference.loading import load_engine
 

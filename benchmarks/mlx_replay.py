@@ -38,7 +38,7 @@ from benchmarks.replaying import (
 )
 from wikiwright.evaluation.bench.plain_mlx import PlainMlx
 from wikiwright.inference.engine import Generate
-from wikiwright.inference.mlx_engine import MlxEngine
+from wikiwright.inference.mlx.engine import MlxEngine
 
 
 @contextmanager

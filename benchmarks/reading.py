@@ -24,13 +24,13 @@ import numpy as np
 from mcp import Client, StdioServerParameters
 
 from wikiwright.inference.embedding import Encoder, model_folder
-from wikiwright.ledger.page_index import index_path
-from wikiwright.ledger.vectors import add_vectors
+from wikiwright.reading.index.page_index import index_path
+from wikiwright.reading.index.vectors import add_vectors
 from wikiwright.reading.ledger_search import search_ledger
 from wikiwright.reading.wiki import open_wiki
 from wikiwright.servers import open_ledger
 from wikiwright.settings import load_settings
-from wikiwright.vault.repository import prepare_vault
+from wikiwright.vault.git.repository import prepare_vault
 from wikiwright.workers.intake import import_paths
 
 SYLLABLES = [a + b for a in "bdfgklmnprtvz" for b in "aeiou"]

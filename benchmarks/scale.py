@@ -23,21 +23,21 @@ import psutil
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from tests.fleet.rig import POPULAR, Rig, made_up_name, wait_for
 from tests.vault.builders import add, edit
-from wikiwright.ledger import dispatch, fleet
+from tests.workers.rig import POPULAR, Rig, made_up_name, wait_for
 from wikiwright.ledger.database import Connection, connect, open_pool
-from wikiwright.ledger.edits import add_edit
-from wikiwright.ledger.jobs import add_jobs
-from wikiwright.ledger.jobspec import NewJob
-from wikiwright.ledger.progress import read_outstanding
+from wikiwright.ledger.queue import dispatch, fleet
+from wikiwright.ledger.queue.edits import add_edit
+from wikiwright.ledger.queue.jobs import add_jobs
+from wikiwright.ledger.queue.jobspec import NewJob
+from wikiwright.ledger.reports.progress import read_outstanding
 from wikiwright.servers import open_servers
 from wikiwright.settings import Settings
 from wikiwright.tasks.app import create_app
-from wikiwright.vault.repository import prepare_vault
+from wikiwright.vault.git.repository import prepare_vault
 from wikiwright.vault.writer import Writer
-from wikiwright.workers.committer import Committer
-from wikiwright.workers.dispatcher import Dispatcher
+from wikiwright.workers.committer.loop import Committer
+from wikiwright.workers.hub.dispatcher import Dispatcher
 from wikiwright.workers.intake import import_paths
 
 LATENCY = 0.2

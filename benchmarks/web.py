@@ -20,8 +20,8 @@ from wikiwright.ledger.database import open_pool
 from wikiwright.servers import open_servers
 from wikiwright.servers.state import free_port
 from wikiwright.settings import load_settings
-from wikiwright.vault.edits import Describe, Edit
-from wikiwright.workers.committer import EDITS_PER_COMMIT
+from wikiwright.vault.record.edits import Describe, Edit
+from wikiwright.workers.committer.loop import EDITS_PER_COMMIT
 from wikiwright.workers.intake import import_paths
 
 SENTENCES, SENTENCES_ON_THE_LARGEST, CITING_THE_LONG_CHAT = 6, 300, 300

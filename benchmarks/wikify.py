@@ -17,17 +17,18 @@ from pathlib import Path
 
 from benchmarks.committer import Author
 from tests.scripted_model import ScriptedModel
-from wikiwright.ledger import progress, requests, upkeep
-from wikiwright.ledger.edits import add_edit
+from wikiwright.ledger.queue import requests, upkeep
+from wikiwright.ledger.queue.edits import add_edit
+from wikiwright.ledger.reports import progress
 from wikiwright.servers import open_ledger
 from wikiwright.settings import Settings
+from wikiwright.tasks.pipeline import STEPS
 from wikiwright.tasks.runner import Runner
-from wikiwright.tasks.steps import STEPS
-from wikiwright.vault.repository import prepare_vault
+from wikiwright.vault.git.repository import prepare_vault
 from wikiwright.vault.writer import Writer
-from wikiwright.workers.committer import Committer
-from wikiwright.workers.committer_upkeep import FinishRound
-from wikiwright.workers.wikifying import plan_for, run_pass
+from wikiwright.workers.committer.loop import Committer
+from wikiwright.workers.committer.upkeep import FinishRound
+from wikiwright.workers.hub.passes import plan_for, run_pass
 
 _REPEATS = 3
 _NEXT_JOB = """

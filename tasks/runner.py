@@ -11,9 +11,9 @@ import psycopg
 
 from wikiwright.errors import BadAnswerError, EngineUnavailableError, WikiwrightError
 from wikiwright.inference.engine import Engine
-from wikiwright.ledger import jobs
 from wikiwright.ledger.database import Connection, Pool
-from wikiwright.ledger.jobs import Lease, Receipt
+from wikiwright.ledger.queue import jobs
+from wikiwright.ledger.queue.jobs import Lease, Receipt
 from wikiwright.settings import Settings
 from wikiwright.tasks.serving import AdapterShelf
 from wikiwright.tasks.work import Effect, Work

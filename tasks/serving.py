@@ -10,17 +10,17 @@ from filelock import FileLock
 from wikiwright.errors import EngineUnavailableError, WikiwrightError
 from wikiwright.home import private_folder
 from wikiwright.inference.engine import Adapter, Chat, Classify, Engine, Generate
-from wikiwright.inference.prompts import YES_NO, Prompt, load_prompt, prompt_names
-from wikiwright.inference.reader_adapter import (
+from wikiwright.inference.prompting.adapter_prompts import RETIRED
+from wikiwright.inference.prompting.prompts import YES_NO, Prompt, load_prompt, prompt_names
+from wikiwright.inference.prompting.shipped_adapters import (
     ANSWERING,
     checker_adapter,
     reader_adapter,
     reader_recipe,
 )
-from wikiwright.inference.wordings import RETIRED
-from wikiwright.ledger import adapters
-from wikiwright.ledger.adapters import AdapterFiles, StoredAdapter, checksum_of
 from wikiwright.ledger.database import Pool
+from wikiwright.ledger.knowledge import adapters
+from wikiwright.ledger.knowledge.adapters import AdapterFiles, StoredAdapter, checksum_of
 from wikiwright.stages.state import NOTHING
 
 log = logging.getLogger(__name__)

@@ -7,18 +7,18 @@ from typing import Concatenate, ParamSpec, TypeAlias, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 from wikiwright.errors import BadAnswerError
-from wikiwright.inference.calibration import calibrate, leaning, pick, shipped_threshold
+from wikiwright.inference.decoding.options import trusted
 from wikiwright.inference.embedding import load_embedder
 from wikiwright.inference.engine import Chat, Classify, Engine, Usage
-from wikiwright.inference.options import trusted
-from wikiwright.inference.prompts import load_prompt
-from wikiwright.ledger import answers
+from wikiwright.inference.prompting.calibration import calibrate, leaning, pick, shipped_threshold
+from wikiwright.inference.prompting.prompts import load_prompt
 from wikiwright.ledger.database import Connection, Pool
-from wikiwright.ledger.jobs import add_jobs
-from wikiwright.ledger.jobspec import Job, NewJob
+from wikiwright.ledger.knowledge import answers
+from wikiwright.ledger.queue.jobs import add_jobs
+from wikiwright.ledger.queue.jobspec import Job, NewJob
 from wikiwright.names import stable_id
 from wikiwright.tasks.serving import Voice
-from wikiwright.vault.policy import Policy
+from wikiwright.vault.policy.meta_pages import Policy
 
 # A step's writes. They run in the transaction that finishes its job, and so land once.
 Effect: TypeAlias = Callable[[Connection], None]

@@ -4,17 +4,19 @@ from functools import partial
 
 from tests.scripted_model import ScriptedModel
 from tests.vault.builders import Wiki, column, enqueue
-from wikiwright.ledger import mirror, progress, requests, upkeep
 from wikiwright.ledger.database import connect
-from wikiwright.ledger.dispatch import UNBLOCKED
+from wikiwright.ledger.mirror import mirroring as mirror
+from wikiwright.ledger.queue import requests, upkeep
+from wikiwright.ledger.queue.dispatch import UNBLOCKED
+from wikiwright.ledger.reports import progress
 from wikiwright.settings import Settings
+from wikiwright.tasks.pipeline import PIPELINE, STEPS
 from wikiwright.tasks.runner import Runner
-from wikiwright.tasks.steps import STEPS
 from wikiwright.vault.audit import audit
-from wikiwright.vault.record import read_records
-from wikiwright.workers.committer import Committer
+from wikiwright.vault.record.stored import read_records
+from wikiwright.workers.committer.loop import Committer
+from wikiwright.workers.hub.passes import plan_for, run_pass
 from wikiwright.workers.intake import import_paths
-from wikiwright.workers.wikifying import plan_for, run_pass
 
 
 class Desk(Wiki):
@@ -48,9 +50,14 @@ class Desk(Wiki):
         take = f"""
             UPDATE jobs SET worker = 'desk'
             WHERE id = (SELECT min(id) FROM jobs j WHERE state = 'pending' AND {UNBLOCKED})
-            RETURNING id"""
-        while ids := column(self.conn, take):
-            self.runner.run(ids[0])
+            RETURNING id, stage, (SELECT max(id) FROM jobs)"""
+        while job := self.conn.execute(take).fetchone():
+            (id, stage, last), asked = job, len(self.model.asked)
+            self.runner.run(id)
+            added = column(self.conn, "SELECT stage FROM jobs WHERE id > %s", last)
+            prompts = {prompt for prompt, _ in self.model.asked[asked:]}
+            assert {*added} <= {*PIPELINE[stage].then.split()}, (stage, added)
+            assert prompts <= {*PIPELINE[stage].asks.split()}, (stage, prompts)
 
     def enqueue(self, *chats):
         path = self.root.with_name("chats.jsonl")

@@ -6,7 +6,7 @@ It understands sentences such as "I own a Brannock Kettle. It is blue. I sold th
 import re
 
 from wikiwright.inference.engine import Classified, Generated, Usage
-from wikiwright.inference.prompts import load_prompt, prompt_names
+from wikiwright.inference.prompting.prompts import load_prompt, prompt_names
 
 _NAME = re.compile(r"\b(?!(?:The|I|My|It|What|How|Is|Can)\b)[A-Z][\w-]*(?: [A-Z0-9][\w-]*)*")
 _VERBS = {

@@ -14,14 +14,14 @@ from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from wikiwright.errors import WikiwrightError
 from wikiwright.home import read_config, remember, write_private
-from wikiwright.ledger import fleet
 from wikiwright.ledger.database import connect
 from wikiwright.ledger.migrations import applied_migrations, known_migrations, migrate
+from wikiwright.ledger.queue import fleet
 from wikiwright.servers.private import PrivateServers
 from wikiwright.servers.programs import install_programs
 from wikiwright.settings import Settings
-from wikiwright.vault.durable import sync_folders
-from wikiwright.vault.repository import require_vault
+from wikiwright.vault.git.repository import require_vault
+from wikiwright.vault.write.durable import sync_folders
 from wikiwright.vault.writer import held_still
 
 _FORMAT = 1

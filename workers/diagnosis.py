@@ -11,18 +11,18 @@ import psutil
 
 from wikiwright.errors import WikiwrightError
 from wikiwright.inference.loading import choose_engine, load_engine
-from wikiwright.inference.mlx_sizing import LARGE_MODEL
+from wikiwright.inference.mlx.sizing import LARGE_MODEL
 from wikiwright.ledger.database import Connection, connect
-from wikiwright.ledger.dispatch import stages_without_worker
-from wikiwright.ledger.status import read_status
+from wikiwright.ledger.queue.dispatch import stages_without_worker
+from wikiwright.ledger.reports.status import read_status
 from wikiwright.servers import open_ledger
 from wikiwright.servers.broker import connect_broker
 from wikiwright.servers.private import PrivateServers
 from wikiwright.settings import Settings
 from wikiwright.vault.folders import page_files
-from wikiwright.vault.repository import Repository, require_vault
-from wikiwright.workers.compatibility import check_compatible
-from wikiwright.workers.joining import joined_hub
+from wikiwright.vault.git.repository import Repository, require_vault
+from wikiwright.workers.model.joining import joined_hub
+from wikiwright.workers.processes.compatibility import check_compatible
 
 _GB = 10**9
 _LEAST_FREE_BYTES = 1 * _GB

@@ -6,14 +6,14 @@ from typing import Any
 
 from wikiwright.home import home_folder
 from wikiwright.ledger.database import Connection
-from wikiwright.ledger.forgetting import Erased, preview_thing, texts_of
+from wikiwright.ledger.knowledge.forgetting import Erased, preview_thing, texts_of
 from wikiwright.ledger.scrubbing import scrub
 from wikiwright.reading.wiki import forget_in_indexes
 from wikiwright.settings import load_settings
-from wikiwright.vault import remains
-from wikiwright.vault.index import Index
-from wikiwright.vault.record import Record
-from wikiwright.workers.committer_curation import ForgetConversation, ForgetThing
+from wikiwright.vault.curate import remains
+from wikiwright.vault.record.index import Index
+from wikiwright.vault.record.stored import Record
+from wikiwright.workers.committer.curation import ForgetConversation, ForgetThing
 
 _OWN_POSTGRES = (
     "your Postgres server's statistics, write-ahead log and backups: as its administrator, run "

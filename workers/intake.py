@@ -11,7 +11,7 @@ from wikiwright.ledger.imports import Import
 from wikiwright.transcripts.context import Skips
 from wikiwright.transcripts.conversation import Conversation
 from wikiwright.transcripts.reader import Reader, Selection
-from wikiwright.vault.record import read_decisions
+from wikiwright.vault.record.stored import read_decisions
 
 _BATCH_CONVERSATIONS = 500
 _BATCH_CHARACTERS = 4_000_000

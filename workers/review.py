@@ -7,10 +7,10 @@ from typing import Literal
 
 from wikiwright.errors import WikiwrightError
 from wikiwright.ledger.database import Connection
-from wikiwright.ledger.statements import undecided_drafts
-from wikiwright.vault.record import Review
-from wikiwright.workers.committer_requests import carry_out
-from wikiwright.workers.committer_reviewing import ReviewRequest
+from wikiwright.ledger.knowledge.statements import undecided_drafts
+from wikiwright.vault.record.stored import Review
+from wikiwright.workers.committer.asking import carry_out
+from wikiwright.workers.committer.reviewing import ReviewRequest
 
 Verdict = Literal["promoted", "rejected"]
 

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from wikiwright.ledger.status import Status
-from wikiwright.wording import counted, duration
+from wikiwright.amounts import counted, duration
+from wikiwright.ledger.reports.status import Status
 
 _NO_HUB = "{}, and no hub is running. Start `wikiwright run` or `wikiwright hub`."
 

@@ -3,12 +3,12 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from wikiwright.inference.wordings import SEGMENTER
-from wikiwright.ledger import chunks
-from wikiwright.ledger.adapters import read_uses
+from wikiwright.inference.prompting.adapter_prompts import SEGMENTER
 from wikiwright.ledger.database import Connection
-from wikiwright.ledger.jobs import add_jobs
-from wikiwright.ledger.jobspec import NewJob
+from wikiwright.ledger.knowledge import chunks
+from wikiwright.ledger.knowledge.adapters import read_uses
+from wikiwright.ledger.queue.jobs import add_jobs
+from wikiwright.ledger.queue.jobspec import NewJob
 from wikiwright.names import stable_id
 from wikiwright.stages import segment as segmenting
 from wikiwright.stages import segmenter

@@ -4,25 +4,23 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
+from wikiwright.domain.claims import ClaimKind, Statement, Tier
 from wikiwright.domain.dates import with_dates
-from wikiwright.domain.evidence import ClaimKind
-from wikiwright.ledger import entities, statements
 from wikiwright.ledger.database import Connection
-from wikiwright.ledger.jobs import add_jobs
-from wikiwright.ledger.jobspec import NewJob
-from wikiwright.ledger.secrets import add_secrets
-from wikiwright.ledger.statements import Statement
+from wikiwright.ledger.knowledge import entities, statements
+from wikiwright.ledger.knowledge.secrets import add_secrets
+from wikiwright.ledger.queue.jobs import add_jobs
+from wikiwright.ledger.queue.jobspec import NewJob
 from wikiwright.names import fold, stable_id
 from wikiwright.stages import grounding
 from wikiwright.stages import state as stating
 from wikiwright.stages.excerpt import Excerpt, context_of, evidence
 from wikiwright.stages.grounding import Reason
 from wikiwright.stages.sentences import split_passages, split_sentences
-from wikiwright.stages.words import find_name
+from wikiwright.stages.spelling import find_name
 from wikiwright.tasks.steps.context import ChunkText, filing_job
 from wikiwright.tasks.work import Effect, Work, nothing, spawn
 from wikiwright.transcripts.secrets import MASK, masked
-from wikiwright.vault.edits import Tier
 
 log = logging.getLogger(__name__)
 

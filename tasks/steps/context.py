@@ -3,8 +3,14 @@
 from dataclasses import dataclass
 from typing import Any
 
-from wikiwright.ledger.chunks import Chunk, StoredMessage, read_chunk, read_messages, read_project
-from wikiwright.ledger.jobspec import NewJob
+from wikiwright.ledger.knowledge.chunks import (
+    Chunk,
+    StoredMessage,
+    read_chunk,
+    read_messages,
+    read_project,
+)
+from wikiwright.ledger.queue.jobspec import NewJob
 from wikiwright.stages.excerpt import Excerpt, earlier_words, evidence, gist
 from wikiwright.stages.sentences import Sentence
 from wikiwright.tasks.work import Work

@@ -2,26 +2,26 @@
 
 from collections.abc import Sequence
 
+from wikiwright.domain.claims import Claim, Statement
 from wikiwright.domain.dates import as_of
 from wikiwright.domain.pages import AREA, ME, PERSONAL_LIFE, page_kind
-from wikiwright.ledger import claims, entities
-from wikiwright.ledger.chunks import StoredMessage, read_project, read_source
+from wikiwright.domain.subjects import Mention
 from wikiwright.ledger.database import Connection
-from wikiwright.ledger.entities import Mention
-from wikiwright.ledger.jobs import add_jobs
-from wikiwright.ledger.jobspec import NewJob
-from wikiwright.ledger.secrets import read_secrets
-from wikiwright.ledger.statements import Statement, chunk_statements, read_statement, set_verdict
+from wikiwright.ledger.knowledge import claims, entities
+from wikiwright.ledger.knowledge.chunks import StoredMessage, read_project, read_source
+from wikiwright.ledger.knowledge.secrets import read_secrets
+from wikiwright.ledger.knowledge.statements import chunk_statements, read_statement, set_verdict
+from wikiwright.ledger.queue.jobs import add_jobs
+from wikiwright.ledger.queue.jobspec import NewJob
 from wikiwright.names import fold, stable_id
 from wikiwright.stages.grounding import Reason
+from wikiwright.stages.spelling import find_name, is_proper
 from wikiwright.stages.standing import Filing, decide_filing
 from wikiwright.stages.subjects import PROJECT_KINDS, find_subjects, relation_in, without_relation
-from wikiwright.stages.words import find_name, is_proper
 from wikiwright.tasks.steps.context import ChunkText, filing_job, gathering_job
 from wikiwright.tasks.steps.placing import is_asked_enough
 from wikiwright.tasks.work import Effect, Work, nothing, spawn
 from wikiwright.transcripts.secrets import masked
-from wikiwright.vault.edits import Claim
 
 
 def file(work: Work) -> Effect:

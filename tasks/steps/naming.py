@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from wikiwright.ledger import entities, statements
+from wikiwright.domain.claims import Statement
+from wikiwright.domain.subjects import Mention
 from wikiwright.ledger.database import Connection
-from wikiwright.ledger.entities import Mention
-from wikiwright.ledger.jobs import add_jobs
-from wikiwright.ledger.statements import Statement
+from wikiwright.ledger.knowledge import entities, statements
+from wikiwright.ledger.queue.jobs import add_jobs
 from wikiwright.names import fold, stable_id
 from wikiwright.stages.grounding import strangers
 from wikiwright.stages.segment import prose
+from wikiwright.stages.spelling import find_name, words
 from wikiwright.stages.subjects import find_subjects, find_topic, introduction, without_relation
-from wikiwright.stages.words import find_name, words
 from wikiwright.tasks.steps.context import ChunkText
 from wikiwright.tasks.work import Effect, Work, nothing
 

@@ -1,12 +1,13 @@
 """Steps that hand edits to the committer: new sentences, verdicts on pairs, infobox values."""
 
 from wikiwright.domain.pages import ME, page_kind
-from wikiwright.ledger import claims, entities, sections, splits
 from wikiwright.ledger.database import Connection
-from wikiwright.ledger.edits import add_edit
-from wikiwright.ledger.entities import Entity
-from wikiwright.ledger.jobs import add_jobs
-from wikiwright.ledger.jobspec import NewJob
+from wikiwright.ledger.knowledge import claims, entities, sections
+from wikiwright.ledger.knowledge.entities import Entity
+from wikiwright.ledger.mirror import splits
+from wikiwright.ledger.queue.edits import add_edit
+from wikiwright.ledger.queue.jobs import add_jobs
+from wikiwright.ledger.queue.jobspec import NewJob
 from wikiwright.names import stable_id
 from wikiwright.stages.infobox import find_value, signalled_fields
 from wikiwright.stages.reconcile import judge, rivals
@@ -14,7 +15,7 @@ from wikiwright.stages.route import choose_title
 from wikiwright.stages.subjects import relation_in, without_relation
 from wikiwright.tasks.steps.placing import claim_of
 from wikiwright.tasks.work import Effect, Work, nothing, spawn
-from wikiwright.vault.edits import (
+from wikiwright.vault.record.edits import (
     LEAD,
     AddClaim,
     Describe,

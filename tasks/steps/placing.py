@@ -1,23 +1,23 @@
 """Steps that release a thing's claims, give it a type, and choose each claim's section."""
 
+from wikiwright.domain.claims import Claim, time_order
 from wikiwright.domain.dates import undated
 from wikiwright.domain.pages import page_kind
-from wikiwright.ledger import claims, entities, sections, splits
-from wikiwright.ledger.chunks import read_chunk, read_messages
 from wikiwright.ledger.database import Connection
-from wikiwright.ledger.jobs import add_jobs
-from wikiwright.ledger.jobspec import NewJob
+from wikiwright.ledger.knowledge import claims, entities, sections
+from wikiwright.ledger.knowledge.chunks import read_chunk, read_messages
+from wikiwright.ledger.mirror import splits
+from wikiwright.ledger.queue.jobs import add_jobs
+from wikiwright.ledger.queue.jobspec import NewJob
 from wikiwright.names import stable_id
 from wikiwright.stages import infobox
 from wikiwright.stages.backfill import UNTYPED
-from wikiwright.stages.reconcile import time_order
 from wikiwright.stages.sections import choose_heading
 from wikiwright.stages.segment import prose
+from wikiwright.stages.spelling import find_name
 from wikiwright.stages.standing import is_subject
-from wikiwright.stages.words import find_name
 from wikiwright.tasks.steps.context import gathering_job
 from wikiwright.tasks.work import Effect, Work, nothing
-from wikiwright.vault.edits import Claim
 
 _TYPE_CONTEXT = 160
 _LESSONS_PER_CONVERSATION = 3

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from weakref import WeakKeyDictionary
 
-from wikiwright.ledger import entities
-from wikiwright.ledger.chunks import read_chunk, read_project
+from wikiwright.domain.subjects import Mention
 from wikiwright.ledger.database import Connection, Pool
-from wikiwright.ledger.entities import Mention
-from wikiwright.ledger.jobs import add_jobs
+from wikiwright.ledger.knowledge import entities
+from wikiwright.ledger.knowledge.chunks import read_chunk, read_project
+from wikiwright.ledger.queue.jobs import add_jobs
 from wikiwright.names import fold
 from wikiwright.stages.route import NameIndex, is_same
 from wikiwright.stages.subjects import relation_in, without_relation

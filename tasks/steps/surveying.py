@@ -1,18 +1,18 @@
 """The step that finds where a statement of an older vault would be filed today."""
 
+from wikiwright.domain.claims import Claim
 from wikiwright.domain.dates import undated
 from wikiwright.domain.pages import AREA, PageKind, page_kind
-from wikiwright.ledger import entities
-from wikiwright.ledger.chunks import read_project
-from wikiwright.ledger.surveys import add_survey
+from wikiwright.ledger.knowledge import entities
+from wikiwright.ledger.knowledge.chunks import read_project
+from wikiwright.ledger.knowledge.surveys import add_survey
 from wikiwright.stages.sections import shelve
+from wikiwright.stages.spelling import is_proper
 from wikiwright.stages.standing import Filing, decide_filing, is_subject
 from wikiwright.stages.subjects import find_subjects, without_relation
-from wikiwright.stages.words import is_proper
 from wikiwright.tasks.steps.placing import claim_of
 from wikiwright.tasks.work import Effect, Work, nothing
 from wikiwright.vault.curate.reshaping import Survey
-from wikiwright.vault.edits import Claim
 
 
 def survey(work: Work) -> Effect:

@@ -1,7 +1,7 @@
 """Steps that pick out the passages that could hold something lasting."""
 
 from wikiwright.errors import BadAnswerError
-from wikiwright.ledger.chunks import has_failed_job
+from wikiwright.ledger.knowledge.chunks import has_failed_job
 from wikiwright.stages import state as stating
 from wikiwright.stages.excerpt import Excerpt, evidence
 from wikiwright.stages.sentences import Sentence, split_passages

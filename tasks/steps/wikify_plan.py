@@ -4,22 +4,23 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from wikiwright.domain.claims import Claim
 from wikiwright.domain.pages import GATHERING
-from wikiwright.ledger.jobspec import NewJob
+from wikiwright.ledger.queue.jobspec import NewJob
 from wikiwright.names import stable_id
 from wikiwright.stages import lead
 from wikiwright.stages.backfill import link_fields
 from wikiwright.stages.focus import limits_for, may_split
 from wikiwright.stages.infobox import signalled_fields
 from wikiwright.stages.signals import newly_met_pairs, unsettled_pairs
+from wikiwright.stages.spelling import find_name
 from wikiwright.stages.tighten import echoes
-from wikiwright.stages.words import find_name
-from wikiwright.vault.absorb import section_for
-from wikiwright.vault.corrections import check_of
-from wikiwright.vault.edits import LEAD, Claim
-from wikiwright.vault.outline import Outline
-from wikiwright.vault.policy import Policy
-from wikiwright.vault.sentences import Sentence
+from wikiwright.vault.policy.meta_pages import Policy
+from wikiwright.vault.record.edits import LEAD
+from wikiwright.vault.record.owners_wording import check_of
+from wikiwright.vault.record.sentences import Sentence
+from wikiwright.vault.wikify.outline import Outline
+from wikiwright.vault.write.reading_back import section_for
 
 _MOST_LINKING_CLAIMS = 8
 

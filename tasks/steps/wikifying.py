@@ -4,11 +4,13 @@ import logging
 from collections.abc import Callable, Sequence
 from functools import wraps
 
+from wikiwright.domain.claims import Claim
 from wikiwright.domain.dates import undated
 from wikiwright.domain.pages import GATHERING, page_kind
-from wikiwright.ledger import claims, entities, upkeep
 from wikiwright.ledger.database import Connection
-from wikiwright.ledger.jobs import add_jobs
+from wikiwright.ledger.knowledge import claims, entities
+from wikiwright.ledger.queue import upkeep
+from wikiwright.ledger.queue.jobs import add_jobs
 from wikiwright.names import stable_id
 from wikiwright.stages import lead, signals
 from wikiwright.stages.backfill import backfill, link_fields, manifest_hash, name_link
@@ -22,10 +24,8 @@ from wikiwright.stages.tighten import clusters
 from wikiwright.stages.tighten import tighten as tighter
 from wikiwright.tasks.steps.wikify_plan import Planner, linked_in, merge_signal_id
 from wikiwright.tasks.work import Effect, Work, nothing, spawn
-from wikiwright.vault.absorb import section_for
-from wikiwright.vault.edits import (
+from wikiwright.vault.record.edits import (
     LEAD,
-    Claim,
     Edit,
     Move,
     Operation,
@@ -36,7 +36,8 @@ from wikiwright.vault.edits import (
     Signal,
     Supersede,
 )
-from wikiwright.vault.outline import Outline
+from wikiwright.vault.wikify.outline import Outline
+from wikiwright.vault.write.reading_back import section_for
 
 log = logging.getLogger(__name__)
 
@@ -243,19 +244,3 @@ def _proposing(work: Work, outline: Outline, operations: Sequence[Operation]) ->
         operations=tuple(operations),
     )
     return lambda conn: upkeep.propose(conn, edit, work.job.id)
-
-
-STEPS = {
-    "retype": retype,
-    "relate": relate,
-    "refill": refill,
-    "group": group,
-    "tighten": tighten,
-    "lead": refresh_lead,
-    "rehome": rehome,
-    "focus": focus,
-    "twin": twin,
-    "clash": clash,
-    "refile": refile,
-    "recheck": recheck,
-}

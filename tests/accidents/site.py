@@ -9,17 +9,17 @@ from itertools import count
 from click.testing import CliRunner
 
 from tests.vault.builders import page_for_everything
-from tests.wikify.conftest import Desk
+from tests.vault.wikify.conftest import Desk
 from wikiwright.cli.app import main
 from wikiwright.ledger.database import connect, open_pool
-from wikiwright.ledger.notices import recent_notices
+from wikiwright.ledger.queue.notices import recent_notices
 from wikiwright.servers.state import ServerState
 from wikiwright.vault.audit import audit
-from wikiwright.vault.record import read_records
-from wikiwright.vault.sentences import sentences_of
+from wikiwright.vault.record.sentences import sentences_of
+from wikiwright.vault.record.stored import read_records
 from wikiwright.vault.writer import Writer
-from wikiwright.workers.committer import Committer
-from wikiwright.workers.committer_curation import Look
+from wikiwright.workers.committer.curation import Look
+from wikiwright.workers.committer.loop import Committer
 from wikiwright.workers.intake import import_paths
 
 _numbers = count()

@@ -23,12 +23,12 @@ from hypothesis.stateful import (
 )
 
 from tests.accidents.site import Sites
-from tests.fleet.rig import made_up_name
-from wikiwright.ledger.curation import find_conversations
-from wikiwright.vault.record import read_records
-from wikiwright.vault.repository import Repository
-from wikiwright.vault.rifts import finish_merge
-from wikiwright.workers.committer_curation import ForgetConversation, ForgetThing
+from tests.workers.rig import made_up_name
+from wikiwright.ledger.knowledge.curation import find_conversations
+from wikiwright.vault.git.repository import Repository
+from wikiwright.vault.git.unjoined_merges import finish_merge
+from wikiwright.vault.record.stored import read_records
+from wikiwright.workers.committer.curation import ForgetConversation, ForgetThing
 from wikiwright.workers.intake import import_paths
 
 THINGS = ("Brannock Kettle", "Fenwick Toaster")

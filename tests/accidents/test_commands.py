@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from tests.fleet.rig import Rig, wait_for, write_chats
+from tests.workers.rig import Rig, wait_for, write_chats
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@ import subprocess
 
 import pytest
 
-from tests.fleet.rig import Rig
 from tests.vault.builders import column, page_for_everything
+from tests.workers.rig import Rig
 
 UNRELATED = "I like a biscuit with tea."
 

@@ -1,7 +1,7 @@
 """A small vault, written by the real committer."""
 
 from tests.vault.builders import Wiki, add, edit, month
-from wikiwright.vault.edits import Describe, SetField, Supersede
+from wikiwright.vault.record.edits import Describe, SetField, Supersede
 
 
 def sample_wiki(root) -> Wiki:

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.vault.builders import add, edit, month
-from wikiwright.vault.edits import Describe, Supersede
+from wikiwright.vault.record.edits import Describe, Supersede
 
 
 @pytest.fixture(autouse=True)

@@ -2,7 +2,7 @@ import pytest
 
 from tests.vault.builders import add, edit, month
 from wikiwright.inference.engine import Generated, Usage
-from wikiwright.vault.edits import Supersede
+from wikiwright.vault.record.edits import Supersede
 
 PARROT = "tests.reading.test_context:Parrot"
 

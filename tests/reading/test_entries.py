@@ -4,7 +4,7 @@ import pytest
 
 from wikiwright.cli import entries
 from wikiwright.vault.audit import audit
-from wikiwright.vault.history import note_run
+from wikiwright.vault.git.history import note_run
 from wikiwright.vault.writer import writer_lock
 
 CORRECTION = ("correct", "Oolong", "favourite tea", "The user has gone off Oolong.")

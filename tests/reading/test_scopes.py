@@ -9,7 +9,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from tests.vault.builders import add, edit
-from wikiwright.vault.edits import Describe, SetField
+from wikiwright.vault.record.edits import Describe, SetField
 
 # The private page's title, alias and text, and a private conversation's fact.
 SECRETS = re.compile("lumbago|back.?pain|cortisone|overdraft", re.IGNORECASE)

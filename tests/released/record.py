@@ -13,7 +13,7 @@ from pathlib import Path
 
 import interface
 
-from tests.fleet.rig import Rig
+from tests.workers.rig import Rig
 from wikiwright.servers.programs import install_programs
 
 CHATS = {
@@ -38,7 +38,7 @@ def main(folder):
     folder.mkdir()
     with (
         tempfile.TemporaryDirectory() as made,
-        Rig(made, engine="tests.pipeline.models:Unruly") as rig,
+        Rig(made, engine="tests.tasks.models:Unruly") as rig,
     ):
         chats = rig.control / "chats.jsonl"
         # That stand-in makes up a year for the lamp, so its statement is a draft.

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from tests.fleet.rig import Rig
 from tests.released import interface
+from tests.workers.rig import Rig
 from wikiwright.errors import WikiwrightError
 from wikiwright.ledger.database import connect
 from wikiwright.settings import load_settings
-from wikiwright.workers.compatibility import check_compatible
+from wikiwright.workers.processes.compatibility import check_compatible
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/ledger.sql"))
 
@@ -24,7 +24,7 @@ def release(request):
 def rig(release, home, tmp_path, database_url, redis_url):
     urls = {"database_url": database_url, "redis_url": redis_url}
     with Rig(
-        tmp_path, engine="tests.pipeline.models:ScriptedModel", home=home, lease_seconds=30, **urls
+        tmp_path, engine="tests.tasks.models:ScriptedModel", home=home, lease_seconds=30, **urls
     ) as rig:
         subprocess.run(["git", "clone", "-q", release / "vault.bundle", rig.vault], check=True)
         (home / "config.toml").write_text(

@@ -4,12 +4,13 @@ import subprocess
 from datetime import UTC, datetime
 from pathlib import Path
 
-from wikiwright.ledger.edits import add_edit
+from wikiwright.domain.claims import Claim, Source
+from wikiwright.ledger.queue.edits import add_edit
 from wikiwright.names import stable_id
-from wikiwright.vault.edits import AddClaim, Claim, Edit, Source
-from wikiwright.vault.repository import prepare_vault
+from wikiwright.vault.git.repository import prepare_vault
+from wikiwright.vault.record.edits import AddClaim, Edit
 from wikiwright.vault.writer import Outcome, Writer
-from wikiwright.workers.committer import Committer
+from wikiwright.workers.committer.loop import Committer
 
 
 def month(number):

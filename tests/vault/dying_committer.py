@@ -6,10 +6,10 @@ import sys
 from pathlib import Path
 
 from tests.vault.builders import drain
-from wikiwright.ledger import edits as queue
 from wikiwright.ledger.database import connect
-from wikiwright.vault.journal import Journal
-from wikiwright.vault.repository import Repository
+from wikiwright.ledger.queue import edits as queue
+from wikiwright.vault.git.repository import Repository
+from wikiwright.vault.write.journal import Journal
 
 if __name__ == "__main__":
     vault, url, holder, method = sys.argv[1:]

@@ -17,10 +17,10 @@ import pytest
 from tests.vault.builders import Wiki, add, column, drain, edit, enqueue, month
 from wikiwright.settings import Settings
 from wikiwright.vault.audit import audit
-from wikiwright.vault.edits import Describe, Retitle, Supersede
 from wikiwright.vault.errors import VaultBusyError
-from wikiwright.vault.repository import Repository
-from wikiwright.workers.committer import run_committer
+from wikiwright.vault.git.repository import Repository
+from wikiwright.vault.record.edits import Describe, Retitle, Supersede
+from wikiwright.workers.committer.loop import run_committer
 
 FIRST = edit("Kettle", add("a", "It is blue."))
 LATER = [
@@ -202,7 +202,7 @@ def test_a_full_disk_at_any_step_loses_nothing(tmp_path, monkeypatch, undisturbe
 def test_an_edit_by_the_owner_during_a_crash_costs_neither_side_a_sentence(wiki, monkeypatch):
     wiki.land(FIRST)
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr("wikiwright.vault.journal.Journal._finish", lambda *_: 1 / 0)
+        patch.setattr("wikiwright.vault.write.journal.Journal._finish", lambda *_: 1 / 0)
         wiki.land(LATER[0])
     wiki.replace("Kettle", "# Kettle\n", "# Kettle\n\nMy words.\n")
 

@@ -10,8 +10,8 @@ from tests.scripted_model import ScriptedModel
 from tests.vault.builders import column, drain, page_for_everything
 from tests.vault.test_committer import running, until
 from wikiwright.cli.app import main
-from wikiwright.ledger.jobspec import Job
-from wikiwright.tasks.steps import STEPS
+from wikiwright.ledger.queue.jobspec import Job
+from wikiwright.tasks.pipeline import STEPS
 from wikiwright.tasks.work import Work
 from wikiwright.workers.intake import import_paths
 
@@ -254,7 +254,9 @@ def test_a_running_committer_carries_out_the_command(desk, wiki, conn, database_
 
 def test_an_interrupted_command_is_finished_by_the_next_committer(desk, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr("wikiwright.ledger.forgetting.forget_conversation", lambda *_: 1 / 0)
+        patch.setattr(
+            "wikiwright.ledger.knowledge.forgetting.forget_conversation", lambda *_: 1 / 0
+        )
         desk.command("forget", "Moving house", "--yes")
 
     desk.run()

@@ -5,7 +5,7 @@ from unicodedata import normalize
 import pytest
 
 from tests.vault.builders import Wiki, add, edit
-from wikiwright.vault.edits import Retitle
+from wikiwright.vault.record.edits import Retitle
 
 
 @pytest.fixture

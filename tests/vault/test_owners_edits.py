@@ -4,7 +4,7 @@ import pytest
 
 from tests.vault.builders import add, edit, month
 from wikiwright.vault.audit import audit
-from wikiwright.vault.edits import Describe, Retitle, SetField, Supersede
+from wikiwright.vault.record.edits import Describe, Retitle, SetField, Supersede
 from wikiwright.vault.why import find_record, why
 
 PATCH = edit("Kettle", add("n", "It whistles.", "Looks", chat="c2", when=5))

@@ -5,9 +5,9 @@ import pytest
 from tests.vault.builders import add, edit, month
 from wikiwright.errors import WikiwrightError
 from wikiwright.vault.audit import audit
-from wikiwright.vault.edits import Describe, Repeat, Retitle, SetField, Supersede
-from wikiwright.vault.history import revisions
-from wikiwright.vault.repository import prepare_vault
+from wikiwright.vault.git.history import revisions
+from wikiwright.vault.git.repository import prepare_vault
+from wikiwright.vault.record.edits import Describe, Repeat, Retitle, SetField, Supersede
 
 KETTLE = """\
 ---

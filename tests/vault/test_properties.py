@@ -10,14 +10,14 @@ from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
 from tests.vault.builders import add, edit, month
-from wikiwright.vault.absorb import absorb
-from wikiwright.vault.change import Change
-from wikiwright.vault.edits import Describe, Repeat, SetField, Supersede
 from wikiwright.vault.errors import BrokenPageError, RefusedError
-from wikiwright.vault.gate import Baseline
-from wikiwright.vault.index import Index
-from wikiwright.vault.markup import clean, escape, escape_line_start, plain
-from wikiwright.vault.page import parse_page
+from wikiwright.vault.markdown.markup import clean, escape, escape_line_start, plain
+from wikiwright.vault.markdown.page import parse_page
+from wikiwright.vault.record.edits import Describe, Repeat, SetField, Supersede
+from wikiwright.vault.record.index import Index
+from wikiwright.vault.write.change import Change
+from wikiwright.vault.write.gate import Baseline
+from wikiwright.vault.write.reading_back import absorb
 
 seeded = settings(
     derandomize=True,

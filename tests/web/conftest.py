@@ -4,13 +4,13 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.desk import open_desk
-from tests.pipeline.chats import chat
 from tests.reading.sample import sample_wiki
+from tests.tasks.chats import chat
 from tests.vault.builders import page_for_everything
 from tests.web.serving import serving
 from tests.web.visitor import CHROMIUM, WAYS, Visitor
-from wikiwright.ledger.jobs import add_jobs
-from wikiwright.ledger.jobspec import NewJob
+from wikiwright.ledger.queue.jobs import add_jobs
+from wikiwright.ledger.queue.jobspec import NewJob
 from wikiwright.servers.state import free_port
 from wikiwright.settings import Settings
 

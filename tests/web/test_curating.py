@@ -3,11 +3,11 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.pipeline.chats import chat
+from tests.tasks.chats import chat
 from tests.vault.builders import edit
+from tests.vault.wikify.test_prose import TYPED, say
 from tests.web.conftest import KITCHEN
-from tests.wikify.test_prose import TYPED, say
-from wikiwright.vault.record import read_decisions
+from wikiwright.vault.record.stored import read_decisions
 
 
 def pages(desk):

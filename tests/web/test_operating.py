@@ -6,13 +6,13 @@ from contextlib import suppress
 import pytest
 from playwright.sync_api import expect
 
-from tests.pipeline.chats import chat
+from tests.tasks.chats import chat
 from tests.vault.builders import add, column, edit, enqueue
 from wikiwright.errors import BadAnswerError, EngineUnavailableError
-from wikiwright.ledger import control, fleet
-from wikiwright.ledger.dispatch import become_dispatcher
+from wikiwright.ledger.queue import control, fleet
+from wikiwright.ledger.queue.dispatch import become_dispatcher
 from wikiwright.tasks.runner import JobFailedError
-from wikiwright.vault.record import read_decisions
+from wikiwright.vault.record.stored import read_decisions
 from wikiwright.vault.writer import writer_lock
 
 CHATS = [chat(f"Chat {n}", n, f"I own a Lamp {n}.", "Good.") for n in (1, 2, 3)]

@@ -4,7 +4,7 @@ import struct
 
 from playwright.sync_api import expect
 
-from tests.pipeline.chats import chat
+from tests.tasks.chats import chat
 from tests.vault.builders import add, column, edit
 from tests.web.conftest import HOSTILE, KITCHEN
 

@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.engines import llama_cpp
-from tests.fleet.rig import ROOT, Rig, wait_for
+from tests.inference import llama_cpp
 from tests.web.visitor import WAYS, Visitor
+from tests.workers.rig import ROOT, Rig, wait_for
 
 pytestmark = pytest.mark.slow
 

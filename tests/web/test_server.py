@@ -131,7 +131,7 @@ def test_only_pictures_inside_the_vault_are_served(client, root, tmp_path):
 
 
 def test_a_large_vault_is_scanned_again_after_a_commit(client, wiki, monkeypatch):
-    monkeypatch.setattr("wikiwright.reading.scanning._MANY_PAGES", 1)
+    monkeypatch.setattr("wikiwright.reading.index.scanning._MANY_PAGES", 1)
     assert "Oolong" not in client.get("/search?q=smoky").text
 
     wiki.replace("Oolong", "favourite", "smoky")

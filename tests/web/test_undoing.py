@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.pipeline.chats import chat
+from tests.tasks.chats import chat
 from tests.vault.builders import column
 
 

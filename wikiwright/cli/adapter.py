@@ -11,24 +11,24 @@ from typing import Any
 
 import click
 
+from wikiwright.amounts import counted, duration
 from wikiwright.cli.options import json_option, vault_option
 from wikiwright.cli.terminal import printable
 from wikiwright.errors import WikiwrightError
-from wikiwright.evaluation.tuning import folders
-from wikiwright.evaluation.tuning.choosing import check_fit, chosen, learnable, models_at_work
-from wikiwright.evaluation.tuning.comparing import FEWEST_QUESTIONS, compare
-from wikiwright.evaluation.tuning.folders import Dataset
-from wikiwright.evaluation.tuning.recipes import load_recipe, recipe_names
-from wikiwright.evaluation.tuning.rows import SOURCES, read_rows
-from wikiwright.evaluation.tuning.teaching import consult_teacher
 from wikiwright.inference.loading import choose_engine, load_engine
-from wikiwright.ledger import adapters
-from wikiwright.ledger.adapters import Score, StoredAdapter
 from wikiwright.ledger.database import Connection
+from wikiwright.ledger.knowledge import adapters
+from wikiwright.ledger.knowledge.adapters import Score, StoredAdapter
 from wikiwright.servers import open_ledger
 from wikiwright.settings import load_settings
 from wikiwright.tasks.serving import AdapterShelf, cached_folder
-from wikiwright.wording import counted, duration
+from wikiwright.training.tuning import folders
+from wikiwright.training.tuning.choosing import check_fit, chosen, learnable, models_at_work
+from wikiwright.training.tuning.comparing import FEWEST_QUESTIONS, compare
+from wikiwright.training.tuning.folders import Dataset
+from wikiwright.training.tuning.recipes import load_recipe, recipe_names
+from wikiwright.training.tuning.rows import SOURCES, read_rows
+from wikiwright.training.tuning.teaching import consult_teacher
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _prompt_option = click.option(
@@ -124,7 +124,7 @@ def train(
     recipe.lora.learning_rate = learning_rate or recipe.lora.learning_rate
     name, (_, base) = _valid_name(name or recipe.name), choose_engine("mlx", settings.model, None)
     try:
-        from wikiwright.evaluation.tuning.training import train_adapter
+        from wikiwright.training.tuning.mlx_lora import train_adapter
     except ImportError as error:
         raise WikiwrightError(
             f"Training needs mlx-lm, which is installed on Apple Silicon ({error})."

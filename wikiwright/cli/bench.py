@@ -18,6 +18,7 @@ import click
 from rich.console import Console
 from rich.table import Table
 
+from wikiwright.amounts import counted, duration
 from wikiwright.cli.importing import import_options, print_report
 from wikiwright.cli.options import json_option, model_options
 from wikiwright.cli.run import progress_display
@@ -29,7 +30,6 @@ from wikiwright.evaluation.bench.trial import run_trial
 from wikiwright.inference.loading import choose_engine
 from wikiwright.settings import load_settings
 from wikiwright.transcripts.reader import check_paths
-from wikiwright.wording import counted, duration
 from wikiwright.workers.intake import import_paths
 
 BUILT_IN_CHATS = Path(bench.__file__).parent / "chats.jsonl"

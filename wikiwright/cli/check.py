@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
+from wikiwright.amounts import counted
 from wikiwright.cli.options import json_option, resolve_vault, vault_option
 from wikiwright.cli.terminal import printable
 from wikiwright.vault.audit import audit
-from wikiwright.vault.record import FORMAT_PATH
-from wikiwright.vault.repository import is_wiki, require_vault
-from wikiwright.wording import counted
+from wikiwright.vault.git.repository import is_wiki, require_vault
+from wikiwright.vault.record.stored import FORMAT_PATH
 
 
 @click.command("check")

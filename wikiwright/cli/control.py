@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
+from wikiwright.amounts import counted
 from wikiwright.cli.options import vault_option
-from wikiwright.ledger import control
+from wikiwright.ledger.queue import control
 from wikiwright.servers import open_ledger
 from wikiwright.settings import load_settings
-from wikiwright.wording import counted
 
 
 @click.command("pause")

@@ -8,26 +8,21 @@ from typing import Any
 
 import click
 
+from wikiwright.amounts import counted
 from wikiwright.cli.options import json_option, resolve_vault, vault_option
 from wikiwright.cli.signals import interruptible
+from wikiwright.domain.claims import ENTRY
 from wikiwright.errors import WikiwrightError
-from wikiwright.ledger.curation import StoredConversation, find_conversations
 from wikiwright.ledger.database import Connection
-from wikiwright.ledger.page_index import drop_index
+from wikiwright.ledger.knowledge.curation import StoredConversation, find_conversations
+from wikiwright.reading.index.page_index import drop_index
 from wikiwright.servers import open_ledger
 from wikiwright.settings import load_settings
-from wikiwright.vault.edits import ENTRY
-from wikiwright.vault.record import Record
-from wikiwright.vault.repository import require_vault
+from wikiwright.vault.git.repository import require_vault
+from wikiwright.vault.record.stored import Record
 from wikiwright.vault.why import UnknownArticleError, find_record
-from wikiwright.wording import counted
-from wikiwright.workers.committer_curation import (
-    Merge,
-    Redo,
-    Reindex,
-    Unmerge,
-)
-from wikiwright.workers.committer_requests import carry_out, catch_up
+from wikiwright.workers.committer.asking import carry_out, catch_up
+from wikiwright.workers.committer.curation import Merge, Redo, Reindex, Unmerge
 
 
 @contextmanager

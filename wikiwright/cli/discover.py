@@ -9,6 +9,7 @@ from pathlib import Path
 
 import click
 
+from wikiwright.amounts import counted
 from wikiwright.cli.importing import enqueue_paths, print_report
 from wikiwright.cli.options import json_option, vault_option
 from wikiwright.cli.terminal import printable
@@ -19,7 +20,6 @@ from wikiwright.transcripts.discovery import APPS, usual_places
 from wikiwright.transcripts.estimate import Estimate
 from wikiwright.transcripts.forks import without_repeats
 from wikiwright.transcripts.reader import Reader, Selection
-from wikiwright.wording import counted
 
 _ALL = "all"
 _APP = click.Choice([*APPS, _ALL])

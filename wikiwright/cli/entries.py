@@ -8,19 +8,19 @@ from typing import Any, TypeVar, get_args
 
 import click
 
+from wikiwright.amounts import counted
 from wikiwright.cli.options import json_option, resolve_vault, vault_option
 from wikiwright.cli.signals import interruptible
 from wikiwright.cli.terminal import printable
-from wikiwright.domain.evidence import ClaimKind, EnteredKind
+from wikiwright.domain.claims import ClaimKind, EnteredKind
 from wikiwright.errors import WikiwrightError
 from wikiwright.reading.entries import Author, correcting, remembering
 from wikiwright.reading.wiki import open_wiki
 from wikiwright.settings import load_settings
 from wikiwright.vault.curate.entries import PINNED, NewEntry, all_entries
-from wikiwright.vault.repository import require_vault
-from wikiwright.wording import counted
-from wikiwright.workers.committer_entries import Enter, Withdraw
-from wikiwright.workers.committer_requests import StillQueuedError, submit
+from wikiwright.vault.git.repository import require_vault
+from wikiwright.workers.committer.asking import StillQueuedError, submit
+from wikiwright.workers.committer.entries import Enter, Withdraw
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 

@@ -7,6 +7,7 @@ from typing import get_args
 
 import click
 
+from wikiwright.amounts import counted, duration
 from wikiwright.cli.options import json_option, resolve_vault, vault_option
 from wikiwright.cli.reading import budget_option, show
 from wikiwright.errors import WikiwrightError
@@ -14,9 +15,9 @@ from wikiwright.evaluation.by_stage import score_stages
 from wikiwright.evaluation.by_step import score_step
 from wikiwright.evaluation.gold import load_gold
 from wikiwright.evaluation.pages import score_pages
-from wikiwright.inference.cases import Split, case_sets, load_cases
 from wikiwright.inference.embedding import Encoder, model_folder
 from wikiwright.inference.loading import load_engine
+from wikiwright.inference.prompting.cases import Split, case_sets, load_cases
 from wikiwright.reading.evaluation import (
     METHODS,
     Scored,
@@ -28,8 +29,7 @@ from wikiwright.servers import open_ledger
 from wikiwright.settings import Settings, load_settings
 from wikiwright.tasks.serving import usual_voices
 from wikiwright.transcripts.reader import Reader, Selection
-from wikiwright.vault.repository import require_vault
-from wikiwright.wording import counted, duration
+from wikiwright.vault.git.repository import require_vault
 
 
 @click.command("eval")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import click
 
+from wikiwright.amounts import counted
 from wikiwright.cli.options import json_option, private_option, resolve_vault, vault_option
 from wikiwright.cli.signals import interruptible
 from wikiwright.cli.terminal import printable
@@ -19,10 +20,9 @@ from wikiwright.okf.importing import Report
 from wikiwright.okf.to_concept import Version
 from wikiwright.settings import load_settings
 from wikiwright.vault.adoption import Plan, adopt, copy_folder, plan_adoption
-from wikiwright.vault.repository import prepare_vault, require_vault
-from wikiwright.wording import counted
-from wikiwright.workers.committer_curation import ImportBundle
-from wikiwright.workers.committer_requests import submit
+from wikiwright.vault.git.repository import prepare_vault, require_vault
+from wikiwright.workers.committer.asking import submit
+from wikiwright.workers.committer.curation import ImportBundle
 
 _MOST_LISTED = 10
 

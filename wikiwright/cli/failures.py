@@ -6,15 +6,15 @@ from pathlib import Path
 
 import click
 
+from wikiwright.amounts import counted
 from wikiwright.cli.options import json_option, vault_option
 from wikiwright.cli.terminal import printable
 from wikiwright.errors import WikiwrightError
-from wikiwright.ledger.dispatch import dispatcher_is_running
-from wikiwright.ledger.failures import Failure, list_failures, retry
+from wikiwright.ledger.queue.dispatch import dispatcher_is_running
+from wikiwright.ledger.queue.failures import Failure, list_failures, retry
 from wikiwright.servers import open_ledger
 from wikiwright.settings import load_settings
-from wikiwright.tasks.steps.released import with_successors
-from wikiwright.wording import counted
+from wikiwright.tasks.released_names import with_successors
 
 
 @click.command("failed")

@@ -6,24 +6,24 @@ from pathlib import Path
 
 import click
 
+from wikiwright.amounts import counted
 from wikiwright.cli.curate import report, session
 from wikiwright.cli.options import json_option, vault_option
 from wikiwright.cli.terminal import printable
 from wikiwright.errors import WikiwrightError
-from wikiwright.ledger import mirror
-from wikiwright.ledger.curation import find_conversations
 from wikiwright.ledger.database import Connection
-from wikiwright.ledger.entities import entity_named
-from wikiwright.ledger.forgetting import names_of, what_is_said_of
-from wikiwright.vault.forgotten import names_like_words
-from wikiwright.vault.purging import check_purgeable, purge_history
-from wikiwright.vault.record import read_record, read_records
-from wikiwright.vault.repository import Repository
+from wikiwright.ledger.knowledge.curation import find_conversations
+from wikiwright.ledger.knowledge.entities import entity_named
+from wikiwright.ledger.knowledge.forgetting import names_of, what_is_said_of
+from wikiwright.ledger.mirror import mirroring
+from wikiwright.vault.git.purging import check_purgeable, purge_history
+from wikiwright.vault.git.repository import Repository
+from wikiwright.vault.record.forgotten import names_like_words
+from wikiwright.vault.record.stored import read_record, read_records
 from wikiwright.vault.why import UnknownArticleError, find_record
 from wikiwright.vault.writer import held_still
-from wikiwright.wording import counted
-from wikiwright.workers.committer_curation import ForgetConversation, ForgetThing, Look
-from wikiwright.workers.committer_requests import carry_out
+from wikiwright.workers.committer.asking import carry_out
+from wikiwright.workers.committer.curation import ForgetConversation, ForgetThing, Look
 from wikiwright.workers.forgetting import Forgetting
 
 _HISTORY_WARNING = (
@@ -111,10 +111,10 @@ def _purge(root: Path, conn: Connection) -> None:
     repository = Repository(root)
     carry_out(root, conn, Look())
     with held_still(root):
-        is_followed = mirror.mirrored_commit(conn) == repository.head()
+        is_followed = mirroring.mirrored_commit(conn) == repository.head()
         purge_history(repository)
         if is_followed:
-            mirror.set_mirrored_commit(conn, str(repository.head()))
+            mirroring.set_mirrored_commit(conn, str(repository.head()))
 
 
 def _what_to_forget(

@@ -179,8 +179,8 @@ def enqueue_paths(
 ) -> "ImportReport":
     # Imported here so that `inspect` starts without the database's and git's libraries.
     from wikiwright.servers import open_ledger
-    from wikiwright.vault.history import note_run
-    from wikiwright.vault.repository import Repository, prepare_vault
+    from wikiwright.vault.git.history import note_run
+    from wikiwright.vault.git.repository import Repository, prepare_vault
     from wikiwright.workers.intake import import_paths
 
     check_paths(paths)

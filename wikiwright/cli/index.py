@@ -7,6 +7,7 @@ import click
 from rich.console import Console
 from rich.progress import Progress
 
+from wikiwright.amounts import counted
 from wikiwright.cli.options import json_option, resolve_vault, vault_option
 from wikiwright.errors import WikiwrightError
 from wikiwright.inference.embedding import model_folder
@@ -16,7 +17,6 @@ from wikiwright.reading.meaning import EmbeddingRanker
 from wikiwright.reading.ranking import load_ranker
 from wikiwright.reading.wiki import open_wiki
 from wikiwright.settings import load_settings
-from wikiwright.wording import counted
 
 
 @click.command("index")

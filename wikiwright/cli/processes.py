@@ -18,9 +18,9 @@ from wikiwright.servers.certificate import fingerprint
 from wikiwright.servers.invitation import Invitation
 from wikiwright.settings import Settings, load_settings
 from wikiwright.web.address import EVERYWHERE, certificate_of, url_of
-from wikiwright.workers.hub import flower_password_file, run_hub
-from wikiwright.workers.joining import run_worker, save_secret
-from wikiwright.workers.supervisor import Role
+from wikiwright.workers.hub.running import flower_password_file, run_hub
+from wikiwright.workers.model.joining import run_worker, save_secret
+from wikiwright.workers.processes.supervisor import Role
 
 _WEB = Role("web", "wikiwright.web.server:serve", disposable=True)
 
@@ -58,7 +58,7 @@ def hub_command(vault: Path | None, show_join: bool, rotate: bool, **overrides: 
     elif show_join:
         click.echo(f"wikiwright worker --join {read_invitation(load_settings().home).encode()}")
     else:
-        from wikiwright.vault.repository import prepare_vault
+        from wikiwright.vault.git.repository import prepare_vault
 
         prepare_vault(folder := resolve_vault(vault))
         settings = load_settings(vault=resolve_vault(folder), **overrides)

@@ -9,10 +9,10 @@ from pathlib import Path
 import click
 
 from wikiwright.cli.options import json_option, private_option, resolve_vault, vault_option
-from wikiwright.ledger.page_index import Fact, Source
 from wikiwright.reading import lookup, replies
 from wikiwright.reading.context import DEFAULT_BUDGET, SMALLEST_BUDGET, build_context
 from wikiwright.reading.excerpt import read_named
+from wikiwright.reading.index.page_index import Fact, Source
 from wikiwright.reading.scope import Scope
 from wikiwright.reading.wiki import Wiki, open_wiki
 

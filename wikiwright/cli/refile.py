@@ -9,24 +9,25 @@ from typing import Any
 
 import click
 
+from wikiwright.amounts import counted, listed
 from wikiwright.cli.curate import report, session
 from wikiwright.cli.options import json_option, model_options, resolve_vault, vault_option
 from wikiwright.cli.run import progress_display
 from wikiwright.cli.signals import interruptible
 from wikiwright.cli.terminal import print_diff, printable
 from wikiwright.errors import WikiwrightError
-from wikiwright.ledger.curation import find_conversations
 from wikiwright.ledger.database import Connection
-from wikiwright.ledger.progress import ledger_time
-from wikiwright.ledger.upkeep import has_open_jobs
+from wikiwright.ledger.knowledge.curation import find_conversations
+from wikiwright.ledger.queue.upkeep import has_open_jobs
+from wikiwright.ledger.reports.progress import ledger_time
 from wikiwright.servers import open_servers
 from wikiwright.settings import load_settings
 from wikiwright.stages.grounding import Reason
-from wikiwright.vault.repository import require_vault
+from wikiwright.vault.git.repository import require_vault
 from wikiwright.vault.why import find_record, why
-from wikiwright.wording import counted, listed
-from wikiwright.workers.committer_curation import Redo
-from wikiwright.workers.committer_refiling import (
+from wikiwright.workers.committer.asking import carry_out, catch_up
+from wikiwright.workers.committer.curation import Redo
+from wikiwright.workers.committer.refiling import (
     Fold,
     Hide,
     Mark,
@@ -34,8 +35,7 @@ from wikiwright.workers.committer_refiling import (
     PlanSurvey,
     Reshape,
 )
-from wikiwright.workers.committer_requests import carry_out, catch_up
-from wikiwright.workers.draining import drain
+from wikiwright.workers.hub.draining import drain
 
 _MINE, _PRIVATE, _PUBLIC = "mine", "private", "public"
 

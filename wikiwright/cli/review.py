@@ -6,13 +6,13 @@ from pathlib import Path
 
 import click
 
+from wikiwright.amounts import counted
 from wikiwright.cli.options import json_option, resolve_vault, vault_option
 from wikiwright.cli.reading import show
-from wikiwright.ledger.statements import Draft, list_drafts
+from wikiwright.ledger.knowledge.statements import Draft, list_drafts
 from wikiwright.servers import open_ledger
 from wikiwright.settings import load_settings
-from wikiwright.vault.repository import require_vault
-from wikiwright.wording import counted
+from wikiwright.vault.git.repository import require_vault
 from wikiwright.workers.review import promote, reject
 
 

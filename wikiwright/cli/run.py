@@ -14,6 +14,7 @@ import click
 from rich.console import Console
 from rich.text import Text
 
+from wikiwright.amounts import counted, duration, listed
 from wikiwright.cli.importing import import_options, print_report
 from wikiwright.cli.index import embed_new_sentences
 from wikiwright.cli.options import json_option, model_options, resolve_vault, vault_option
@@ -21,17 +22,16 @@ from wikiwright.cli.signals import interruptible
 from wikiwright.cli.terminal import model_cost, printable
 from wikiwright.errors import WikiwrightError
 from wikiwright.inference.download import download_under_way
-from wikiwright.ledger.notices import recent_notices
-from wikiwright.ledger.progress import Progress, Summary, ledger_time, read_summary
+from wikiwright.ledger.queue.notices import recent_notices
+from wikiwright.ledger.reports.progress import Progress, Summary, ledger_time, read_summary
 from wikiwright.servers import open_servers
 from wikiwright.settings import load_settings
 from wikiwright.transcripts.reader import check_paths
-from wikiwright.vault.history import note_run, pages_changed_since
-from wikiwright.vault.repository import Repository, prepare_vault
-from wikiwright.wording import counted, duration, listed
-from wikiwright.workers.draining import drain
+from wikiwright.vault.git.history import note_run, pages_changed_since
+from wikiwright.vault.git.repository import Repository, prepare_vault
+from wikiwright.workers.hub.draining import drain
+from wikiwright.workers.hub.passes import Pass
 from wikiwright.workers.intake import import_paths
-from wikiwright.workers.wikifying import Pass
 
 _SECONDS_BETWEEN_LINES = 15
 

@@ -11,11 +11,11 @@ from wikiwright.cli.options import json_option, resolve_vault, vault_option
 from wikiwright.cli.signals import interruptible
 from wikiwright.errors import WikiwrightError
 from wikiwright.settings import load_settings
-from wikiwright.vault.repository import Repository, require_vault
-from wikiwright.vault.rifts import finish_merge
+from wikiwright.vault.git.repository import Repository, require_vault
+from wikiwright.vault.git.unjoined_merges import finish_merge
 from wikiwright.workers.backup import back_up, restore
-from wikiwright.workers.committer_curation import Look
-from wikiwright.workers.committer_requests import submit
+from wikiwright.workers.committer.asking import submit
+from wikiwright.workers.committer.curation import Look
 
 
 @click.command("backup")

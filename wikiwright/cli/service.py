@@ -9,8 +9,8 @@ import click
 from wikiwright.cli.options import resolve_vault
 from wikiwright.cli.processes import hub_command, worker_command
 from wikiwright.settings import load_settings
-from wikiwright.workers import services
-from wikiwright.workers.joining import save_secret
+from wikiwright.workers.model.joining import save_secret
+from wikiwright.workers.processes import services
 
 _role_argument = click.argument("role", type=click.Choice(["hub", "worker"]))
 

@@ -13,14 +13,14 @@ from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
+from wikiwright.amounts import counted
 from wikiwright.cli.options import json_option, vault_option
 from wikiwright.cli.signals import interruptible
 from wikiwright.cli.terminal import model_cost, printable
 from wikiwright.ledger.database import Pool
-from wikiwright.ledger.status import Status, read_status
+from wikiwright.ledger.reports.status import Status, read_status
 from wikiwright.servers import open_ledger
 from wikiwright.settings import load_settings
-from wikiwright.wording import counted
 from wikiwright.workers.standing import standing_of
 
 _REFRESH_SECONDS = 2

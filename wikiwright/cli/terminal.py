@@ -2,8 +2,8 @@
 
 import click
 
+from wikiwright.amounts import counted, duration
 from wikiwright.inference.engine import Usage
-from wikiwright.wording import counted, duration
 
 
 def model_cost(usage: Usage) -> str:

@@ -8,12 +8,12 @@ import click
 
 from wikiwright.cli.options import json_option, resolve_vault, vault_option
 from wikiwright.cli.terminal import printable
+from wikiwright.domain.claims import Claim
 from wikiwright.errors import WikiwrightError
 from wikiwright.reading.wiki import open_wiki
-from wikiwright.vault.edits import Claim
-from wikiwright.vault.repository import require_vault
-from wikiwright.vault.sources import speaker_of
+from wikiwright.vault.git.repository import require_vault
 from wikiwright.vault.why import Explanation, UnknownArticleError, explain_page, find_record
+from wikiwright.vault.write.source_pages import speaker_of
 
 
 @click.command("why")

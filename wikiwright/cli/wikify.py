@@ -8,25 +8,25 @@ from typing import Any
 
 import click
 
+from wikiwright.amounts import counted
 from wikiwright.cli.options import json_option, model_options, resolve_vault, vault_option
 from wikiwright.cli.run import progress_display
 from wikiwright.cli.signals import interruptible
 from wikiwright.cli.terminal import model_cost, print_diff, printable
 from wikiwright.errors import WikiwrightError
-from wikiwright.ledger.progress import ledger_time, read_summary
-from wikiwright.ledger.upkeep import type_outcomes
+from wikiwright.ledger.queue.upkeep import type_outcomes
+from wikiwright.ledger.reports.progress import ledger_time, read_summary
 from wikiwright.servers import open_ledger, open_servers
 from wikiwright.settings import load_settings
-from wikiwright.vault import talk
-from wikiwright.vault.edits import Signal
-from wikiwright.vault.record import Record, read_records
-from wikiwright.vault.repository import require_vault
+from wikiwright.vault.git.repository import require_vault
+from wikiwright.vault.record.edits import Signal
+from wikiwright.vault.record.stored import Record, read_records
 from wikiwright.vault.why import find_record
-from wikiwright.wording import counted
-from wikiwright.workers.committer_requests import carry_out, catch_up, submit
-from wikiwright.workers.committer_upkeep import Settle, SplitSection
-from wikiwright.workers.draining import drain
-from wikiwright.workers.wikifying import Report, is_answered, plan_for, run_pass
+from wikiwright.vault.write import talk_pages
+from wikiwright.workers.committer.asking import carry_out, catch_up, submit
+from wikiwright.workers.committer.upkeep import Settle, SplitSection
+from wikiwright.workers.hub.draining import drain
+from wikiwright.workers.hub.passes import Report, is_answered, plan_for, run_pass
 
 _TYPE_OUTCOMES = ("unsure", "invalid", "deferred")
 
@@ -133,9 +133,9 @@ def talk_command(context: click.Context, vault: Path | None, as_json: bool) -> N
             "id": signal.id,
             "kind": signal.kind,
             "article": record.stem,
-            "summary": talk.summary(record, signal),
-            "evidence": [text for text, _ in talk.evidence(record, signal)],
-            "commands": talk.commands(record, signal),
+            "summary": talk_pages.summary(record, signal),
+            "evidence": [text for text, _ in talk_pages.evidence(record, signal)],
+            "commands": talk_pages.commands(record, signal),
         }
         for record, signal in _signals(_vault(vault))
     ]

@@ -1,7 +1,7 @@
 """Dates in statements. The model marks a relative time, as in "[-1 day]"; code works it out."""
 
 import re
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _MARKER = re.compile(
@@ -28,6 +28,13 @@ def as_of(text: str, said: datetime | None) -> str:
 
 def undated(text: str) -> str:
     return _AS_OF.sub("", text)
+
+
+def moment(date: datetime | None) -> float:
+    """Undated counts as earliest, so that it never displaces anything dated."""
+    if date is None:
+        return float("-inf")
+    return (date if date.tzinfo else date.replace(tzinfo=UTC)).timestamp()
 
 
 def _date(marker: re.Match[str], today: date) -> str:

@@ -1,12 +1,10 @@
-"""What sort of thing a claim says, and the words that it rests on."""
+"""The words that a claim rests on."""
 
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
 Role = Literal["user", "assistant", "other"]
-ClaimKind = Literal["fact", "preference", "rule", "plan", "decision", "outcome", "learned"]
-EnteredKind = Literal["fact", "preference", "rule", "plan", "decision", "outcome"]
 
 
 class Evidence(BaseModel):

@@ -1,12 +1,10 @@
-"""The kinds of page, and what ties a claim's subject to the user."""
+"""The kinds of page."""
 
 from typing import Final, Literal
 
 from wikiwright.names import fold
 
 PageKind = Literal["about me", "project", "person", "thing", "area", "topic"]
-# A subject that is only owned or named must grow before it gets a page. The others need not.
-Tie = Literal["", "owned", "named"]
 
 ABOUT_ME = "About me"
 # The area of a statement that fits no other.

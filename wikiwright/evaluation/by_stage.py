@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence, Set
 from itertools import combinations
 
 from wikiwright.evaluation.gold import Labelled
-from wikiwright.ledger import evaluation
 from wikiwright.ledger.database import Connection
+from wikiwright.ledger.reports import evaluation
 from wikiwright.names import fold
 from wikiwright.stages.route import NameIndex
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from wikiwright.evaluation.metrics import Fields, is_choice, kept, metric_of
-from wikiwright.inference.calibration import calibrate, pick, shipped_threshold
 from wikiwright.inference.engine import Classify, Engine, Usage
+from wikiwright.inference.prompting.calibration import calibrate, pick, shipped_threshold
 from wikiwright.tasks.serving import Voice
 
 

@@ -9,12 +9,12 @@ from statistics import fmean
 from typing import TypeAlias
 
 from wikiwright.errors import BadAnswerError
-from wikiwright.inference.prompts import load_prompt, prompt_names
+from wikiwright.inference.prompting.prompts import load_prompt, prompt_names
 from wikiwright.names import fold
 from wikiwright.stages.model import Model
+from wikiwright.stages.spelling import find_name, words
 from wikiwright.stages.state import NOTHING, read_stated
 from wikiwright.stages.subjects import read_subjects, without_relation
-from wikiwright.stages.words import find_name, words
 
 _NONE = "none"
 

@@ -6,17 +6,17 @@ from importlib import import_module
 
 from wikiwright.errors import ModelLoadError
 from wikiwright.inference.batching import BatchingEngine
+from wikiwright.inference.decoding.options import probe
 from wikiwright.inference.engine import Engine
-from wikiwright.inference.mlx_sizing import memory_plan
-from wikiwright.inference.options import probe
+from wikiwright.inference.mlx.sizing import memory_plan
 
 DEFAULT_MODELS = {
     "mlx": memory_plan().model,
     "transformers": "HuggingFaceTB/SmolLM2-1.7B-Instruct",
 }
 _IN_PROCESS = {
-    "mlx": "wikiwright.inference.mlx_engine:MlxEngine",
-    "transformers": "wikiwright.inference.transformers_engine:TransformersEngine",
+    "mlx": "wikiwright.inference.mlx.engine:MlxEngine",
+    "transformers": "wikiwright.inference.torch.engine:TransformersEngine",
 }
 
 
@@ -46,7 +46,7 @@ def load_engine(
 
 def _load(kind: str, model: str, url: str | None, key: str | None) -> Engine:
     if kind == "http":
-        from wikiwright.inference.http_engine import HttpEngine
+        from wikiwright.inference.http.engine import HttpEngine
 
         return HttpEngine(model, url or "", key)
     module, _, attribute = _IN_PROCESS.get(kind, kind).partition(":")

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
 from wikiwright.ledger.database import Connection
-from wikiwright.ledger.following import forgotten_hashes
-from wikiwright.ledger.jobs import add_jobs
-from wikiwright.ledger.jobspec import NewJob
+from wikiwright.ledger.mirror.following import forgotten_hashes
+from wikiwright.ledger.queue.jobs import add_jobs
+from wikiwright.ledger.queue.jobspec import NewJob
 from wikiwright.names import stable_id
 from wikiwright.transcripts.conversation import Conversation, Message
 from wikiwright.transcripts.merging import additions
-from wikiwright.vault.forgotten import Forgotten
-from wikiwright.vault.index import Index
+from wikiwright.vault.record.forgotten import Forgotten
+from wikiwright.vault.record.index import Index
 
 Outcome: TypeAlias = Literal["imported", "grown", "unchanged", "forgotten"]
 

@@ -12,11 +12,11 @@ from wikiwright.okf.keys import entries, read_keys
 from wikiwright.okf.sidecar import SUFFIX, Sidecar, read_sidecar, sidecar_path
 from wikiwright.vault.errors import BrokenPageError, RefusedError
 from wikiwright.vault.folders import visible_files
-from wikiwright.vault.markup import clean
-from wikiwright.vault.page import decode, mask_body, parse_page, uniform
-from wikiwright.vault.path_links import LINK_DEFINITION, PATH_LINK, Address, leads_outside
-from wikiwright.vault.properties import FRONT_MATTER, Properties
-from wikiwright.vault.record import digest
+from wikiwright.vault.markdown.markup import clean
+from wikiwright.vault.markdown.page import decode, mask_body, parse_page, uniform
+from wikiwright.vault.markdown.path_links import LINK_DEFINITION, PATH_LINK, Address, leads_outside
+from wikiwright.vault.markdown.properties import FRONT_MATTER, Properties
+from wikiwright.vault.record.stored import digest
 
 logger = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from wikiwright.errors import WikiwrightError
 from wikiwright.vault.folders import visible_files
-from wikiwright.vault.record import Stored, digest, read_stored
+from wikiwright.vault.record.stored import Stored, digest, read_stored
 
 _MANIFEST = ".wikiwright-export.json"
 

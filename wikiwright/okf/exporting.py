@@ -17,18 +17,18 @@ from wikiwright.okf.links import IMPORTED_FOLDER, to_path_links
 from wikiwright.okf.redacting import redact
 from wikiwright.okf.sidecar import SUFFIX, sidecar_path
 from wikiwright.okf.to_concept import Setting, Version, to_concept
-from wikiwright.vault import owner
-from wikiwright.vault.change import Change
 from wikiwright.vault.errors import BrokenPageError, VaultBusyError
 from wikiwright.vault.folders import visible_files
-from wikiwright.vault.index import Index
-from wikiwright.vault.page import decode, mask_body, parse_page, uniform, unmask
-from wikiwright.vault.path_links import Address
-from wikiwright.vault.privacy import Privacy
-from wikiwright.vault.properties import split_front_matter
-from wikiwright.vault.record import Record, page_path, read_decisions, read_records
-from wikiwright.vault.repository import Repository
-from wikiwright.vault.stems import stem_key
+from wikiwright.vault.git.repository import Repository
+from wikiwright.vault.markdown.file_names import stem_key
+from wikiwright.vault.markdown.page import decode, mask_body, parse_page, uniform, unmask
+from wikiwright.vault.markdown.path_links import Address
+from wikiwright.vault.markdown.properties import split_front_matter
+from wikiwright.vault.owner import watching
+from wikiwright.vault.record.index import Index
+from wikiwright.vault.record.privacy import Privacy
+from wikiwright.vault.record.stored import Record, page_path, read_decisions, read_records
+from wikiwright.vault.write.change import Change
 
 _ATTEMPTS = 3
 
@@ -74,8 +74,8 @@ class _Export:
         # The owner's latest edits are taken in here, in memory alone.
         records = {record.entity: record for record in read_records(self.vault)}
         self._change = change = Change(self.vault, Index(records.values()))
-        found = owner.Watch(self.vault).differences(change.index, quiet_seconds=0)
-        left_alone = owner.take_in(change, found, lambda name: None)
+        found = watching.Watch(self.vault).differences(change.index, quiet_seconds=0)
+        left_alone = watching.take_in(change, found, lambda name: None)
         change.settle()
         self.result.errors = {page_path(place): why for place, why in left_alone.items()}
         present = [r for r in (records | change.changed()).values() if r and r.has_page]

@@ -3,14 +3,14 @@
 import posixpath
 from collections.abc import Mapping
 
+from wikiwright.domain.claims import Claim
 from wikiwright.okf.bundle import Bundle
 from wikiwright.okf.links import IMPORTED_FOLDER, Relinker
-from wikiwright.vault.change import Change
-from wikiwright.vault.edits import Claim
-from wikiwright.vault.forgotten import Forgotten, conversation_hash
-from wikiwright.vault.page import unmask
-from wikiwright.vault.record import Decisions
-from wikiwright.vault.sources import quoted_claims, source_page
+from wikiwright.vault.markdown.page import unmask
+from wikiwright.vault.record.forgotten import Forgotten, conversation_hash
+from wikiwright.vault.record.stored import Decisions
+from wikiwright.vault.write.change import Change
+from wikiwright.vault.write.source_pages import quoted_claims, source_page
 
 
 def add_source_pages(

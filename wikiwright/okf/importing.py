@@ -10,15 +10,22 @@ from wikiwright.okf.bundle import Concept, read_bundle
 from wikiwright.okf.joining import join
 from wikiwright.okf.links import IMPORTED_FOLDER, Relinker
 from wikiwright.okf.to_page import to_page
-from wikiwright.vault import removal
-from wikiwright.vault.change import Change
-from wikiwright.vault.forgotten import Forgotten, name_hash
-from wikiwright.vault.operations import add_alias
-from wikiwright.vault.owner import EntityNamed
-from wikiwright.vault.page import decode
-from wikiwright.vault.record import Decisions, Imported, Record, digest, page_path, read_records
-from wikiwright.vault.removal import set_aside
-from wikiwright.vault.stems import free_title, safe_title, stem_key, stem_of
+from wikiwright.vault.curate import removal
+from wikiwright.vault.curate.removal import set_aside
+from wikiwright.vault.markdown.file_names import free_title, safe_title, stem_key, stem_of
+from wikiwright.vault.markdown.page import decode
+from wikiwright.vault.owner.watching import EntityNamed
+from wikiwright.vault.record.forgotten import Forgotten, name_hash
+from wikiwright.vault.record.stored import (
+    Decisions,
+    Imported,
+    Record,
+    digest,
+    page_path,
+    read_records,
+)
+from wikiwright.vault.write.change import Change
+from wikiwright.vault.write.operations import add_alias
 
 _FORGOTTEN = "it is about something that you had forgotten"
 

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from wikiwright.okf.bundle import INDEX
-from wikiwright.vault.markup import clean, escape, escape_heading
-from wikiwright.vault.path_links import Address
+from wikiwright.vault.markdown.markup import clean, escape, escape_heading
+from wikiwright.vault.markdown.path_links import Address
 
 _FOLDERS, _FILES = "Folders", "Files"
 

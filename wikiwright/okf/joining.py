@@ -5,15 +5,15 @@ from collections.abc import Set
 from dataclasses import dataclass
 
 from wikiwright.okf.records import deleted_claims
-from wikiwright.vault.absorb import absorb
-from wikiwright.vault.change import Change
-from wikiwright.vault.markup import plain
-from wikiwright.vault.merging import copy_claims
-from wikiwright.vault.operations import add_alias, title_for
-from wikiwright.vault.page import unmask
-from wikiwright.vault.record import OWNER, Owner, Record
-from wikiwright.vault.removal import drop_claims, set_aside
-from wikiwright.vault.stems import stem_of
+from wikiwright.vault.curate.merging import copy_claims
+from wikiwright.vault.curate.removal import drop_claims, set_aside
+from wikiwright.vault.markdown.file_names import stem_of
+from wikiwright.vault.markdown.markup import plain
+from wikiwright.vault.markdown.page import unmask
+from wikiwright.vault.record.stored import OWNER, Owner, Record
+from wikiwright.vault.write.change import Change
+from wikiwright.vault.write.operations import add_alias, title_for
+from wikiwright.vault.write.reading_back import absorb
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from wikiwright.vault.errors import BrokenPageError
-from wikiwright.vault.properties import LOADER, Properties, parse_properties
+from wikiwright.vault.markdown.properties import LOADER, Properties, parse_properties
 
 _DEEPEST = 40
 _MOST_VALUES = 200_000

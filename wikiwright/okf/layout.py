@@ -8,10 +8,10 @@ import re
 
 from wikiwright.names import fold
 from wikiwright.okf.keys import read_keys
-from wikiwright.vault.markup import escape_heading, plain
-from wikiwright.vault.page import MASKED, NESTED_KEYS, REFERENCES, mask_body, unmask
-from wikiwright.vault.properties import Properties
-from wikiwright.vault.record import Imported
+from wikiwright.vault.markdown.markup import escape_heading, plain
+from wikiwright.vault.markdown.page import MASKED, NESTED_KEYS, REFERENCES, mask_body, unmask
+from wikiwright.vault.markdown.properties import Properties
+from wikiwright.vault.record.stored import Imported
 
 _TITLE = re.compile(r"\A\s*# +(.*)\n*")
 _TOP_HEADING = re.compile(r"^# ", re.MULTILINE)

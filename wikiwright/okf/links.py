@@ -5,9 +5,15 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from wikiwright.vault.markup import WIKILINK
-from wikiwright.vault.page import unmask
-from wikiwright.vault.path_links import LINK_DEFINITION, PATH_LINK, Address, readdressed, relative
+from wikiwright.vault.markdown.markup import WIKILINK
+from wikiwright.vault.markdown.page import unmask
+from wikiwright.vault.markdown.path_links import (
+    LINK_DEFINITION,
+    PATH_LINK,
+    Address,
+    readdressed,
+    relative,
+)
 
 IMPORTED_FOLDER = "imported"
 

@@ -1,9 +1,9 @@
 """What of a record crosses between a vault and a bundle."""
 
-from wikiwright.vault.edits import LEAD
-from wikiwright.vault.record import Record
-from wikiwright.vault.removal import set_aside
-from wikiwright.vault.sentences import sentences_of
+from wikiwright.vault.curate.removal import set_aside
+from wikiwright.vault.record.edits import LEAD
+from wikiwright.vault.record.sentences import sentences_of
+from wikiwright.vault.record.stored import Record
 
 
 def shareable(record: Record) -> Record:

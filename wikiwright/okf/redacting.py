@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
-from wikiwright.vault.change import Change, Draft
-from wikiwright.vault.edits import Claim
-from wikiwright.vault.journal import read_if_there
-from wikiwright.vault.markup import DEFINITION
-from wikiwright.vault.privacy import Privacy, is_marked_private, marked_conversations
-from wikiwright.vault.record import Record, page_path
-from wikiwright.vault.removal import drop_sections, is_empty, set_aside
+from wikiwright.domain.claims import Claim
+from wikiwright.vault.curate.removal import drop_sections, is_empty, set_aside
+from wikiwright.vault.markdown.markup import DEFINITION
+from wikiwright.vault.record.privacy import Privacy, is_marked_private, marked_conversations
+from wikiwright.vault.record.stored import Record, page_path
+from wikiwright.vault.write.change import Change, Draft
+from wikiwright.vault.write.journal import read_if_there
 
 
 def redact(change: Change, records: Iterable[Record]) -> tuple[Privacy, set[str]]:

@@ -2,13 +2,13 @@
 
 from pydantic import BaseModel, Field, ValidationError
 
-from wikiwright.vault.edits import AddClaim, Edit
 from wikiwright.vault.errors import BrokenPageError
 from wikiwright.vault.folders import is_plain_name
-from wikiwright.vault.gate import check_edit
-from wikiwright.vault.markup import clean
-from wikiwright.vault.owner import BREAKS_LINKS
-from wikiwright.vault.record import Record, Review, Stored
+from wikiwright.vault.markdown.markup import clean
+from wikiwright.vault.owner.watching import BREAKS_LINKS
+from wikiwright.vault.record.edits import AddClaim, Edit
+from wikiwright.vault.record.stored import Record, Review, Stored
+from wikiwright.vault.write.gate import check_edit
 
 SUFFIX = ".wikiwright.json"
 

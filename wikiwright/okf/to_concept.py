@@ -13,12 +13,12 @@ from wikiwright.okf.links import to_path_links
 from wikiwright.okf.records import shareable
 from wikiwright.okf.sidecar import Sidecar, Swap
 from wikiwright.reading.article import Article, parse_article
-from wikiwright.vault.markup import MARKER, escape
-from wikiwright.vault.page import STUB, mask_body, parse_page, uniform, unmask
-from wikiwright.vault.path_links import PATH_LINK, Address
-from wikiwright.vault.properties import split_front_matter
-from wikiwright.vault.record import Record, Review
-from wikiwright.vault.sources import source_path
+from wikiwright.vault.markdown.markup import MARKER, escape
+from wikiwright.vault.markdown.page import STUB, mask_body, parse_page, uniform, unmask
+from wikiwright.vault.markdown.path_links import PATH_LINK, Address
+from wikiwright.vault.markdown.properties import split_front_matter
+from wikiwright.vault.record.stored import Record, Review
+from wikiwright.vault.write.source_pages import source_path
 
 Version = Literal["0.1", "0.2"]
 

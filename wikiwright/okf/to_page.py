@@ -5,10 +5,10 @@ from wikiwright.okf.bundle import Concept
 from wikiwright.okf.keys import is_flat, map_text, put, read_keys
 from wikiwright.okf.links import Relinker
 from wikiwright.okf.sidecar import Sidecar
-from wikiwright.vault.markup import MARKER
-from wikiwright.vault.page import parse_page, unmask
-from wikiwright.vault.properties import Properties
-from wikiwright.vault.record import Record
+from wikiwright.vault.markdown.markup import MARKER
+from wikiwright.vault.markdown.page import parse_page, unmask
+from wikiwright.vault.markdown.properties import Properties
+from wikiwright.vault.record.stored import Record
 
 
 def to_page(concept: Concept, record: Record, relinker: Relinker) -> str:

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any
 
-from wikiwright.vault.edits import Claim
-from wikiwright.vault.record import Review
+from wikiwright.domain.claims import Claim
+from wikiwright.vault.record.stored import Review
 
 PRODUCER = f"wikiwright/{version('wikiwright')}"
 GROUNDING = "process:wikiwright-grounding"

@@ -7,10 +7,10 @@ import snowballstemmer
 
 from wikiwright.errors import BadAnswerError
 from wikiwright.inference.engine import Engine, Generate
-from wikiwright.inference.prompts import load_prompt
-from wikiwright.ledger.page_index import Fact, Source
+from wikiwright.inference.prompting.prompts import load_prompt
 from wikiwright.reading.context import Pack
-from wikiwright.reading.words import keywords
+from wikiwright.reading.index.page_index import Fact, Source
+from wikiwright.reading.search_terms import keywords
 
 UNSUPPORTED = "[not in the wiki]"
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b[DMS][rst]\.)\s+(?=[A-Z])|\n+")

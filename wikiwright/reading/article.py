@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from itertools import count
 
 from wikiwright.errors import WikiwrightError
-from wikiwright.ledger.page_index import Fact, Link, Source
 from wikiwright.names import fold
+from wikiwright.reading.index.page_index import Fact, Link, Source
 from wikiwright.vault.errors import BrokenPageError
-from wikiwright.vault.info_block import INFO_FENCE, is_all_fields, parse_info
-from wikiwright.vault.markup import MARKER, WIKILINK, clean, plain
-from wikiwright.vault.page import (
+from wikiwright.vault.markdown.info_block import INFO_FENCE, is_all_fields, parse_info
+from wikiwright.vault.markdown.markup import MARKER, WIKILINK, clean, plain
+from wikiwright.vault.markdown.page import (
     HISTORY,
     MASKED,
     MEMBERS,
@@ -24,8 +24,8 @@ from wikiwright.vault.page import (
     parse_page,
     unmask,
 )
-from wikiwright.vault.path_links import PATH_LINK, Address
-from wikiwright.vault.privacy import is_marked_private
+from wikiwright.vault.markdown.path_links import PATH_LINK, Address
+from wikiwright.vault.record.privacy import is_marked_private
 
 CITED = re.compile(r"`?conv:([\w-]+)`? *(?:\((\d{4}-\d\d-\d\d)?[^)]*\))?[\s—]*(.*)")
 # A footnote goes on for as long as its lines are indented. After a gap they are masked as code.

@@ -9,7 +9,7 @@ from functools import cache
 import snowballstemmer
 
 from wikiwright.inference.embedding import Encoder
-from wikiwright.reading.words import content_words, keywords
+from wikiwright.reading.search_terms import content_words, keywords
 
 _PASSAGE_CHARACTERS = 600
 _K1, _B = 1.2, 0.75

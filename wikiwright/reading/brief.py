@@ -8,14 +8,14 @@ from pathlib import Path
 
 from wikiwright.domain.pages import ABOUT_ME, ME
 from wikiwright.errors import WikiwrightError
-from wikiwright.ledger.page_index import Fact
 from wikiwright.names import fold
 from wikiwright.reading.context import NOTHING_ON_FILE, SMALLEST_BUDGET
-from wikiwright.reading.indexing import describe_infobox
+from wikiwright.reading.index.indexing import describe_infobox
+from wikiwright.reading.index.page_index import Fact
 from wikiwright.reading.wiki import Wiki
 from wikiwright.transcripts.projects import project_name
-from wikiwright.vault.markup import plain
-from wikiwright.vault.record import record_named
+from wikiwright.vault.markdown.markup import plain
+from wikiwright.vault.record.stored import record_named
 
 DEFAULT_BUDGET = 3000
 

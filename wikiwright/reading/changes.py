@@ -5,14 +5,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
 
+from wikiwright.domain.claims import Claim
 from wikiwright.errors import WikiwrightError
 from wikiwright.reading.wiki import Wiki
-from wikiwright.vault.edits import Claim
-from wikiwright.vault.forgotten import Forgotten
-from wikiwright.vault.history import commit_before, last_run, records_changed_since
-from wikiwright.vault.index import Index
-from wikiwright.vault.record import Record, read_decisions
-from wikiwright.vault.sentences import Sentence, attributed, sentences_of
+from wikiwright.vault.git.history import commit_before, last_run, records_changed_since
+from wikiwright.vault.record.forgotten import Forgotten
+from wikiwright.vault.record.index import Index
+from wikiwright.vault.record.sentences import Sentence, attributed, sentences_of
+from wikiwright.vault.record.stored import Record, read_decisions
 
 
 @dataclass

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from textwrap import shorten
 
 from wikiwright.errors import WikiwrightError
-from wikiwright.ledger.page_index import Fact, Source
+from wikiwright.reading.index.page_index import Fact, Source
 from wikiwright.reading.ranking import Meanings, rank_by_meaning
 from wikiwright.reading.relevance import SEARCH_HITS, rank_facts, unknown_words
+from wikiwright.reading.search_terms import keywords
 from wikiwright.reading.wiki import Wiki
-from wikiwright.reading.words import keywords
 
 DEFAULT_BUDGET = 5000
 SMALLEST_BUDGET = 200

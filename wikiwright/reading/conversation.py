@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from wikiwright.errors import WikiwrightError
-from wikiwright.ledger.search import Passage, read_transcript
+from wikiwright.ledger.reports.search import Passage, read_transcript
 from wikiwright.reading.ledger_link import LedgerLink
 from wikiwright.reading.wiki import Wiki
-from wikiwright.vault.markup import plain
+from wikiwright.vault.markdown.markup import plain
 
 _REFERENCE = re.compile(r"conv:([A-Za-z0-9_-]{1,128})(?:#(\d{1,9})(?:\.(\d{1,9}))?)?")
 _CITED = re.compile(r"^\*\*.*\*\*, message (\d+)", re.MULTILINE)

@@ -4,17 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from wikiwright.domain.evidence import ClaimKind
+from wikiwright.domain.claims import ENTRY, ClaimKind
 from wikiwright.errors import WikiwrightError
 from wikiwright.names import fold
 from wikiwright.reading.evidence import evidence
 from wikiwright.reading.replies import one_line
+from wikiwright.reading.search_terms import name_candidates
 from wikiwright.reading.wiki import Wiki
-from wikiwright.reading.words import name_candidates
 from wikiwright.transcripts.secrets import mask_secrets
 from wikiwright.vault.curate.entries import NewEntry
-from wikiwright.vault.edits import ENTRY
-from wikiwright.vault.markup import clean, inert
+from wikiwright.vault.markdown.markup import clean, inert
 
 _LONGEST_TEXT = 600
 _LONGEST_NAME = 60

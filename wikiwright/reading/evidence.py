@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
+from wikiwright.domain.claims import Claim
 from wikiwright.reading.replies import one_line
 from wikiwright.reading.wiki import Wiki
-from wikiwright.vault.edits import Claim
-from wikiwright.vault.sources import speaker_of
 from wikiwright.vault.why import Explanation, explain_page
+from wikiwright.vault.write.source_pages import speaker_of
 
 _CLAIMS_PER_SENTENCE = 3
 _LEFT_OUT = "(left out)"

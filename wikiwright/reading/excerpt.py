@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from wikiwright.ledger.page_index import Source
 from wikiwright.reading.article import Article
+from wikiwright.reading.index.page_index import Source
 from wikiwright.reading.wiki import Wiki
-from wikiwright.vault.markup import MARKER, clean, plain
-from wikiwright.vault.page import Section, unmask
+from wikiwright.vault.markdown.markup import MARKER, clean, plain
+from wikiwright.vault.markdown.page import Section, unmask
 
 
 @dataclass(frozen=True)

@@ -5,16 +5,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from wikiwright.errors import WikiwrightError
-from wikiwright.ledger import search
 from wikiwright.ledger.database import Connection
-from wikiwright.ledger.page_index import drop_index
-from wikiwright.ledger.search import HeldTopic, Passage
-from wikiwright.ledger.transcript_index import TranscriptIndex, open_transcript_index
+from wikiwright.ledger.reports import search
+from wikiwright.ledger.reports.search import HeldTopic, Passage
+from wikiwright.reading.index.page_index import drop_index
+from wikiwright.reading.index.transcript_index import TranscriptIndex, open_transcript_index
 from wikiwright.reading.ledger_link import LedgerLink
 from wikiwright.reading.lookup import Hit
 from wikiwright.reading.replies import hits_text, one_line
+from wikiwright.reading.search_terms import around, keywords, phrases, searchable
 from wikiwright.reading.wiki import Wiki
-from wikiwright.reading.words import around, keywords, phrases, searchable
 
 _PASSAGE_CHARACTERS = 230
 # Some of the best may turn out to be private.

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from wikiwright.errors import WikiwrightError
-from wikiwright.ledger.page_index import Fact
 from wikiwright.names import fold
+from wikiwright.reading.index.page_index import Fact
 from wikiwright.reading.ranking import BEARS_ON_IT, Meanings, rank_by_meaning
 from wikiwright.reading.relevance import match_facts
+from wikiwright.reading.search_terms import keywords, phrases
 from wikiwright.reading.wiki import Wiki
-from wikiwright.reading.words import keywords, phrases
 
 _FACTS_PER_RESULT = 30  # how many matching facts are weighed for each result wanted
 

@@ -8,7 +8,7 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.types import ToolAnnotations
 from pydantic import Field
 
-from wikiwright.domain.evidence import EnteredKind
+from wikiwright.domain.claims import EnteredKind
 from wikiwright.reading.entries import Author, correcting, remembering
 from wikiwright.reading.mcp_server import Title, reply_from
 from wikiwright.reading.scope import Scope

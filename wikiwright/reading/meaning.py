@@ -12,8 +12,8 @@ import numpy as np
 
 from wikiwright.errors import WikiwrightError
 from wikiwright.inference.embedding import Encoder, Vector, model_folder
-from wikiwright.ledger import vectors
 from wikiwright.names import stable_id
+from wikiwright.reading.index import vectors
 from wikiwright.reading.ranking import BEARS_ON_IT
 
 # The cosine from which a passage bears on a question, with the default encoder. Among more

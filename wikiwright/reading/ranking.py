@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Protocol
 
 from wikiwright.errors import WikiwrightError
-from wikiwright.ledger.page_index import Fact, index_path
+from wikiwright.reading.index.page_index import Fact, index_path
 from wikiwright.reading.wiki import Wiki
 
 WORDS_ONLY = "words"

@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import TypeVar
 
-from wikiwright.ledger.page_index import Fact
 from wikiwright.names import fold
+from wikiwright.reading.index.page_index import Fact
 from wikiwright.reading.ranking import BEARS_ON_IT, Meanings
+from wikiwright.reading.search_terms import keywords, name_candidates, names_a_subject, phrases
 from wikiwright.reading.wiki import Wiki
-from wikiwright.reading.words import keywords, name_candidates, names_a_subject, phrases
 
 SEARCH_HITS = 200
 # The share of a match that its words decide. The rest goes by meaning.

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from wikiwright.reading.context import source_line
 from wikiwright.reading.excerpt import Excerpt
-from wikiwright.reading.indexing import describe_infobox
+from wikiwright.reading.index.indexing import describe_infobox
 from wikiwright.reading.lookup import Change, Hit, Links, Matches, Neighbour
 
 # Escapes and other controls drive a terminal; bidirectional overrides disguise what it shows.

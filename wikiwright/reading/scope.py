@@ -4,12 +4,12 @@ import json
 from dataclasses import dataclass, field, replace
 
 from wikiwright.errors import WikiwrightError
-from wikiwright.ledger.page_index import PageIndex
 from wikiwright.names import fold, stable_id
 from wikiwright.reading.article import Article
-from wikiwright.vault.markup import MARKER
-from wikiwright.vault.page import MEMBERS, SEE_ALSO
-from wikiwright.vault.privacy import Privacy
+from wikiwright.reading.index.page_index import PageIndex
+from wikiwright.vault.markdown.markup import MARKER
+from wikiwright.vault.markdown.page import MEMBERS, SEE_ALSO
+from wikiwright.vault.record.privacy import Privacy
 
 
 @dataclass(frozen=True)

@@ -12,18 +12,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wikiwright.errors import WikiwrightError
-from wikiwright.ledger import vectors
-from wikiwright.ledger.page_index import Fact, PageIndex, drop_index, index_path, open_index
-from wikiwright.ledger.word_index import Phrase
 from wikiwright.names import fold, stable_id
 from wikiwright.reading.article import Article, parse_article
-from wikiwright.reading.indexing import index_entry
-from wikiwright.reading.scanning import Stamp, is_text, scan_pages
+from wikiwright.reading.index import vectors
+from wikiwright.reading.index.indexing import index_entry
+from wikiwright.reading.index.page_index import Fact, PageIndex, drop_index, index_path, open_index
+from wikiwright.reading.index.scanning import Stamp, is_text, scan_pages
+from wikiwright.reading.index.word_index import Phrase
 from wikiwright.reading.scope import EVERYTHING, Blinds, Scope, blinds_for
-from wikiwright.reading.words import is_filler, searchable
-from wikiwright.vault.copies import original_of
-from wikiwright.vault.markup import UNSPACED
-from wikiwright.vault.privacy import is_marked_private, marked_conversations
+from wikiwright.reading.search_terms import is_filler, searchable
+from wikiwright.vault.markdown.markup import UNSPACED
+from wikiwright.vault.owner.sync_copies import original_of
+from wikiwright.vault.record.privacy import is_marked_private, marked_conversations
 
 _MOST_NAMING = 50
 

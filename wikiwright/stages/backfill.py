@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from wikiwright.domain.claims import Claim
 from wikiwright.domain.dates import undated
 from wikiwright.domain.pages import GATHERING
 from wikiwright.errors import BadAnswerError
@@ -13,11 +14,11 @@ from wikiwright.names import plural, stable_id
 from wikiwright.stages.english import content, negated
 from wikiwright.stages.infobox import OWNED, type_called
 from wikiwright.stages.model import Model
-from wikiwright.stages.words import find_name, is_proper
-from wikiwright.vault.edits import LEAD, Claim
-from wikiwright.vault.outline import Outline
-from wikiwright.vault.policy import ArticleType
-from wikiwright.vault.record import Record
+from wikiwright.stages.spelling import find_name, is_proper
+from wikiwright.vault.policy.meta_pages import ArticleType
+from wikiwright.vault.record.edits import LEAD
+from wikiwright.vault.record.stored import Record
+from wikiwright.vault.wikify.outline import Outline
 
 UNTYPED = "thing"
 MOST_CHOICES = 255

@@ -8,9 +8,9 @@ from functools import lru_cache
 
 import snowballstemmer
 
+from wikiwright.domain.claims import Claim
 from wikiwright.domain.dates import undated
-from wikiwright.stages.words import words
-from wikiwright.vault.edits import Claim
+from wikiwright.stages.spelling import words
 
 _HEDGE = re.compile(
     r"\b(?:might|may|maybe|perhaps|probably|thinking|considering|wants?|hopes?|hoping|plans?"

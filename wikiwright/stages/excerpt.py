@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import combinations_with_replacement
 
 from wikiwright.domain.evidence import Evidence
-from wikiwright.ledger.chunks import StoredMessage
+from wikiwright.ledger.knowledge.chunks import StoredMessage
 from wikiwright.stages.model import Model
 from wikiwright.stages.sentences import Sentence, split_passages, split_sentences
-from wikiwright.stages.words import clipped, normalize, stems
+from wikiwright.stages.spelling import clipped, normalize, stems
 
 _EARLIER = 150
 _GIST = 280

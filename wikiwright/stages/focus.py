@@ -9,10 +9,10 @@ from wikiwright.domain.pages import ME
 from wikiwright.names import fold
 from wikiwright.stages.english import content, particulars
 from wikiwright.stages.model import Model
-from wikiwright.stages.words import find_name, is_proper
-from wikiwright.vault.edits import LEAD, Split
-from wikiwright.vault.outline import Outline
-from wikiwright.vault.policy import Policy, Upkeep
+from wikiwright.stages.spelling import find_name, is_proper
+from wikiwright.vault.policy.meta_pages import Policy, Upkeep
+from wikiwright.vault.record.edits import LEAD, Split
+from wikiwright.vault.wikify.outline import Outline
 
 _SHOWN_SENTENCES = 5
 _SHOWN_CHARACTERS = 700

@@ -8,8 +8,8 @@ from rapidfuzz import fuzz
 
 from wikiwright.domain.dates import without_markers
 from wikiwright.stages.model import Model
-from wikiwright.stages.words import names_and_numbers, normalize, words
-from wikiwright.vault.policy import Grounding
+from wikiwright.stages.spelling import names_and_numbers, normalize, words
+from wikiwright.vault.policy.meta_pages import Grounding
 
 _NEAR_SPELLING = 75
 # Two words this near are one word in two languages, or a number and its name.

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
+from wikiwright.domain.claims import Claim
 from wikiwright.domain.dates import undated
 from wikiwright.names import fold
 from wikiwright.stages.model import Model
-from wikiwright.stages.words import find_name
-from wikiwright.vault.edits import Claim
-from wikiwright.vault.policy import ArticleType
+from wikiwright.stages.spelling import find_name
+from wikiwright.vault.policy.meta_pages import ArticleType
 
 OWNED = "owned"
 _LONGEST_VALUE = 60

@@ -6,10 +6,10 @@ from wikiwright.domain.dates import undated
 from wikiwright.domain.pages import GATHERING
 from wikiwright.stages.infobox import OWNED
 from wikiwright.stages.model import Model
-from wikiwright.stages.words import find_name
-from wikiwright.vault.edits import LEAD
-from wikiwright.vault.outline import Outline
-from wikiwright.vault.sentences import Sentence, fields_of
+from wikiwright.stages.spelling import find_name
+from wikiwright.vault.record.edits import LEAD
+from wikiwright.vault.record.sentences import Sentence, fields_of
+from wikiwright.vault.wikify.outline import Outline
 
 _MOST_OPENERS = 12
 

@@ -1,12 +1,13 @@
 """Whether a claim's evidence still bears out a sentence that the owner has reworded."""
 
+from wikiwright.domain.claims import Claim
 from wikiwright.domain.dates import undated
 from wikiwright.stages.infobox import OWNED, gives_value, is_owned
 from wikiwright.stages.model import Model
-from wikiwright.vault.corrections import followed, wording_id
-from wikiwright.vault.edits import Claim, Recheck
-from wikiwright.vault.record import Record
-from wikiwright.vault.sentences import Sentence
+from wikiwright.vault.record.edits import Recheck
+from wikiwright.vault.record.owners_wording import followed, wording_id
+from wikiwright.vault.record.sentences import Sentence
+from wikiwright.vault.record.stored import Record
 
 
 def recheck(model: Model, record: Record, sentence: Sentence, claim: Claim) -> Recheck:

@@ -1,24 +1,18 @@
 """Reconcile: whether a claim repeats or outdates another, or both stand."""
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
 
+from wikiwright.domain.claims import Claim, time_order
 from wikiwright.domain.dates import undated
 from wikiwright.stages.model import Model
+from wikiwright.stages.spelling import names_and_numbers
 from wikiwright.stages.support import says
-from wikiwright.stages.words import names_and_numbers
-from wikiwright.vault.edits import Claim, Repeat, Supersede
+from wikiwright.vault.record.edits import Repeat, Supersede
 
 _MOST_RIVALS = 3
 # The least nearness that is worth a call, for claims that share a subject and for others.
 _NEAR_ON_ONE_SUBJECT = 0.4
 _NEAR_ELSEWHERE = 0.65
-
-
-def time_order(claim: Claim) -> tuple[datetime, str, int, int, str]:
-    """Undated claims sort first, so that one never displaces a dated claim."""
-    date = claim.date or datetime.min.replace(tzinfo=UTC)
-    return date, claim.source.id, claim.position, claim.offset, claim.id
 
 
 def rivals(model: Model, claim: Claim, others: Sequence[tuple[Claim, bool]]) -> list[Claim]:

@@ -9,8 +9,8 @@ from rapidfuzz import fuzz, process
 
 from wikiwright.names import fold
 from wikiwright.stages.model import Model
+from wikiwright.stages.spelling import is_proper
 from wikiwright.stages.subjects import without_relation
-from wikiwright.stages.words import is_proper
 
 _SHORTLIST = 3
 _NEAR_SPELLING = 86

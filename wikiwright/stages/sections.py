@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 
+from wikiwright.domain.claims import Claim
 from wikiwright.domain.dates import undated
 from wikiwright.domain.pages import GATHERING, PageKind
 from wikiwright.names import fold
 from wikiwright.stages.model import Model
-from wikiwright.vault.edits import LEAD, Claim
-from wikiwright.vault.layout import LAST_RESORT, OVERVIEW, Layout
-from wikiwright.vault.page import CLOSING_KEYS
+from wikiwright.vault.markdown.page import CLOSING_KEYS
+from wikiwright.vault.policy.layout import LAST_RESORT, OVERVIEW, Layout
+from wikiwright.vault.record.edits import LEAD
 
 # So that a long article costs no more.
 _MOST_OTHER_HEADINGS = 6

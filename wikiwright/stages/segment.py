@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from wikiwright.errors import BadAnswerError
 from wikiwright.stages.model import Model
 from wikiwright.stages.sentences import split_sentences
-from wikiwright.stages.words import find_name
+from wikiwright.stages.spelling import find_name
 
 _GLIMPSE = 120
 _WINDOW = 1200

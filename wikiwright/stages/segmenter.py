@@ -7,8 +7,8 @@ from uuid import UUID
 from pydantic import BaseModel, Field, ValidationError
 
 from wikiwright.errors import BadAnswerError
-from wikiwright.inference.wordings import SEGMENTER
-from wikiwright.ledger.chunks import StoredMessage
+from wikiwright.inference.prompting.adapter_prompts import SEGMENTER
+from wikiwright.ledger.knowledge.chunks import StoredMessage
 from wikiwright.names import stable_id
 from wikiwright.stages.model import Model
 from wikiwright.stages.segment import as_label, prose

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from itertools import combinations, islice
 
+from wikiwright.domain.claims import Claim
 from wikiwright.domain.dates import undated
 from wikiwright.stages.english import content, negated, overlap, particulars, stems
 from wikiwright.stages.model import Model
 from wikiwright.stages.route import designation
-from wikiwright.vault.edits import Claim
 
 _MOST_PAIRS = 12
 _CLOSE = 0.5

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from wikiwright.domain.pages import Tie
+from wikiwright.domain.subjects import Kind, Tie
 from wikiwright.stages.model import Model
 from wikiwright.stages.subjects import choose_home, relation_in, without_relation
-from wikiwright.vault.edits import Kind
 
 # What these are to the user is also their type.
 _OWN_KINDS: dict[str, Kind] = {"person": "person", "pet": "thing", "project": "project"}

@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 from typing import cast, get_args
 
-from wikiwright.domain.evidence import ClaimKind
+from wikiwright.domain.claims import ClaimKind
 from wikiwright.errors import BadAnswerError
 from wikiwright.stages.grounding import Reason
 from wikiwright.stages.model import Model
-from wikiwright.stages.words import find_name, stems
+from wikiwright.stages.spelling import find_name, stems
 
 NOTHING = "nothing"
 

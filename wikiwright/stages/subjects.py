@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from wikiwright.domain.pages import PERSONAL_LIFE
 from wikiwright.names import fold
 from wikiwright.stages.model import Model
-from wikiwright.stages.words import find_name, is_proper, words
+from wikiwright.stages.spelling import find_name, is_proper, words
 from wikiwright.transcripts.secrets import MASK
 
 # In a coding agent's log, these are about its project even if they don't name it.

@@ -1,7 +1,7 @@
 """Whether one sentence says all that another does, so that it may stand for it."""
 
 from wikiwright.stages.model import Model
-from wikiwright.stages.words import stems
+from wikiwright.stages.spelling import stems
 
 # In log-odds. A word that has gone may be the one that mattered, so that takes more certainty.
 _PARAPHRASE_MARGIN = 1.0

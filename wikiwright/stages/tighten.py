@@ -6,14 +6,15 @@ from collections.abc import Sequence
 from itertools import combinations, starmap
 from statistics import fmean
 
+from wikiwright.domain.claims import Claim
 from wikiwright.domain.dates import undated
 from wikiwright.stages.english import content, is_english, is_hedged, negated, stems
 from wikiwright.stages.model import Model
 from wikiwright.stages.reconcile import gist
+from wikiwright.stages.spelling import find_name
 from wikiwright.stages.support import says
-from wikiwright.stages.words import find_name
-from wikiwright.vault.edits import Claim, Style
-from wikiwright.vault.rewording import fault_in
+from wikiwright.vault.record.edits import Style
+from wikiwright.vault.record.librarians_prose import fault_in
 
 _MOST_JOINED = 4
 _LONGEST_WORDS = 48

@@ -6,9 +6,9 @@ from pathlib import Path
 import click
 import torch
 
-from wikiwright.inference.cases import load_cases
-from wikiwright.inference.checker import Encoder
-from wikiwright.inference.reader_adapter import checker_recipe, reader_recipe
+from wikiwright.inference.prompting.cases import load_cases
+from wikiwright.inference.prompting.shipped_adapters import checker_recipe, reader_recipe
+from wikiwright.inference.torch.checker import Encoder
 from wikiwright.training.cpu_lora import Lora
 
 _BATCH = 16

@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 import torch
 from safetensors.torch import save
 
-from wikiwright.inference.int8 import InputRounder, Int8Linear
-from wikiwright.inference.reader_adapter import Recipe
-from wikiwright.inference.torch_adapters import LoraLinear
+from wikiwright.inference.prompting.shipped_adapters import Recipe
+from wikiwright.inference.torch.adapters import LoraLinear
+from wikiwright.inference.torch.int8 import InputRounder, Int8Linear
 
 Step = TypeVar("Step")
 

@@ -9,10 +9,10 @@ import click
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from wikiwright.inference.cases import load_cases
-from wikiwright.inference.prompts import load_prompt
-from wikiwright.inference.reader_adapter import ANSWERING, ReaderRecipe, reader_recipe
-from wikiwright.inference.tokens import prompt_tokens
+from wikiwright.inference.decoding.tokens import prompt_tokens
+from wikiwright.inference.prompting.cases import load_cases
+from wikiwright.inference.prompting.prompts import load_prompt
+from wikiwright.inference.prompting.shipped_adapters import ANSWERING, ReaderRecipe, reader_recipe
 from wikiwright.training.cpu_lora import Lora
 from wikiwright.training.token_batches import Row, batches, tree_loss
 

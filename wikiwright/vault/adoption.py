@@ -14,15 +14,14 @@ from filelock import Timeout
 from wikiwright.errors import WikiwrightError
 from wikiwright.vault.errors import BrokenPageError
 from wikiwright.vault.folders import visible_files
-from wikiwright.vault.journal import FileChange, Journal
-from wikiwright.vault.owner import BREAKS_LINKS
-from wikiwright.vault.page import decode
-from wikiwright.vault.record import FORMAT_PATH, page_path
-from wikiwright.vault.references import Mender
-from wikiwright.vault.repository import is_wiki, prepare_vault
-from wikiwright.vault.stems import stem_key
-from wikiwright.vault.talk import has_our_part
-from wikiwright.vault.wikify.front_pages import FRONT_PAGES
+from wikiwright.vault.git.repository import is_wiki, prepare_vault
+from wikiwright.vault.markdown.file_names import FRONT_PAGES, stem_key
+from wikiwright.vault.markdown.page import decode
+from wikiwright.vault.owner.moved_files import Mender
+from wikiwright.vault.owner.watching import BREAKS_LINKS
+from wikiwright.vault.record.stored import FORMAT_PATH, page_path
+from wikiwright.vault.write.journal import FileChange, Journal
+from wikiwright.vault.write.talk_pages import has_our_part
 from wikiwright.vault.writer import Writer, writer_lock
 
 _BOOKMARKS = (".obsidian/bookmarks.json", ".obsidian/starred.json")

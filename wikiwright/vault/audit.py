@@ -6,18 +6,18 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
 
+from wikiwright.domain.subjects import Kind
 from wikiwright.errors import WikiwrightError
 from wikiwright.names import fold
-from wikiwright.vault import copies
-from wikiwright.vault.change import require_not_emptied
-from wikiwright.vault.edits import Kind
 from wikiwright.vault.errors import BrokenPageError, RefusedError
 from wikiwright.vault.folders import page_files
-from wikiwright.vault.gate import check_page
-from wikiwright.vault.markup import CONVERSATION, DEFINITION, MARKER, WIKILINK, clean
-from wikiwright.vault.page import CLOSING_KEYS, Page, decode, parse_page, unmask
-from wikiwright.vault.properties import property_order
-from wikiwright.vault.record import (
+from wikiwright.vault.markdown.file_names import stem_key, stem_of
+from wikiwright.vault.markdown.markup import CONVERSATION, DEFINITION, MARKER, WIKILINK, clean
+from wikiwright.vault.markdown.page import CLOSING_KEYS, Page, decode, parse_page, unmask
+from wikiwright.vault.markdown.properties import property_order
+from wikiwright.vault.owner import sync_copies
+from wikiwright.vault.record.sentences import fields_of, sentences_of
+from wikiwright.vault.record.stored import (
     Record,
     digest,
     page_path,
@@ -25,9 +25,9 @@ from wikiwright.vault.record import (
     read_stored,
     record_files,
 )
-from wikiwright.vault.sentences import fields_of, sentences_of
-from wikiwright.vault.sources import source_path
-from wikiwright.vault.stems import stem_key, stem_of
+from wikiwright.vault.write.change import require_not_emptied
+from wikiwright.vault.write.gate import check_page
+from wikiwright.vault.write.source_pages import source_path
 
 
 @dataclass(frozen=True)
@@ -85,11 +85,11 @@ def _faults(
     try:
         content = path.read_bytes()
         require_not_emptied(record, record.place if record else "", content)
-        original = copies.original_of(
+        original = sync_copies.original_of(
             path.stem, content.decode(errors="replace"), stems.__contains__
         )
         if original and not record:
-            raise BrokenPageError(copies.reason(original))
+            raise BrokenPageError(sync_copies.reason(original))
         page = parse_page(decode(content))
     except (BrokenPageError, OSError) as error:
         yield f"left alone: {error}", True

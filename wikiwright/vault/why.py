@@ -6,23 +6,17 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
+from wikiwright.domain.claims import Claim
 from wikiwright.errors import WikiwrightError
 from wikiwright.names import fold
-from wikiwright.vault.absorb import absorb
-from wikiwright.vault.edits import Claim
 from wikiwright.vault.errors import BrokenPageError
-from wikiwright.vault.index import Index
-from wikiwright.vault.markup import clean, plain
-from wikiwright.vault.outline import outline_of
-from wikiwright.vault.page import decode
-from wikiwright.vault.record import (
-    Record,
-    digest,
-    page_path,
-    read_records,
-    record_named,
-)
-from wikiwright.vault.sentences import fields_of, sentences_of
+from wikiwright.vault.markdown.markup import clean, plain
+from wikiwright.vault.markdown.page import decode
+from wikiwright.vault.record.index import Index
+from wikiwright.vault.record.sentences import fields_of, sentences_of
+from wikiwright.vault.record.stored import Record, digest, page_path, read_records, record_named
+from wikiwright.vault.wikify.outline import outline_of
+from wikiwright.vault.write.reading_back import absorb
 
 
 class UnknownArticleError(WikiwrightError):

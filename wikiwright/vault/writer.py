@@ -9,29 +9,29 @@ from urllib.parse import quote, unquote
 
 from filelock import BaseFileLock, FileLock
 
-from wikiwright.vault import owner
-from wikiwright.vault.change import Change
 from wikiwright.vault.curate.disowning import is_withdrawn
 from wikiwright.vault.curate.homes import house
 from wikiwright.vault.curate.moving import Home, holder_of, send
-from wikiwright.vault.edits import AddClaim, Edit, Move, Operation, Split, Supersede
 from wikiwright.vault.errors import LEFT_ALONE, BrokenPageError, RefusedError
-from wikiwright.vault.forgotten import Forgotten
-from wikiwright.vault.gate import check_edit
-from wikiwright.vault.history import OWNERS
-from wikiwright.vault.index import Index
-from wikiwright.vault.journal import Journal
-from wikiwright.vault.privacy import DECISIONS_PATH
-from wikiwright.vault.record import (
+from wikiwright.vault.git.history import OWNERS
+from wikiwright.vault.git.repository import Repository
+from wikiwright.vault.owner import watching
+from wikiwright.vault.record.edits import AddClaim, Edit, Move, Operation, Split, Supersede
+from wikiwright.vault.record.forgotten import Forgotten
+from wikiwright.vault.record.index import Index
+from wikiwright.vault.record.privacy import DECISIONS_PATH
+from wikiwright.vault.record.stored import (
     Decisions,
     Record,
     page_path,
     read_decisions,
     read_records,
 )
-from wikiwright.vault.repository import Repository
-from wikiwright.vault.splitting import split
 from wikiwright.vault.wikify import front_pages
+from wikiwright.vault.wikify.splitting import split
+from wikiwright.vault.write.change import Change
+from wikiwright.vault.write.gate import check_edit
+from wikiwright.vault.write.journal import Journal
 
 logger = logging.getLogger(__name__)
 
@@ -72,7 +72,7 @@ class Writer:
         self.decisions = Decisions()
         self.left_alone: dict[str, str] = {}
         self._journal = Journal(self.repository)
-        self._watch = owner.Watch(self.root)
+        self._watch = watching.Watch(self.root)
 
     @contextmanager
     def turn(self) -> Iterator[None]:
@@ -186,7 +186,7 @@ class Writer:
         return not all((self.root / page_path(card.place)).exists() for card in cards)
 
     def take_in_owners_edits(
-        self, entity_named: owner.EntityNamed = lambda name: None, quiet_seconds: float = 0
+        self, entity_named: watching.EntityNamed = lambda name: None, quiet_seconds: float = 0
     ) -> Outcome:
         found = self._watch.differences(self.index, quiet_seconds)
         if found.edited:
@@ -195,10 +195,10 @@ class Writer:
             found.edited = {s: e for s, e in found.edited.items() if page_path(s) not in staged}
         with self.changing() as change:
             left_alone = {s: why for s, why in self.left_alone.items() if s in found.put_off}
-            left_alone |= owner.take_in(change, found, entity_named)
+            left_alone |= watching.take_in(change, found, entity_named)
             for place in left_alone.keys() - self.left_alone.keys():
                 logger.warning("%s is left alone: %s", page_path(place), left_alone[place])
-            change.extra[owner.REPORT_PATH] = owner.report(left_alone)
+            change.extra[watching.REPORT_PATH] = watching.report(left_alone)
             records = list(change.changed().values())
             subject = _subject(f"{OWNERS} edits to", records)
             outcome = self.commit(change, subject if records else "Report on pages left alone")

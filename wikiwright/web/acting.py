@@ -16,13 +16,13 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
 from wikiwright.errors import WikiwrightError
-from wikiwright.ledger import receipts
 from wikiwright.ledger.database import Connection
+from wikiwright.ledger.queue import receipts
 from wikiwright.names import stable_id
 from wikiwright.web.site import Site, site_of, text_in
-from wikiwright.workers import committer_curation
-from wikiwright.workers.committer_correcting import Undo
-from wikiwright.workers.committer_requests import stand_in
+from wikiwright.workers.committer import curation
+from wikiwright.workers.committer.asking import stand_in
+from wikiwright.workers.committer.correcting import Undo
 
 Form = ImmutableMultiDict[str, str]
 
@@ -32,14 +32,14 @@ _PATIENCE_SECONDS = 1.5
 
 @dataclass(frozen=True)
 class Action:
-    request: committer_curation.Request
+    request: curation.Request
     # What the page says once it is done, and the address that it says it at.
     said: str
     at: str
     # By address: the label of a link to the result.
     links: dict[str, str] = field(default_factory=dict)
     # The request that takes it back. True rewinds its commit.
-    undo: committer_curation.Request | bool = True
+    undo: curation.Request | bool = True
     # What follows it here. The result is added to its outcome.
     then: Callable[[Connection], dict[str, Any]] | None = None
 
@@ -127,7 +127,7 @@ def _undoing(request: Request, _: Form) -> Action:
     else:
         inverse = note["undo"]
     said = f"Undone: {note['said']}"
-    return Action(committer_curation.parse_request(inverse), said, note["at"], note["links"], False)
+    return Action(curation.parse_request(inverse), said, note["at"], note["links"], False)
 
 
 ROUTES = [

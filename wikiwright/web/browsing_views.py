@@ -8,14 +8,15 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from wikiwright.domain.pages import PageKind
-from wikiwright.ledger import chats, receipts
-from wikiwright.ledger.page_index import Shelved
-from wikiwright.ledger.search import search_held
+from wikiwright.ledger.queue import receipts
+from wikiwright.ledger.reports import chats
+from wikiwright.ledger.reports.search import search_held
 from wikiwright.names import fold
 from wikiwright.reading import lookup
+from wikiwright.reading.index.page_index import Shelved
 from wikiwright.reading.ledger_search import page_of_passages
+from wikiwright.reading.search_terms import keywords
 from wikiwright.reading.wiki import Wiki
-from wikiwright.reading.words import keywords
 from wikiwright.web.paging import Paging, number_in
 from wikiwright.web.site import render, site_of, text_in
 

@@ -10,24 +10,24 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from wikiwright.domain.claims import ENTRY
 from wikiwright.errors import WikiwrightError
-from wikiwright.ledger import chats
-from wikiwright.ledger.chats import Chat, Turn
-from wikiwright.ledger.page_index import Fact
-from wikiwright.reading.words import keywords
+from wikiwright.ledger.reports import chats
+from wikiwright.ledger.reports.chats import Chat, Turn
+from wikiwright.reading.index.page_index import Fact
+from wikiwright.reading.search_terms import keywords
 from wikiwright.stages.grounding import Reason
-from wikiwright.vault.edits import ENTRY
-from wikiwright.vault.journal import read_if_there
-from wikiwright.vault.record import read_decisions, read_record
-from wikiwright.vault.sources import quoted_passages, source_path
+from wikiwright.vault.record.stored import read_decisions, read_record
+from wikiwright.vault.write.journal import read_if_there
+from wikiwright.vault.write.source_pages import quoted_passages, source_path
 from wikiwright.web.acting import Action, Form, action_route
 from wikiwright.web.marking import marked, spans_of, spans_of_words
 from wikiwright.web.paging import Paging, number_in
 from wikiwright.web.site import render, site_of, text_in
 from wikiwright.web.urls import chat_url
-from wikiwright.workers.committer_curation import ForgetConversation, Redo
-from wikiwright.workers.committer_refiling import Hide, Mark
-from wikiwright.workers.committer_requests import carry_out
+from wikiwright.workers.committer.asking import carry_out
+from wikiwright.workers.committer.curation import ForgetConversation, Redo
+from wikiwright.workers.committer.refiling import Hide, Mark
 from wikiwright.workers.forgetting import Forgetting
 
 _CHATS_PER_PAGE, _MESSAGES_PER_PAGE = 100, 50

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
+from wikiwright.domain.claims import Claim
 from wikiwright.domain.evidence import Evidence
-from wikiwright.ledger.page_index import Source
 from wikiwright.reading.article import Article
-from wikiwright.vault.edits import Claim
-from wikiwright.vault.markup import clean, plain
-from wikiwright.vault.sources import speaker_of, spoken_order
+from wikiwright.reading.index.page_index import Source
+from wikiwright.vault.markdown.markup import clean, plain
 from wikiwright.vault.why import Explanation
+from wikiwright.vault.write.source_pages import speaker_of, spoken_order
 from wikiwright.web.urls import anchor, chat_url, quote_url, sentence_url
 
 # Sentences are looked up by this many of their last characters.

@@ -4,21 +4,21 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from wikiwright.amounts import listed
 from wikiwright.errors import WikiwrightError
 from wikiwright.reading.entries import Author, replacing
 from wikiwright.reading.wiki import Wiki
 from wikiwright.vault.curate.reshaping import unfiled
-from wikiwright.vault.record import Record, record_named
-from wikiwright.vault.repository import Repository
+from wikiwright.vault.git.repository import Repository
+from wikiwright.vault.record.stored import Record, record_named
 from wikiwright.vault.why import Explanation, explanations
 from wikiwright.web.acting import Action, Form, action_route
 from wikiwright.web.site import render, site_of, text_in
 from wikiwright.web.urls import article_url
-from wikiwright.wording import listed
-from wikiwright.workers.committer_correcting import Correct, SetPages
-from wikiwright.workers.committer_curation import Merge
-from wikiwright.workers.committer_entries import Enter
-from wikiwright.workers.committer_refiling import Fold, MoveSentence
+from wikiwright.workers.committer.correcting import Correct, SetPages
+from wikiwright.workers.committer.curation import Merge
+from wikiwright.workers.committer.entries import Enter
+from wikiwright.workers.committer.refiling import Fold, MoveSentence
 
 _TITLES_SAID = 5
 _SAID = {

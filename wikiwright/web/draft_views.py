@@ -9,14 +9,14 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from wikiwright.errors import WikiwrightError
-from wikiwright.ledger.statements import Draft, count_drafts, list_drafts
+from wikiwright.ledger.knowledge.statements import Draft, count_drafts, list_drafts
 from wikiwright.stages.grounding import Reason
 from wikiwright.web.acting import Action, Form, action_route
 from wikiwright.web.marking import marked, spans_of
 from wikiwright.web.paging import Paging, number_in
 from wikiwright.web.site import render, site_of, text_in
 from wikiwright.web.urls import chat_url
-from wikiwright.workers.committer_reviewing import Reopen
+from wikiwright.workers.committer.reviewing import Reopen
 from wikiwright.workers.review import Verdict, review_request
 
 _DRAFTS_PER_PAGE = 25

@@ -13,9 +13,9 @@ from mistune.inline_parser import InlineParser
 from wikiwright.reading.article import link_stem
 from wikiwright.reading.wiki import Wiki
 from wikiwright.vault.folders import visible_files
-from wikiwright.vault.markup import MARKER
-from wikiwright.vault.page import Section
-from wikiwright.vault.path_links import Address
+from wikiwright.vault.markdown.markup import MARKER
+from wikiwright.vault.markdown.page import Section
+from wikiwright.vault.markdown.path_links import Address
 from wikiwright.web.inert_html import InertRenderer
 from wikiwright.web.obsidian import make_callouts, part_of, visible_markdown
 from wikiwright.web.pictures import find_picture, is_picture

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from wikiwright.names import fold
-from wikiwright.vault.page import Section, unmask
+from wikiwright.vault.markdown.page import Section, unmask
 
 Token = dict[str, Any]
 

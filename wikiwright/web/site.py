@@ -10,13 +10,13 @@ import jinja2
 from starlette.requests import Request
 from starlette.responses import HTMLResponse
 
+from wikiwright.amounts import counted
 from wikiwright.ledger.database import Connection, Pool
-from wikiwright.ledger.receipts import Receipt, read_receipt
-from wikiwright.reading.scanning import BesideACommitter
+from wikiwright.ledger.queue.receipts import Receipt, read_receipt
+from wikiwright.reading.index.scanning import BesideACommitter
 from wikiwright.reading.wiki import Wiki, open_wiki
 from wikiwright.settings import Settings
 from wikiwright.web import urls
-from wikiwright.wording import counted
 
 
 @dataclass(frozen=True)

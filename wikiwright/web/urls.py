@@ -3,8 +3,8 @@
 import re
 from urllib.parse import quote, urlencode
 
+from wikiwright.domain.claims import Claim
 from wikiwright.domain.evidence import Evidence
-from wikiwright.vault.edits import Claim
 
 
 def anchor(text: str) -> str:

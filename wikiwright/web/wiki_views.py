@@ -9,7 +9,7 @@ from wikiwright.names import natural_key
 from wikiwright.reading import lookup
 from wikiwright.reading.evidence import evidence
 from wikiwright.reading.wiki import NoArticleError, Wiki
-from wikiwright.vault.history import revisions
+from wikiwright.vault.git.history import revisions
 from wikiwright.web.citations import Citations
 from wikiwright.web.markdown import ArticleMarkdown
 from wikiwright.web.pictures import picture_file

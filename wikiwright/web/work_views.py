@@ -6,15 +6,15 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
-from wikiwright.ledger.failures import count_retrying, list_failures, read_attempts, retry
-from wikiwright.ledger.status import read_status
+from wikiwright.ledger.queue.failures import count_retrying, list_failures, read_attempts, retry
+from wikiwright.ledger.reports.status import read_status
 from wikiwright.vault.errors import VaultBusyError
-from wikiwright.vault.journal import read_if_there
-from wikiwright.vault.repository import Repository
+from wikiwright.vault.git.repository import Repository
+from wikiwright.vault.write.journal import read_if_there
 from wikiwright.web.address import EVERYWHERE, is_loopback, url_of
 from wikiwright.web.paging import Paging, number_in
 from wikiwright.web.site import render, site_of
-from wikiwright.workers.hub import flower_password_file
+from wikiwright.workers.hub.running import flower_password_file
 from wikiwright.workers.standing import standing_of
 
 _FAILURES_PER_PAGE = 50

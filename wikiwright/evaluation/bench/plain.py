@@ -6,6 +6,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from wikiwright.inference.decoding.stopping import cut_at_stop
+from wikiwright.inference.decoding.tokens import option_tokens, split_prompt
 from wikiwright.inference.engine import (
     Adapter,
     Chat,
@@ -15,8 +17,6 @@ from wikiwright.inference.engine import (
     Generated,
     Usage,
 )
-from wikiwright.inference.stopping import cut_at_stop
-from wikiwright.inference.tokens import option_tokens, split_prompt
 
 
 class PlainEngine(ABC):

@@ -8,7 +8,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer, LogitsProcessorLis
 
 from wikiwright.evaluation.bench.plain import PlainEngine
 from wikiwright.inference.engine import Adapter, Generate
-from wikiwright.inference.torch_adapters import AdapterSwitch
+from wikiwright.inference.torch.adapters import AdapterSwitch
 
 
 class PlainTransformers(PlainEngine):

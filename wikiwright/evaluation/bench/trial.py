@@ -8,17 +8,17 @@ from pathlib import Path
 from wikiwright.evaluation.bench.call_log import Batch, CallLog
 from wikiwright.inference.engine import Usage
 from wikiwright.inference.loading import DEFAULT_MODELS, choose_engine
-from wikiwright.ledger import bench
 from wikiwright.ledger.database import Pool
-from wikiwright.ledger.progress import Progress, ledger_time, read_summary
+from wikiwright.ledger.reports import bench
+from wikiwright.ledger.reports.progress import Progress, ledger_time, read_summary
 from wikiwright.servers import open_servers
 from wikiwright.settings import Settings
-from wikiwright.tasks.steps import STEPS
+from wikiwright.tasks.pipeline import STEPS
 from wikiwright.vault.folders import page_files
-from wikiwright.vault.repository import prepare_vault
-from wikiwright.workers.draining import drain
+from wikiwright.vault.git.repository import prepare_vault
+from wikiwright.workers.hub.draining import drain
 from wikiwright.workers.intake import ImportReport
-from wikiwright.workers.supervisor import MODEL_WORKER, Role
+from wikiwright.workers.processes.supervisor import MODEL_WORKER, Role
 
 _WORKERS = "wikiwright.evaluation.bench.worker"
 # Whatever could lead to the user's own servers, or hold up the run.

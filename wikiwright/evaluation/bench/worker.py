@@ -5,13 +5,13 @@ import threading
 from wikiwright.evaluation.bench.call_log import CallLog
 from wikiwright.evaluation.self_test import PLAIN_ENGINES
 from wikiwright.inference.batching import BatchingEngine
-from wikiwright.inference.calibration import calibrate, shipped_threshold
 from wikiwright.inference.loading import choose_engine
-from wikiwright.ledger.answers import store_threshold
+from wikiwright.inference.prompting.calibration import calibrate, shipped_threshold
 from wikiwright.ledger.database import connect
+from wikiwright.ledger.knowledge.answers import store_threshold
 from wikiwright.settings import Settings
 from wikiwright.tasks.serving import usual_voices
-from wikiwright.workers.model_worker import load_configured_engine, run_model_worker
+from wikiwright.workers.model.model_worker import load_configured_engine, run_model_worker
 
 
 def run_tuned_worker(settings: Settings, stop: threading.Event) -> None:

@@ -16,7 +16,7 @@ from wikiwright.transcripts.fields import (
     content_text,
     text_blocks,
 )
-from wikiwright.transcripts.holding import Holding
+from wikiwright.transcripts.log_budget import Holding
 from wikiwright.transcripts.markup import strip_elements
 from wikiwright.transcripts.projects import project_name
 

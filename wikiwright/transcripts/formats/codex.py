@@ -17,7 +17,7 @@ from wikiwright.transcripts.fields import (
     as_word,
     text_blocks,
 )
-from wikiwright.transcripts.holding import Holding
+from wikiwright.transcripts.log_budget import Holding
 from wikiwright.transcripts.projects import project_name
 
 _ENVELOPES = ("session_meta", "event_msg", "response_item", "turn_context")

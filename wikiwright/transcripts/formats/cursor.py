@@ -8,8 +8,8 @@ from pathlib import Path, PurePath
 from wikiwright.transcripts.context import Context
 from wikiwright.transcripts.conversation import UNIQUE_ID_LENGTH, Conversation, Message, Role
 from wikiwright.transcripts.fields import Record, as_record, as_records, as_word, content_text
-from wikiwright.transcripts.holding import Holding
 from wikiwright.transcripts.local_times import local_time
+from wikiwright.transcripts.log_budget import Holding
 from wikiwright.transcripts.markup import strip_reasoning
 from wikiwright.transcripts.projects import project_name
 

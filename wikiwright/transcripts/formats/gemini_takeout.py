@@ -16,8 +16,8 @@ from wikiwright.transcripts.fields import (
     as_time,
 )
 from wikiwright.transcripts.formats.gemini_labels import Labels
-from wikiwright.transcripts.holding import Holding
 from wikiwright.transcripts.html_text import html_to_text
+from wikiwright.transcripts.log_budget import Holding
 
 _CHAT_LINK = re.compile(r"gemini\.google\.com/(?:u/\d+/)?app/(\w+)")
 # Prompts that link to no chat belong together while they follow each other this closely.

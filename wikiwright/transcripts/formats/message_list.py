@@ -8,7 +8,7 @@ from wikiwright.transcripts.fields import (
     Record,
 )
 from wikiwright.transcripts.formats.role_content import has_known_role, is_message, read_message
-from wikiwright.transcripts.holding import Holding
+from wikiwright.transcripts.log_budget import Holding
 
 
 def recognises(record: Record) -> bool:

@@ -15,7 +15,7 @@ from wikiwright.transcripts.fields import (
     as_word,
     content_text,
 )
-from wikiwright.transcripts.holding import Holding
+from wikiwright.transcripts.log_budget import Holding
 from wikiwright.transcripts.markup import strip_elements
 from wikiwright.transcripts.projects import project_name
 

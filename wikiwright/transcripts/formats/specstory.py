@@ -9,7 +9,7 @@ from wikiwright.transcripts.context import Context
 from wikiwright.transcripts.conversation import Conversation, Message
 from wikiwright.transcripts.fields import as_time
 from wikiwright.transcripts.formats.claude_code import COMMAND_OPENINGS, own_words
-from wikiwright.transcripts.holding import Holding
+from wikiwright.transcripts.log_budget import Holding
 from wikiwright.transcripts.projects import project_holding
 from wikiwright.transcripts.textfile import date_in_name
 

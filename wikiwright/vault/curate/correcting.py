@@ -3,14 +3,14 @@
 from collections.abc import Collection
 
 from wikiwright.errors import WikiwrightError
-from wikiwright.vault.change import Change
 from wikiwright.vault.curate.moving import separable
-from wikiwright.vault.owner import delete_page
-from wikiwright.vault.page import BYTE_ORDER_MARK, uniform
-from wikiwright.vault.privacy import PRIVATE, is_marked_private
-from wikiwright.vault.properties import split_front_matter
-from wikiwright.vault.record import OWNER, Record, digest
-from wikiwright.vault.removal import is_empty
+from wikiwright.vault.curate.removal import is_empty
+from wikiwright.vault.markdown.page import BYTE_ORDER_MARK, uniform
+from wikiwright.vault.markdown.properties import split_front_matter
+from wikiwright.vault.owner.watching import delete_page
+from wikiwright.vault.record.privacy import PRIVATE, is_marked_private
+from wikiwright.vault.record.stored import OWNER, Record, digest
+from wikiwright.vault.write.change import Change
 
 
 def strike(change: Change, entity: str, claims: Collection[str]) -> None:

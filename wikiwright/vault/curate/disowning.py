@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Collection
 
-from wikiwright.vault.change import Change, Draft
-from wikiwright.vault.edits import Claim
-from wikiwright.vault.page import mask
-from wikiwright.vault.record import read_records
-from wikiwright.vault.removal import Removed, drop_claims, drop_sections, is_empty
-from wikiwright.vault.sentences import sentences_of
-from wikiwright.vault.slots import slot
+from wikiwright.domain.claims import Claim
+from wikiwright.vault.curate.removal import Removed, drop_claims, drop_sections, is_empty
+from wikiwright.vault.markdown.page import mask
+from wikiwright.vault.markdown.slots import slot
+from wikiwright.vault.record.sentences import sentences_of
+from wikiwright.vault.record.stored import read_records
+from wikiwright.vault.write.change import Change, Draft
 
 
 def is_withdrawn(claim: Claim, conversations: Collection[str]) -> bool:

@@ -3,18 +3,18 @@
 from datetime import datetime
 from pathlib import Path
 
-from wikiwright.domain.evidence import ClaimKind
+from wikiwright.domain.claims import ENTRY, Claim, ClaimKind, Frozen, Source
 from wikiwright.domain.pages import ABOUT_ME, PERSONAL_LIFE
 from wikiwright.errors import WikiwrightError
 from wikiwright.names import stable_id
-from wikiwright.vault.absorb import section_for
-from wikiwright.vault.change import Change
 from wikiwright.vault.curate.homes import about_me, named_home
 from wikiwright.vault.curate.moving import Home, holder_of, opening
-from wikiwright.vault.edits import ENTRY, LEAD, Claim, Frozen, Source
-from wikiwright.vault.record import Record, read_records
-from wikiwright.vault.sentences import Sentence, sentences_of
-from wikiwright.vault.summary import main_area
+from wikiwright.vault.record.edits import LEAD
+from wikiwright.vault.record.sentences import Sentence, sentences_of
+from wikiwright.vault.record.stored import Record, read_records
+from wikiwright.vault.record.summary import main_area
+from wikiwright.vault.write.change import Change
+from wikiwright.vault.write.reading_back import section_for
 
 PINNED = "Pinned"
 

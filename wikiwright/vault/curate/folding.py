@@ -4,9 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
 from wikiwright.errors import WikiwrightError
-from wikiwright.vault.absorb import Frame
-from wikiwright.vault.change import Change
 from wikiwright.vault.curate.homes import about_me, area_home
+from wikiwright.vault.curate.merging import copy_owners_text
 from wikiwright.vault.curate.moving import (
     Home,
     has_owners_note,
@@ -16,10 +15,11 @@ from wikiwright.vault.curate.moving import (
     take,
     unpack,
 )
+from wikiwright.vault.curate.removal import set_aside
 from wikiwright.vault.curate.reshaping import Survey, leave_forwarding, reshape
-from wikiwright.vault.merging import copy_owners_text
-from wikiwright.vault.record import Record
-from wikiwright.vault.removal import set_aside
+from wikiwright.vault.record.stored import Record
+from wikiwright.vault.write.change import Change
+from wikiwright.vault.write.reading_back import Frame
 
 _DESCRIBE_THE_PAGE = {"type", "kind", "tags"}
 

@@ -3,15 +3,15 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
+from wikiwright.domain.claims import Claim
 from wikiwright.domain.pages import ABOUT_ME, AREA, ME, PERSONAL_LIFE
 from wikiwright.errors import WikiwrightError
 from wikiwright.names import fold, stable_id
-from wikiwright.vault.change import Change
 from wikiwright.vault.curate.moving import Home, holder_of, opening, send
-from wikiwright.vault.edits import Claim
-from wikiwright.vault.policy import Notability
-from wikiwright.vault.record import Record
-from wikiwright.vault.rewording import is_superseded
+from wikiwright.vault.policy.meta_pages import Notability
+from wikiwright.vault.record.librarians_prose import is_superseded
+from wikiwright.vault.record.stored import Record
+from wikiwright.vault.write.change import Change
 
 
 def house(change: Change, entity: str) -> None:

@@ -4,19 +4,19 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from wikiwright.vault.absorb import Frame, absorb
-from wikiwright.vault.change import Article, Change, Draft
-from wikiwright.vault.index import Index
-from wikiwright.vault.journal import read_if_there
-from wikiwright.vault.markup import MARKER
-from wikiwright.vault.merging import copy_claims
-from wikiwright.vault.operations import add_alias
-from wikiwright.vault.page import Section, mask
-from wikiwright.vault.privacy import DECISIONS_PATH
-from wikiwright.vault.record import Decisions, Record, View, page_path, record_path
-from wikiwright.vault.removal import is_empty, set_aside
-from wikiwright.vault.rifts import Merge, Rift, Version
-from wikiwright.vault.slots import SLOT
+from wikiwright.vault.curate.merging import copy_claims
+from wikiwright.vault.curate.removal import is_empty, set_aside
+from wikiwright.vault.git.unjoined_merges import Merge, Rift, Version
+from wikiwright.vault.markdown.markup import MARKER
+from wikiwright.vault.markdown.page import Section, mask
+from wikiwright.vault.markdown.slots import SLOT
+from wikiwright.vault.record.index import Index
+from wikiwright.vault.record.privacy import DECISIONS_PATH
+from wikiwright.vault.record.stored import Decisions, Record, View, page_path, record_path
+from wikiwright.vault.write.change import Article, Change, Draft
+from wikiwright.vault.write.journal import read_if_there
+from wikiwright.vault.write.operations import add_alias
+from wikiwright.vault.write.reading_back import Frame, absorb
 
 _CONFLICT_MARKER = re.compile(r"(?:<{7}|={7}|>{7}|\|{7})(?: |$)")
 

@@ -6,16 +6,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from wikiwright.domain.pages import GATHERING
+from wikiwright.domain.subjects import Kind
 from wikiwright.names import fold, stable_id
-from wikiwright.vault.absorb import section_for
-from wikiwright.vault.change import Change, Draft
-from wikiwright.vault.edits import Kind
-from wikiwright.vault.merging import copy_claims
-from wikiwright.vault.operations import new_record, title_for
-from wikiwright.vault.record import Record
-from wikiwright.vault.removal import is_empty, set_aside
-from wikiwright.vault.sentences import Sentence, sentences_of
-from wikiwright.vault.stems import stem_of
+from wikiwright.vault.curate.merging import copy_claims
+from wikiwright.vault.curate.removal import is_empty, set_aside
+from wikiwright.vault.markdown.file_names import stem_of
+from wikiwright.vault.record.sentences import Sentence, sentences_of
+from wikiwright.vault.record.stored import Record
+from wikiwright.vault.write.change import Change, Draft
+from wikiwright.vault.write.operations import new_record, title_for
+from wikiwright.vault.write.reading_back import section_for
 
 
 @dataclass(frozen=True)

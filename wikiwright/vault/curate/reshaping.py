@@ -4,18 +4,19 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from wikiwright.domain.pages import AREA, Tie
+from wikiwright.domain.claims import Claim, Frozen
+from wikiwright.domain.pages import AREA
+from wikiwright.domain.subjects import Kind, Tie
 from wikiwright.errors import WikiwrightError
-from wikiwright.vault import slots
-from wikiwright.vault.absorb import Frame, absorb
-from wikiwright.vault.change import Change
 from wikiwright.vault.curate.homes import area_home, earns_page, named_home
 from wikiwright.vault.curate.moving import Home, opening, put, separable, take
-from wikiwright.vault.edits import Claim, Frozen, Kind
-from wikiwright.vault.record import OWNER, Owner, Record, read_records
-from wikiwright.vault.removal import drop_sections, set_aside
-from wikiwright.vault.sentences import fields_of, sentences_of
-from wikiwright.vault.stems import safe_title, stem_of
+from wikiwright.vault.curate.removal import drop_sections, set_aside
+from wikiwright.vault.markdown import slots
+from wikiwright.vault.markdown.file_names import safe_title, stem_of
+from wikiwright.vault.record.sentences import fields_of, sentences_of
+from wikiwright.vault.record.stored import OWNER, Owner, Record, read_records
+from wikiwright.vault.write.change import Change
+from wikiwright.vault.write.reading_back import Frame, absorb
 
 
 class Survey(Frozen):

@@ -3,12 +3,12 @@
 from typing import Any, NoReturn
 
 from wikiwright.errors import WikiwrightError
-from wikiwright.vault.change import Change
-from wikiwright.vault.history import decisions_at, records_changed_since
-from wikiwright.vault.page import decode
-from wikiwright.vault.record import Decisions, Record, page_path
-from wikiwright.vault.removal import is_empty
-from wikiwright.vault.repository import Repository
+from wikiwright.vault.curate.removal import is_empty
+from wikiwright.vault.git.history import decisions_at, records_changed_since
+from wikiwright.vault.git.repository import Repository
+from wikiwright.vault.markdown.page import decode
+from wikiwright.vault.record.stored import Decisions, Record, page_path
+from wikiwright.vault.write.change import Change
 
 # These describe the file as it is now. Sections stay, as later claims may stand in them.
 _OF_THE_FILE = {"view", "has_page", "title", "stem", "folder", "sections"}

@@ -6,15 +6,14 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from wikiwright.domain.pages import PageKind
-from wikiwright.vault.change import Change
-from wikiwright.vault.index import Index
-from wikiwright.vault.journal import read_if_there
-from wikiwright.vault.markup import escape, escape_heading, plain, wikilink
-from wikiwright.vault.navigation import by_title
-from wikiwright.vault.record import Decisions
-from wikiwright.vault.talk import has_our_part, spliced
-
-MAIN_PAGE, TIMELINE = FRONT_PAGES = ("Main_Page.md", "Timeline.md")
+from wikiwright.vault.markdown.file_names import FRONT_PAGES, MAIN_PAGE, TIMELINE
+from wikiwright.vault.markdown.markup import escape, escape_heading, plain, wikilink
+from wikiwright.vault.record.index import Index
+from wikiwright.vault.record.stored import Decisions
+from wikiwright.vault.write.change import Change
+from wikiwright.vault.write.journal import read_if_there
+from wikiwright.vault.write.navigation import by_title
+from wikiwright.vault.write.talk_pages import has_our_part, spliced
 
 _MOST_PAGES = 30
 _MOST_IN_AN_AREA = 8

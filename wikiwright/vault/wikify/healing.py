@@ -4,21 +4,22 @@ import logging
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
+from wikiwright.domain.claims import Claim
 from wikiwright.domain.pages import AREA, GATHERING, ME
 from wikiwright.errors import WikiwrightError
 from wikiwright.names import plural, stable_id
-from wikiwright.vault.absorb import Frame, absorb, section_for
-from wikiwright.vault.change import Change
 from wikiwright.vault.curate.homes import about_me, earns_page, house, lodge, named_home, notability
+from wikiwright.vault.curate.merging import merge
 from wikiwright.vault.curate.moving import Home, opening, send
+from wikiwright.vault.curate.removal import is_empty, set_aside
 from wikiwright.vault.curate.reshaping import is_touched, leave_forwarding
-from wikiwright.vault.edits import LEAD, Claim, Signal
-from wikiwright.vault.forgotten import Forgotten
-from wikiwright.vault.merging import merge
-from wikiwright.vault.outline import outline_of
-from wikiwright.vault.record import Child, Entry, Record
-from wikiwright.vault.removal import is_empty, set_aside
-from wikiwright.vault.sentences import fields_of, sentences_of
+from wikiwright.vault.record.edits import LEAD, Signal
+from wikiwright.vault.record.forgotten import Forgotten
+from wikiwright.vault.record.sentences import fields_of, sentences_of
+from wikiwright.vault.record.stored import Child, Entry, Record
+from wikiwright.vault.wikify.outline import outline_of
+from wikiwright.vault.write.change import Change
+from wikiwright.vault.write.reading_back import Frame, absorb, section_for
 
 logger = logging.getLogger(__name__)
 

@@ -2,9 +2,9 @@
 
 from wikiwright.domain.pages import GATHERING
 from wikiwright.names import fold, plural, stable_id
-from wikiwright.vault.change import Change
-from wikiwright.vault.operations import new_record
-from wikiwright.vault.removal import is_empty
+from wikiwright.vault.curate.removal import is_empty
+from wikiwright.vault.write.change import Change
+from wikiwright.vault.write.operations import new_record
 
 # Too broad to make a series.
 _VAGUE_TYPES = ("thing", "topic", *GATHERING)

@@ -1,0 +1,254 @@
+"""The pipeline, from top to bottom. Each step is one Celery task, and one row for each job.
+
+`asks` names files in `prompts/`, and `then` the steps whose jobs it may add. The tests hold every
+step to both.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from wikiwright.tasks import released_names
+from wikiwright.tasks.steps import (
+    chunking,
+    claiming,
+    filing,
+    naming,
+    patching,
+    placing,
+    routing,
+    surveying,
+    triaging,
+    wikifying,
+)
+from wikiwright.tasks.work import Effect, Work
+
+
+@dataclass(frozen=True)
+class Step:
+    run: Callable[[Work], Effect]
+    takes: str
+    yields: str
+    asks: str = ""
+    then: str = ""
+
+
+# From a conversation to checked statements.
+READING = {
+    "read": Step(
+        chunking.read,
+        takes="a conversation's new messages",
+        yields="the places where its topic may change",
+        then="segment chunk",
+    ),
+    "segment": Step(
+        chunking.segment,
+        takes="two of the user's messages",
+        yields="a boundary, if the topic changes",
+        asks="segment",
+        then="segment",
+    ),
+    "chunk": Step(
+        chunking.chunk,
+        takes="the boundaries",
+        yields="chunks, each on one topic",
+        then="ignore sift",
+    ),
+    "ignore": Step(
+        chunking.ignore,
+        takes="a window of a chunk, and an ignored topic",
+        yields="whether the chunk is left out",
+        asks="ignore",
+    ),
+    "sift": Step(triaging.sift, takes="a chunk", yields="its passages", then="triage file"),
+    "triage": Step(
+        triaging.triage,
+        takes="a passage",
+        yields="whether it is a fact, a reply, a question or nothing",
+        asks="triage",
+        then="state topic",
+    ),
+    "topic": Step(
+        naming.topic,
+        takes="a question",
+        yields="a mention of its topic",
+        asks="topic",
+        then="route",
+    ),
+    "state": Step(
+        claiming.state,
+        takes="a passage, and the turns before it",
+        yields="statements with their evidence, and any secret",
+        asks="state",
+        then="frame triage state topic",
+    ),
+    "frame": Step(
+        claiming.frame,
+        takes="a passage that gave statements",
+        yields="a doubt, if it is fiction or someone else's",
+        asks="frame",
+        then="verify",
+    ),
+    "learn": Step(
+        claiming.learn,
+        takes="the assistant's reply about a thing",
+        yields="a statement that is marked as the assistant's",
+        asks="learn",
+        then="verify file",
+    ),
+    "verify": Step(
+        claiming.verify,
+        takes="a statement and its evidence",
+        yields="its tier, or why it is a draft",
+        asks="verify change",
+        then="subjects",
+    ),
+}
+
+# From statements to edits for the committer. `file` waits for all of its conversation's reading.
+FILING = {
+    "subjects": Step(
+        naming.subjects,
+        takes="a statement",
+        yields="mentions of its names and its area of life",
+        asks="subjects",
+        then="route verify",
+    ),
+    "route": Step(
+        routing.route,
+        takes="a mention",
+        yields="the thing that it names, known or new",
+        asks="same",
+        then="route",
+    ),
+    "file": Step(
+        filing.file,
+        takes="a statement and its subjects",
+        yields="a claim with one home",
+        asks="file standing lookup",
+        then="file subjects create learn",
+    ),
+    "create": Step(
+        placing.create,
+        takes="a thing",
+        yields="its held claims, once it is worth having them",
+        asks="lookup",
+        then="type heading learn",
+    ),
+    "type": Step(
+        placing.choose_type, takes="a thing's first claim", yields="its type", asks="type"
+    ),
+    "heading": Step(
+        placing.heading, takes="a claim", yields="its section", asks="shelve", then="patch heading"
+    ),
+    "patch": Step(
+        patching.patch,
+        takes="a claim and its section",
+        yields="an edit that adds the sentence",
+        then="rivals infobox",
+    ),
+    "rivals": Step(
+        patching.find_rivals,
+        takes="a claim",
+        yields="the three current claims nearest in meaning",
+        then="reconcile",
+    ),
+    "reconcile": Step(
+        patching.reconcile,
+        takes="two claims",
+        yields="an edit, if one repeats or outdates the other",
+        asks="reconcile support",
+    ),
+    "infobox": Step(
+        patching.infobox,
+        takes="a claim with one of a field's words",
+        yields="an edit that offers the value",
+        asks="field ownership",
+    ),
+}
+
+# The committer plans these for each article that changed, and lands their edits together.
+LIBRARIAN = {
+    "retype": Step(
+        wikifying.retype,
+        takes="an untyped article",
+        yields="its type",
+        asks="type",
+        then="refill relate",
+    ),
+    "relate": Step(
+        wikifying.relate,
+        takes="a claim that names another article",
+        yields="an infobox link",
+        asks="relation support",
+    ),
+    "refill": Step(
+        wikifying.refill,
+        takes="a claim, and a field that is new to its type",
+        yields="an infobox value",
+        asks="field ownership",
+    ),
+    "group": Step(
+        wikifying.group,
+        takes="a section",
+        yields="the claims that could share a sentence",
+        then="tighten",
+    ),
+    "tighten": Step(
+        wikifying.tighten,
+        takes="up to four claims",
+        yields="one sentence that says them all and no more",
+        asks="tighten intro support",
+        then="tighten",
+    ),
+    "lead": Step(
+        wikifying.refresh_lead,
+        takes="an article",
+        yields="its opening sentence, and the latest correction",
+        asks="lead",
+    ),
+    "rehome": Step(
+        wikifying.rehome,
+        takes="a sentence of a lead that is too long",
+        yields="its section",
+        asks="shelve",
+    ),
+    "focus": Step(wikifying.focus, takes="a long section", yields="a split", asks="focus"),
+    "twin": Step(
+        wikifying.twin,
+        takes="two articles with like names",
+        yields="a signal, if they are one thing",
+        asks="same",
+    ),
+    "clash": Step(
+        wikifying.clash,
+        takes="two claims that were never compared",
+        yields="a verdict, or a signal",
+        asks="reconcile support",
+    ),
+    "refile": Step(
+        wikifying.refile,
+        takes="an area's claim that names a project or a person",
+        yields="a move, or a signal",
+        asks="file",
+    ),
+    "recheck": Step(
+        wikifying.recheck,
+        takes="a sentence that the owner reworded",
+        yields="whether its quotes still bear it out",
+        asks="support verify ownership",
+    ),
+}
+
+# `reshape` and `fold` plan this.
+RESHAPING = {
+    "survey": Step(
+        surveying.survey,
+        takes="a statement of an older vault",
+        yields="where it would be filed today",
+        asks="subjects file standing lookup shelve",
+    ),
+}
+
+PIPELINE = READING | FILING | LIBRARIAN | RESHAPING
+# What a worker runs for each name. The dispatcher goes by this order.
+STEPS = {name: step.run for name, step in PIPELINE.items()} | released_names.STEPS

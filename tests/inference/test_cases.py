@@ -1,0 +1,70 @@
+"""The labelled cases, the thresholds and adapter made from them, and `eval --step`."""
+
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from wikiwright.cli.app import main
+from wikiwright.evaluation.metrics import is_choice, kept
+from wikiwright.inference.prompting.calibration import fit_bias, fit_threshold, shipped_threshold
+from wikiwright.inference.prompting.cases import case_sets, load_cases
+from wikiwright.inference.prompting.prompts import load_prompt
+from wikiwright.inference.prompting.shipped_adapters import ANSWERING, reader_recipe
+from wikiwright.tasks.serving import usual_voices
+
+
+class DefaultModel:
+    name, serves_adapters, serves_checker = reader_recipe().model, True, True
+
+
+@pytest.mark.parametrize("step", case_sets())
+def test_cases_fill_their_prompt_and_none_that_is_held_is_trained_on(step):
+    prompt, splits = load_prompt(step), {}
+    for split in ("train", "dev", "held"):
+        cases = load_cases(step, split)
+        splits[split] = {prompt.chat(case).question for case in cases}
+        for case in cases:
+            answer = case["answer"]
+            assert answer in prompt.options if is_choice(step) else kept(step, case, answer)
+
+    assert not splits["held"] & splits["train"]
+    assert len(splits["held"]) >= 0.3 * sum(map(len, splits.values()))
+
+
+def test_a_threshold_lies_between_the_classes():
+    assert fit_threshold([-5, -4, -2, -1], [False, False, True, True], 1) == -3
+    assert fit_bias([1, 2, 4, 5], [False, False, True, True], 1) == 3
+    assert fit_bias([1, 2, 4, 5], [False, False, True, True], 3) < 2
+
+
+def test_the_default_model_needs_no_fitting():
+    voices = usual_voices(DefaultModel).values()
+    unfitted = [
+        voice.template.name
+        for voice in voices
+        if voice.template.cases
+        and shipped_threshold(DefaultModel.name + voice.checksum, voice.template) is None
+    ]
+    assert unfitted == []
+    assert {v.template.name for v in voices if v.adapter} == {
+        name for shipped in ANSWERING for name in reader_recipe(shipped).questions
+    }
+
+
+def test_eval_scores_one_step_and_shows_no_held_case(monkeypatch):
+    monkeypatch.setenv("WIKIWRIGHT_ENGINE", "tests.scripted_model:ScriptedModel")
+
+    def scored(*arguments):
+        result = CliRunner().invoke(main, ["eval", "--json", *arguments], catch_exceptions=False)
+        return json.loads(result.stdout)["steps"]
+
+    verify, file = scored("--step", "verify", "--step", "file", "--limit", "20")
+    [held] = scored("--step", "verify", "--split", "held")
+
+    # The scripted model knows the fitting cases, says Yes to all others, and picks the first page.
+    firsts = [c["answer"] == c["choices"].split("; ")[0] for c in load_cases("file", "dev")[:20]]
+    assert (verify["score"], file["score"]) == (1, sum(firsts) / 20)
+    assert len(file["misses"]) == firsts.count(False)
+    assert (held["score"], held["misses"]) == (0.5, [])
+    assert "Give DATA" in CliRunner().invoke(main, ["eval"]).output

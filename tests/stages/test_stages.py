@@ -1,0 +1,125 @@
+"""From a claim to its place: the checks that code makes around each model call."""
+
+from datetime import UTC, datetime
+
+import pytest
+
+from tests.stages.says import Says
+from wikiwright.domain.claims import Claim, Source
+from wikiwright.errors import WikiwrightError
+from wikiwright.stages import infobox, reconcile, route, sections
+from wikiwright.vault.policy.meta_pages import Policy
+from wikiwright.vault.record.edits import Repeat, Supersede
+
+
+def said(text, month=1, subject="Brannock"):
+    date = datetime(2026, month, 1, tzinfo=UTC) if month else None
+    source = Source(id=f"c{month}", origin="test", title="t", date=date)
+    return Claim(
+        id=f"{month}:{text}", statement=text, subject=subject, text=text, quotes=(text,),
+        role="user", source=source, message=f"m{month}", position=0, offset=0, date=date,
+    )  # fmt: skip
+
+
+def test_a_long_article_offers_its_usual_headings_and_a_fixed_number_of_others():
+    model, offered = Says("part 2"), []
+    model.write = lambda prompt, text, choices: offered.append(choices) or "part 2"
+    present = ["Features", "History", *(f"Part {n}" for n in range(30))]
+
+    chosen = sections.choose_heading(
+        model, said("Lids stick."), "thing", Policy({}).layout, present
+    )
+
+    assert chosen == "Part 2"
+    assert offered[0].split("; ") == [
+        "Overview",
+        "Features",
+        "Use",
+        "Problems and fixes",
+        *present[2:8],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "shortlist"),
+    [
+        ("K 200", ["Brannock K200"]),
+        ("Brannock K200X", []),
+        ("Brannock K200 Pro", []),
+        ("Brannock", []),
+        ("tomato seedling", ["tomato seedlings"]),
+        ("Honda 250cc", []),
+    ],
+)
+def test_shortlist(name, shortlist):
+    index = route.NameIndex()
+    for known in ("Brannock K200", "tomato seedlings", "Yamaha 250cc"):
+        index.add(known)
+    assert index.shortlist(name) == shortlist
+
+
+def test_the_title_is_the_earliest_full_name():
+    assert route.choose_title(["K200", "Brannock K200", "Brannock Steel K200"]) == "Brannock K200"
+    assert route.choose_title(["iPod touch"]) == "iPod touch"
+
+
+def test_abbreviations_widen_a_shortlist_that_names_leave_empty():
+    index = route.NameIndex()
+    for known in ("Kubernetes", "Amazon Web Services", "Kettle"):
+        index.add(known)
+    assert index.shortlist("k8s") == []
+    assert [index.widened(Says(), name) for name in ("k8s", "AWS", "Graz")] == [
+        ["Kubernetes"], ["Amazon Web Services"], [],
+    ]  # fmt: skip
+
+
+def test_verdicts_follow_the_messages_dates():
+    owns, sold = said("The user owns a Brannock.", 1), said("The user sold the Brannock.", 3)
+    verdict, model = Supersede(claim=owns.id, by=sold.id, until=sold.date), Says("outdated")
+    assert reconcile.judge(model, owns, sold) == reconcile.judge(model, sold, owns) == verdict
+    assert reconcile.judge(Says("unrelated"), owns, sold) is None
+    undated = said("The user sold the Brannock.", None)
+    assert getattr(reconcile.judge(model, owns, undated), "claim", None) != owns.id
+
+
+def test_two_claims_share_a_sentence_only_if_nothing_is_lost():
+    owns, again = said("The user owns a Brannock."), said("The user has a Brannock.", 2)
+    assert reconcile.judge(Says("same"), owns, again) == Repeat(claim=again.id, kept=owns.id)
+    assert reconcile.judge(Says("same", lean=-1), owns, again) is None
+    assert reconcile.judge(Says("same"), owns, said("The user has 2 Brannock.", 2)) is None
+
+
+def test_rivals_are_the_nearest_claims_and_must_be_nearer_on_another_subject():
+    new = said("Brannock runs on Shopify.", 2)
+    wix, candles = (
+        said("Brannock runs on Wix, Etsy and two market stalls."),
+        said("It sells candles."),
+    )
+    assert reconcile.rivals(Says(), new, [(candles, True), (wix, True)]) == [wix]
+    assert reconcile.rivals(Says(), new, [(wix, False)]) == []
+
+
+def test_infobox_values_come_from_the_claim():
+    bought = said("The user bought a Brannock for $80.")
+    assert infobox.find_value(Says("$80"), bought, "price") == "$80"
+    assert infobox.find_value(Says("£1,200"), bought, "price") is None
+    kind = Policy({"Infobox_Schemas": "| kettle | thing | owned, price |"}).types["kettle"]
+    assert infobox.signalled_fields(bought, kind) == ["owned"]
+    assert infobox.find_value(Says("$80", lean=-1), bought, "price") is None
+    owned = [infobox.find_value(Says(a), bought, "owned") for a in ("has", "gone", "unknown")]
+    assert owned == [True, False, None]
+
+
+@pytest.mark.parametrize(
+    ("answer", "chosen"),
+    [("video game", "game"), ("app", "software"), ("game controller", None), ("baking", None)],
+)
+def test_a_type_is_one_on_offer(answer, chosen):
+    manifest = "| game | thing | |\n| software | thing | |\n| type: software | app |"
+    types = Policy({"Infobox_Schemas": manifest}).types
+    assert infobox.choose_type(Says(answer), "Brannock", "I like Brannock.", types) == chosen
+
+
+def test_a_broken_policy_page_is_named():
+    with pytest.raises(WikiwrightError, match=r"Meta/Notability\.md"):
+        _ = Policy({"Notability": "---\nconversations: many\n---\n"}).notability

@@ -1,1 +1,0 @@
-"""Making adapters from the ledger, and measuring them against their base model."""

@@ -1,0 +1,1 @@
+"""What the pipeline has found, on its way into the vault."""

@@ -1,0 +1,139 @@
+"""What messages say, before it is filed under any thing. Drafts stay here."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+from psycopg.types.json import Jsonb
+
+from wikiwright.domain.claims import Statement, Tier
+from wikiwright.domain.evidence import Evidence
+from wikiwright.ledger.database import Connection
+
+_COLUMNS = (
+    "id, chunk_id, message_id, span_start, text, quotes, reading, tier, draft_reason, kind,"
+    " wording, earlier"
+)
+_UNDECIDED = """draft_reason IS NOT NULL
+    AND NOT EXISTS (SELECT FROM reviews WHERE statement_id = s.id AND verdict = 'rejected')"""
+_WAITING = f"""{_UNDECIDED} AND s.id NOT IN (
+    SELECT jsonb_object_keys(body -> 'reviews') FROM requests
+    WHERE state = 'pending' AND body ->> 'command' = 'review'
+)"""
+
+
+@dataclass(frozen=True)
+class Draft:
+    id: str
+    text: str
+    reason: str
+    quotes: list[str]
+    message: str
+    conversation_id: str
+    conversation_title: str
+    chunk_id: str
+    # The message's place in its conversation, from 0.
+    position: int
+
+
+def add_statement(conn: Connection, statement: Statement) -> None:
+    earlier = Jsonb([piece.model_dump() for piece in statement.earlier])
+    values = ", ".join(f"%({column})s" for column in _COLUMNS.split(", "))
+    conn.execute(
+        f"INSERT INTO statements ({_COLUMNS}) VALUES ({values}) ON CONFLICT DO NOTHING",
+        vars(statement) | {"earlier": earlier},
+    )
+
+
+def read_statement(conn: Connection, statement_id: str) -> Statement:
+    [row] = conn.execute(f"SELECT {_COLUMNS} FROM statements WHERE id = %s", (statement_id,))
+    return _statement(row)
+
+
+def chunk_statements(conn: Connection, chunk_id: str) -> list[Statement]:
+    rows = conn.execute(
+        f"SELECT {_COLUMNS} FROM statements WHERE chunk_id = %s ORDER BY span_start, id",
+        (chunk_id,),
+    )
+    return [_statement(row) for row in rows]
+
+
+def set_verdict(conn: Connection, statement_id: str, tier: Tier, draft_reason: str | None) -> None:
+    conn.execute(
+        "UPDATE statements SET tier = %s, draft_reason = %s WHERE id = %s",
+        (tier, draft_reason, statement_id),
+    )
+
+
+def owner_verdict(conn: Connection, statement_id: str) -> str | None:
+    query = "SELECT verdict FROM reviews WHERE statement_id = %s"
+    row = conn.execute(query, (statement_id,)).fetchone()
+    return str(row[0]) if row else None
+
+
+def disowned_as(conn: Connection, conversation_id: str) -> str | None:
+    """Why the owner has said that a conversation is no evidence about them, if they have."""
+    query = "SELECT reason FROM disowned WHERE conversation_id = %s"
+    row = conn.execute(query, (conversation_id,)).fetchone()
+    return str(row[0]) if row else None
+
+
+def withdraw_statements(conn: Connection, conversations: Collection[str], reason: str) -> None:
+    """Makes drafts of those that no claim is left for."""
+    conn.execute(
+        """
+        UPDATE statements s SET tier = 'unverified', draft_reason = %s FROM chunks c
+        WHERE c.id = chunk_id AND conversation_id = ANY(%s) AND draft_reason IS NULL
+          AND NOT EXISTS (SELECT FROM claims WHERE statement_id = s.id)
+        """,
+        (reason, list(conversations)),
+    )
+
+
+def restore_statements(conn: Connection, conversations: Collection[str]) -> None:
+    """Those whose claims are back are no drafts."""
+    conn.execute(
+        """
+        UPDATE statements s SET tier = body ->> 'tier', draft_reason = NULL FROM claims
+        WHERE statement_id = s.id AND conversation_id = ANY(%s) AND draft_reason IS NOT NULL
+        """,
+        (list(conversations),),
+    )
+
+
+def reopen_draft(conn: Connection, statement_id: str, reason: str) -> None:
+    conn.execute("DELETE FROM reviews WHERE statement_id = %s", (statement_id,))
+    set_verdict(conn, statement_id, "unverified", reason)
+
+
+def undecided_drafts(conn: Connection, ids: Collection[str]) -> dict[str, str]:
+    """Those of the statements that wait for a verdict, each with its chunk."""
+    query = f"SELECT id, chunk_id FROM statements s WHERE id = ANY(%s) AND {_UNDECIDED}"
+    return dict(conn.execute(query, (list(ids),)).fetchall())
+
+
+def count_drafts(conn: Connection) -> int:
+    return int(conn.execute(f"SELECT count(*) FROM statements s WHERE {_WAITING}").fetchall()[0][0])
+
+
+def list_drafts(
+    conn: Connection, limit: int | None = None, offset: int = 0, id: str | None = None
+) -> list[Draft]:
+    """The drafts that the owner has not decided on, oldest first."""
+    rows = conn.execute(
+        f"""
+        SELECT s.id, s.text, draft_reason, quotes, m.text, c.id, c.title, chunk_id, position
+        FROM statements s JOIN messages m ON m.id = message_id
+        JOIN conversations c ON c.id = m.conversation_id
+        WHERE {_WAITING} AND s.id = coalesce(%s, s.id)
+        ORDER BY started_at, c.id, position, span_start, s.id LIMIT %s OFFSET %s
+        """,
+        (id, limit, offset),
+    )
+    return [Draft(*row) for row in rows]
+
+
+def _statement(row: tuple[Any, ...]) -> Statement:
+    fields = dict(zip(_COLUMNS.split(", "), row, strict=True))
+    fields["earlier"] = tuple(map(Evidence.model_validate, fields["earlier"]))
+    return Statement(**fields)

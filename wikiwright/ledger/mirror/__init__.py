@@ -1,0 +1,1 @@
+"""The ledger's copy of the vault, which only the committer writes."""

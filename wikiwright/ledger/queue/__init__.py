@@ -1,0 +1,1 @@
+"""Work that waits: imports, jobs, edits and requests."""

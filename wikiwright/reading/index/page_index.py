@@ -1,0 +1,375 @@
+"""A disposable SQLite index of a vault's articles, so that reading needs no server."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from wikiwright.domain.pages import PageKind
+from wikiwright.home import home_folder, private_folder
+from wikiwright.names import fold, natural_key, stable_id
+from wikiwright.reading.index.word_index import TERMS_TABLE, TOKENIZER, Phrase, WordIndex, any_of
+
+# Raise this when the tables, or what is put in them, change. An older index is rebuilt.
+_VERSION = 3
+_TABLES = f"""
+CREATE TABLE state (digest TEXT NOT NULL, sources TEXT NOT NULL);
+INSERT INTO state VALUES ('', '');
+CREATE TABLE pages (stem TEXT PRIMARY KEY, stamp TEXT NOT NULL, title TEXT NOT NULL,
+    modified INTEGER NOT NULL, infobox TEXT NOT NULL, aliases TEXT NOT NULL, is_private INTEGER,
+    kind TEXT NOT NULL, sort_key TEXT NOT NULL);
+CREATE INDEX pages_in_order ON pages (kind, sort_key);
+CREATE INDEX pages_by_time ON pages (modified);
+CREATE INDEX private_pages ON pages (stem) WHERE is_private;
+CREATE INDEX pages_by_title ON pages (title);
+CREATE TABLE sources (id TEXT PRIMARY KEY, stamp INTEGER NOT NULL, is_private INTEGER);
+CREATE INDEX private_sources ON sources (id) WHERE is_private;
+CREATE TABLE names (stem TEXT REFERENCES pages ON DELETE CASCADE, key TEXT, is_alias INTEGER,
+    PRIMARY KEY (stem, key)) WITHOUT ROWID;
+CREATE INDEX names_by_key ON names (key);
+CREATE TABLE fields (stem TEXT REFERENCES pages ON DELETE CASCADE, field TEXT, key TEXT,
+    PRIMARY KEY (stem, field, key)) WITHOUT ROWID;
+CREATE INDEX fields_by_value ON fields (field, key);
+CREATE TABLE links (stem TEXT REFERENCES pages ON DELETE CASCADE, target TEXT COLLATE NOCASE,
+    field TEXT, key TEXT, PRIMARY KEY (stem, target, field)) WITHOUT ROWID;
+CREATE INDEX links_by_key ON links (key);
+CREATE TABLE facts (id INTEGER PRIMARY KEY, stem TEXT REFERENCES pages ON DELETE CASCADE,
+    section TEXT, text TEXT, kind TEXT, sources TEXT, position INTEGER, is_pinned INTEGER,
+    passage TEXT);
+CREATE INDEX facts_by_page ON facts (stem);
+CREATE TABLE citations (stem TEXT REFERENCES pages ON DELETE CASCADE, source TEXT,
+    PRIMARY KEY (stem, source)) WITHOUT ROWID;
+CREATE INDEX citations_by_source ON citations (source);
+CREATE VIRTUAL TABLE words USING fts5(text, page, setting, {TOKENIZER});
+{TERMS_TABLE};
+CREATE TRIGGER facts_leave AFTER DELETE ON facts BEGIN DELETE FROM words WHERE rowid = old.id; END;
+"""
+_AMONG = "IN (SELECT value FROM json_each(?))"
+_NAMED_SO = "(:key = '' OR stem IN (SELECT stem FROM names WHERE instr(key, :key)))"
+_FACT = "stem, section, text, kind, sources, position, is_pinned"
+# Each index's digest when its passages were last read, with their ids and texts.
+_passages: dict[Path, tuple[str | None, list[int], list[str]]] = {}
+
+
+class Source(NamedTuple):
+    id: str
+    date: str
+    title: str
+
+
+class Fact(NamedTuple):
+    """A sentence or an infobox, as plain text. `kind` is current, history or infobox."""
+
+    stem: str
+    section: str
+    text: str
+    kind: str
+    sources: tuple[Source, ...]
+    # Its place on its page.
+    position: int = 0
+    is_pinned: bool = False
+
+
+class Link(NamedTuple):
+    """`field` is the infobox field that holds the link, or empty for one in the text."""
+
+    stem: str
+    target: str
+    field: str
+
+
+class Listing(NamedTuple):
+    stem: str
+    title: str
+    modified: int  # nanoseconds since the epoch
+    infobox: dict[str, list[str]]
+
+
+class Entry(NamedTuple):
+    """What the index holds of one article."""
+
+    listing: Listing
+    stamp: str
+    names: dict[str, bool]  # key -> whether it is only an alias
+    fields: set[tuple[str, str]]
+    links: set[Link]
+    # Each fact as a ranker reads it, and its words: its own, its page's and its setting's.
+    facts: list[tuple[Fact, str, str, str, str]]
+    aliases: list[str]
+    is_private: bool
+    kind: PageKind
+
+
+class Shelved(NamedTuple):
+    stem: str
+    title: str
+    kind: PageKind
+    is_private: bool
+
+
+def index_path(vault: Path, part: str = "") -> Path:
+    return home_folder() / "indexes" / f"{stable_id(vault.resolve())}{part and f'.{part}'}.sqlite3"
+
+
+def drop_index(vault: Path) -> None:
+    """Removes the indexes, and so every copy of the vault's and the transcripts' words in them.
+
+    The next read rebuilds them. The vectors stay, as they take long to make.
+    """
+    path = index_path(vault)
+    for file in path.parent.glob(f"{path.stem}.*"):
+        if not file.name.startswith(index_path(vault, "vectors").name):
+            file.unlink(missing_ok=True)
+
+
+@contextmanager
+def open_index(vault: Path, part: str = "") -> Iterator["PageIndex"]:
+    path = index_path(vault, part)
+    private_folder(path.parent)
+    # The timeout covers another process building a large index for the first time.
+    with closing(sqlite3.connect(path, timeout=300, isolation_level=None)) as db:
+        db.execute("PRAGMA foreign_keys = ON")
+        yield PageIndex(db, path)
+
+
+class PageIndex(WordIndex):
+    def __init__(self, db: sqlite3.Connection, path: Path) -> None:
+        super().__init__(db)
+        self._path = path
+
+    def digest(self) -> str | None:
+        """A summary of the files that were indexed, or None for a new index."""
+        version = self._db.execute("PRAGMA user_version").fetchone()[0]
+        if version not in (0, _VERSION):
+            raise sqlite3.DatabaseError("the index has another format version")
+        return self._db.execute("SELECT digest FROM state").fetchone()[0] if version else None
+
+    @contextmanager
+    def updating(self, digest: str) -> Iterator[dict[str, str]]:
+        """One transaction, in which other writers wait. Yields each indexed page's stamp."""
+        with self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            if self.digest() is None:
+                for statement in _TABLES.split(";\n")[:-1]:
+                    self._db.execute(statement)
+                self._db.execute(f"PRAGMA user_version = {_VERSION}")
+            yield dict(self._db.execute("SELECT stem, stamp FROM pages"))
+            self._db.execute("UPDATE state SET digest = ?", [digest])
+
+    def remove(self, stem: str) -> None:
+        self._db.execute("DELETE FROM pages WHERE stem = ?", [stem])
+
+    def add(self, entry: Entry) -> None:
+        db, (stem, title, modified, infobox) = self._db, entry.listing
+        row = (stem, entry.stamp, title, modified, json.dumps(infobox), json.dumps(entry.aliases))
+        db.execute(
+            "INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (*row, entry.is_private, entry.kind, natural_key(title)),
+        )
+        db.executemany(
+            "INSERT INTO names VALUES (?, ?, ?)", [(stem, *name) for name in entry.names.items()]
+        )
+        db.executemany("INSERT INTO fields VALUES (?, ?, ?)", [(stem, *f) for f in entry.fields])
+        db.executemany(
+            "INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?)",
+            [(*link, fold(link.target)) for link in entry.links],
+        )
+        for fact, passage, *words in entry.facts:
+            added = db.execute(
+                "INSERT INTO facts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (*fact[:4], json.dumps(fact.sources), *fact[5:], passage),
+            )
+            db.execute(
+                "INSERT INTO words (rowid, text, page, setting) VALUES (?, ?, ?, ?)",
+                (added.lastrowid, *words),
+            )
+        cited = {(stem, source.id) for fact, *_ in entry.facts for source in fact.sources}
+        db.executemany("INSERT INTO citations VALUES (?, ?)", cited)
+
+    def sources_digest(self) -> str:
+        return str(self._db.execute("SELECT sources FROM state").fetchone()[0])
+
+    def source_stamps(self) -> dict[str, int]:
+        return dict(self._db.execute("SELECT id, stamp FROM sources"))
+
+    def note_sources(
+        self, changed: Iterable[tuple[str, int, bool]], gone: Iterable[str], digest: str
+    ) -> None:
+        self._db.execute("UPDATE state SET sources = ?", [digest])
+        self._db.executemany("INSERT OR REPLACE INTO sources VALUES (?, ?, ?)", changed)
+        self._db.execute(f"DELETE FROM sources WHERE id {_AMONG}", [_array(gone)])
+
+    def private_conversations(self) -> list[str]:
+        return [id for (id,) in self._db.execute("SELECT id FROM sources WHERE is_private")]
+
+    def private_pages(self, conversations: Iterable[str]) -> list[str]:
+        """Those that are marked, and those that cite these conversations and no other."""
+        rows = self._db.execute(
+            f"""
+            SELECT stem FROM pages WHERE is_private
+            UNION SELECT stem FROM citations c WHERE source {_AMONG} AND NOT EXISTS (
+                SELECT 1 FROM citations WHERE stem = c.stem AND source NOT {_AMONG}
+            )
+            """,
+            [_array(conversations)] * 2,
+        )
+        return [stem for (stem,) in rows]
+
+    def cited_by(self, stems: Iterable[str]) -> set[str]:
+        rows = self._db.execute(
+            f"SELECT source FROM citations WHERE stem {_AMONG}", [_array(stems)]
+        )
+        return {source for (source,) in rows}
+
+    def spellings(self, stem: str) -> list[str]:
+        """A page's title, then its other names."""
+        query = "SELECT title, aliases FROM pages WHERE stem = ?"
+        title, aliases = self._db.execute(query, [stem]).fetchone()
+        return [title, stem, *json.loads(aliases)]
+
+    def titled_from(self, start: str) -> list[str]:
+        query = "SELECT stem FROM pages WHERE title >= ? AND title < ?"
+        return [stem for (stem,) in self._db.execute(query, [start, f"{start}\U0010ffff"])]
+
+    def count(self) -> int:
+        return int(self._db.execute("SELECT count(*) FROM pages").fetchone()[0])
+
+    def named(self, keys: Iterable[str]) -> dict[str, str]:
+        """The stem that each key names. A title beats another page's alias."""
+        query = f"SELECT key, stem FROM names WHERE key {_AMONG} ORDER BY is_alias DESC, stem DESC"
+        return dict(self._db.execute(query, [_array(keys)]))
+
+    def names(self) -> dict[str, str]:
+        return dict(self._db.execute("SELECT key, stem FROM names ORDER BY is_alias DESC"))
+
+    def keys_of(self, stem: str) -> list[str]:
+        return [key for (key,) in self._db.execute("SELECT key FROM names WHERE stem = ?", [stem])]
+
+    def listings(self, stems: Iterable[str]) -> dict[str, Listing]:
+        found = self._listings(f"WHERE stem {_AMONG}", [_array(stems)])
+        return {listing.stem: listing for listing in found}
+
+    def latest(self, limit: int) -> list[Listing]:
+        return self._listings("ORDER BY modified DESC, stem LIMIT ?", [limit])
+
+    def matching(
+        self, conditions: Sequence[tuple[str, list[str] | None]], limit: int, offset: int
+    ) -> tuple[list[Listing], int]:
+        """Pages on which each field has one of its keys (any, for None), and how many there are."""
+        tests, values = ["true"], []
+        for field, keys in conditions:
+            among = "" if keys is None else f" AND key {_AMONG}"
+            tests.append(f"stem IN (SELECT stem FROM fields WHERE field = ?{among})")
+            values += [field] if keys is None else [field, _array(keys)]
+        where = "WHERE " + " AND ".join(tests)
+        total = self._db.execute(f"SELECT count(*) FROM pages {where}", values).fetchone()[0]
+        tail = f"{where} ORDER BY stem LIMIT ? OFFSET ?"
+        return self._listings(tail, [*values, limit, offset]), total
+
+    def links_from(self, stem: str) -> list[Link]:
+        rows = self._db.execute(
+            "SELECT stem, target, field FROM links WHERE stem = ? ORDER BY field = '', target",
+            [stem],
+        )
+        return [Link(*row) for row in rows]
+
+    def links_to(self, stem: str, limit: int = -1) -> list[Link]:
+        """By any of its names, unless that name leads to another page first."""
+        rows = self._db.execute(
+            """
+            SELECT stem, target, field FROM links l
+            WHERE key IN (SELECT key FROM names WHERE stem = :stem) AND :stem = coalesce(
+                (SELECT stem FROM pages WHERE stem = l.target COLLATE BINARY),
+                (SELECT stem FROM names WHERE key = l.key ORDER BY is_alias, stem LIMIT 1)
+            )
+            ORDER BY field = '', stem LIMIT :limit
+            """,
+            {"stem": stem, "limit": limit},
+        )
+        return [Link(*row) for row in rows]
+
+    def count_by_kind(self, key: str = "") -> dict[PageKind, int]:
+        """Of the pages that have `key` in a name."""
+        query = f"SELECT kind, count(*) FROM pages WHERE {_NAMED_SO} GROUP BY kind"
+        return dict(self._db.execute(query, {"key": key}))
+
+    def shelf(self, kind: PageKind, limit: int, offset: int = 0, key: str = "") -> list[Shelved]:
+        rows = self._db.execute(
+            f"SELECT stem, title, kind, is_private FROM pages WHERE kind = :kind AND {_NAMED_SO}"
+            " ORDER BY sort_key, stem LIMIT :limit OFFSET :offset",
+            {"kind": kind, "key": key, "limit": limit, "offset": offset},
+        )
+        return [Shelved(*row) for row in rows]
+
+    def facts_citing(self, source: str) -> list[Fact]:
+        rows = self._db.execute(
+            f"SELECT {_FACT} FROM facts JOIN citations USING (stem)"
+            " WHERE source = ? AND instr(sources, ?) ORDER BY id",
+            [source, json.dumps(source)],
+        )
+        return [_fact(*row) for row in rows]
+
+    def pages_matching(self, phrases: Sequence[Phrase]) -> dict[str, int]:
+        """Every page with any of them, and its last such fact. Those with the most come first."""
+        query = (
+            "SELECT stem, max(id) FROM facts JOIN (SELECT rowid AS id FROM words(?)) USING (id)"
+            " GROUP BY stem ORDER BY count(*) DESC, stem"
+        )
+        return dict(self._db.execute(query, [any_of(phrases)])) if phrases else {}
+
+    def citing(self, source: str, limit: int) -> list[str]:
+        rows = self._db.execute(
+            "SELECT stem FROM citations WHERE source = ? LIMIT ?", [source, limit]
+        )
+        return [stem for (stem,) in rows]
+
+    def facts_of(self, stems: Iterable[str]) -> list[Fact]:
+        """In the order of their pages' text."""
+        rows = self._db.execute(
+            f"SELECT {_FACT} FROM facts WHERE stem {_AMONG} ORDER BY id",
+            [_array(stems)],
+        )
+        return [_fact(*row) for row in rows]
+
+    def search(self, phrases: Sequence[Phrase], limit: int) -> list[tuple[Fact, float]]:
+        """The facts that best match any of the phrases, with their BM25 scores."""
+        if not phrases:
+            return []
+        rows = self._db.execute(
+            f"SELECT {_FACT}, score FROM facts JOIN ("
+            "  SELECT rowid AS id, -bm25(words, 1.0, 0.8, 0.4) AS score FROM words"
+            "  WHERE words MATCH ? ORDER BY score DESC, rowid LIMIT ?"
+            ") USING (id) ORDER BY score DESC, id",
+            [any_of(phrases), limit],
+        )
+        return [(_fact(*row[:-1]), row[-1]) for row in rows]
+
+    def passages(self) -> tuple[list[int], list[str]]:
+        """Every fact's id, and its text for a ranker. The same lists until the index changes."""
+        # A rebuilt index may have the same files under other ids.
+        digest = f"{self.digest()} {self._path.stat().st_mtime_ns}"
+        if self._path not in _passages or _passages[self._path][0] != digest:
+            rows = self._db.execute("SELECT id, passage FROM facts WHERE passage > ''").fetchall()
+            _passages[self._path] = digest, [row[0] for row in rows], [row[1] for row in rows]
+        return _passages[self._path][1:]
+
+    def facts(self, ids: Iterable[int]) -> dict[int, Fact]:
+        query = f"SELECT id, {_FACT} FROM facts WHERE id {_AMONG}"
+        return {id: _fact(*row) for id, *row in self._db.execute(query, [json.dumps(list(ids))])}
+
+    def _listings(self, tail: str, values: Sequence[object]) -> list[Listing]:
+        rows = self._db.execute(f"SELECT stem, title, modified, infobox FROM pages {tail}", values)
+        return [Listing(stem, title, time, json.loads(box)) for stem, title, time, box in rows]
+
+
+def _fact(
+    stem: str, section: str, text: str, kind: str, sources: str, position: int, is_pinned: int
+) -> Fact:
+    cited = tuple(Source(*row) for row in json.loads(sources))
+    return Fact(stem, section, text, kind, cited, position, bool(is_pinned))
+
+
+def _array(values: Iterable[str]) -> str:
+    return json.dumps(list(values))

@@ -1,0 +1,1 @@
+"""Training an adapter from the owner's own ledger."""

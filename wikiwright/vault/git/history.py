@@ -1,0 +1,127 @@
+"""The vault's past, from git."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import date, datetime
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from wikiwright.vault.git.repository import COMMITTER, Repository
+from wikiwright.vault.record.privacy import DECISIONS_PATH
+from wikiwright.vault.record.stored import (
+    RECORDS_FOLDER,
+    Decisions,
+    Record,
+    page_path,
+    record_named,
+    record_path,
+)
+
+_Stored = TypeVar("_Stored", Record, Decisions)
+# How the subject of a commit opens that holds the owner's own changes.
+OWNERS = "Record the owner's"
+_PLAIN_PATCH = ("--patch", "--no-color", "--no-ext-diff", "--no-renames")
+
+
+@dataclass(frozen=True)
+class Revision:
+    commit: str
+    date: datetime
+    author: str
+    subject: str
+    # The page's change, as a unified diff.
+    patch: str
+
+
+def pages_changed_since(vault: Path, commit: str) -> tuple[list[str], list[str]]:
+    """The titles of the pages that were made, and of those that were changed."""
+    listed = Repository(vault).run(
+        *("diff-tree", "-r", "-z", "--name-status", "--find-renames", "--diff-filter=AMR"),
+        *(commit, "HEAD", "--", "articles"),
+    )
+    made: list[str] = []
+    changed: list[str] = []
+    fields = iter(listed.rstrip("\0").split("\0") if listed else ())
+    for status in fields:
+        path = [next(fields) for _ in range(2 if status.startswith("R") else 1)][-1]
+        (made if status == "A" else changed).append(Path(path).stem.replace("_", " "))
+    return sorted(made, key=str.casefold), sorted(changed, key=str.casefold)
+
+
+def note_run(vault: Path, commit: str | None) -> None:
+    """`commit` is where the vault stood before an import that brought something new."""
+    (Repository(vault).work_dir / "last-run").write_text(commit or "")
+
+
+def last_run(vault: Path) -> str | None:
+    repository = Repository(vault)
+    with suppress(FileNotFoundError):
+        return repository.resolve((repository.work_dir / "last-run").read_text() or "HEAD")
+    return None
+
+
+def commit_before(vault: Path, day: date) -> str:
+    """The last one before that day began here, or else the first of all."""
+    run = Repository(vault).run
+    # Git takes a date before 1970 or after 2099 for the present.
+    day = min(max(day, date(1971, 1, 1)), date(2099, 1, 1))
+    found = run("rev-list", "-1", "--first-parent", f"--before={day} 00:00:00", "HEAD")
+    return found or run("rev-list", "--max-parents=0", "HEAD").split()[-1]
+
+
+def records_changed_since(
+    vault: Path, commit: str, until: str = "HEAD"
+) -> list[tuple[Record | None, Record | None]]:
+    """Each as it was, and as it is."""
+    repository = Repository(vault)
+    paths = repository.changed_paths(commit, RECORDS_FOLDER, until)
+    old, new = (
+        [_parsed(Record, blob) for blob in repository.read_files(at, paths)]
+        for at in (commit, until)
+    )
+    return list(zip(old, new, strict=True))
+
+
+def decisions_at(vault: Path, commit: str) -> Decisions:
+    [blob] = Repository(vault).read_files(commit, [DECISIONS_PATH])
+    return _parsed(Decisions, blob) or Decisions()
+
+
+def _parsed(model: type[_Stored], blob: bytes | None) -> _Stored | None:
+    """A past commit may hold a file with conflict markers."""
+    with suppress(ValidationError):
+        return model.model_validate_json(blob or b"")
+    return None
+
+
+def revisions(vault: Path, place: str, limit: int = 50) -> list[Revision]:
+    """Newest first. The page's record says what it was called before, where git would guess."""
+    repository, owner = Repository(vault), None
+    record = record_named(vault, place.rpartition("/")[2])
+    found: list[Revision] = []
+    start, path = "HEAD", page_path(place)
+    while len(found) < limit:
+        log = repository.run(
+            *("log", *_PLAIN_PATCH, "--remove-empty", f"--max-count={limit - len(found)}"),
+            *("--format=%x00%H%n%aI%n%an%n%s", start, "--", f":(literal){path}"),
+        )
+        for entry in log.split("\0")[1:]:
+            commit, date, author, subject, patch = f"{entry}\n".split("\n", 4)
+            if author == COMMITTER and subject.startswith(OWNERS):
+                author = owner = owner or repository.owners_name()
+            found.append(Revision(commit, datetime.fromisoformat(date), author, subject, patch))
+            if "\nnew file mode" in patch:
+                break
+        if not (log and record):
+            break
+        start = f"{found[-1].commit}^"
+        earlier = _parsed(Record, repository.read_files(start, [record_path(record.entity)])[0])
+        if earlier is None:
+            break
+        old_path, new = page_path(earlier.place), f"{found[-1].commit}:{path}"
+        if old_path != path and repository.resolve(old := f"{start}:{old_path}"):
+            found[-1] = replace(found[-1], patch=repository.run("diff", *_PLAIN_PATCH, old, new))
+        path = old_path
+    return found

@@ -1,0 +1,1 @@
+"""Pages as text. It knows nothing of records."""

@@ -1,0 +1,1 @@
+"""What the owner does in the folder, and taking in a folder of theirs."""

@@ -1,0 +1,1 @@
+"""What each page rests on, and what that says."""

@@ -1,0 +1,95 @@
+"""What the owner has marked as private, and how it is kept out of other text."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Set
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from unicodedata import normalize
+
+from wikiwright.errors import WikiwrightError
+from wikiwright.vault.markdown.markup import MARKER, UNSPACED
+from wikiwright.vault.markdown.page import unmask
+
+PRIVATE = "private"
+DECISIONS_PATH = ".wikiwright/decisions.json"
+
+# Read as text, so that a slip elsewhere in the front matter makes nothing public.
+_FRONT_MATTER = re.compile(r"\A\ufeff?---[ \t]*\r?\n(.*?)(?:^---|\Z)", re.DOTALL | re.MULTILINE)
+_FLAG = re.compile(r"""^["']?private["']? *: *["']?(?:true|yes|on)\b""", re.I | re.MULTILINE)
+_BLOCK = re.compile(r"(\n\s*\n|\n(?=\s*(?:[-*+>|]|\d+[.)]|#+) ))")
+_SENTENCE = re.compile(
+    rf".+?(?:(?:{MARKER.pattern})+|(?<=\w\w[.!?])(?= [A-Z\[*])(?![^\n]*\[\^)|[。！？]|\Z)\s*",
+    re.DOTALL,
+)
+_BULLET = re.compile(r"\s*(?:(?:[-*+>]|\d+[.)]|#+) +)*")
+_LETTER = rf"[^\W_{UNSPACED}\uac00-\ud7af]"
+
+
+def is_marked_private(text: str) -> bool:
+    found = _FRONT_MATTER.match(text)
+    return found is not None and _FLAG.search(found[1]) is not None
+
+
+def marked_conversations(vault: Path) -> list[str]:
+    """Those that `mark --private` named. Plain JSON, as reading must start quickly."""
+    with suppress(FileNotFoundError):
+        try:
+            return list(json.loads((vault / DECISIONS_PATH).read_bytes()).get(PRIVATE, ()))
+        except (ValueError, AttributeError, TypeError):
+            raise WikiwrightError(
+                f"{vault / DECISIONS_PATH} is damaged, so what is private is unknown. "
+                "Bring it back with `git restore`."
+            ) from None
+    return []
+
+
+@dataclass(frozen=True)
+class Privacy:
+    # The titles and aliases of private pages.
+    names: frozenset[str] = frozenset()
+    conversations: frozenset[str] = frozenset()
+
+    def __bool__(self) -> bool:
+        return bool(self.names or self.conversations)
+
+    def is_named_in(self, text: str) -> bool:
+        return bool(self.names and self._pattern.search(normalize("NFKC", unmask(text))))
+
+    def redacted(self, body: str, private_labels: Set[str] = frozenset()) -> str:
+        """Markdown without the sentences that name something private, or cite these footnotes."""
+
+        def is_private(text: str) -> bool:
+            return self.is_named_in(text) or not private_labels.isdisjoint(MARKER.findall(text))
+
+        if not is_private(body):
+            return body
+        parts = ["", *_BLOCK.split(body)]
+        kept = (
+            gap + left
+            for gap, block in zip(parts[::2], parts[1::2], strict=True)
+            if (left := _without(block, is_private))
+        )
+        return "".join(kept).strip("\n")
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        spellings = "|".join(map(_loosely, sorted(self.names)))
+        return re.compile(rf"(?<!{_LETTER})(?:{spellings})(?:e?s)?(?!{_LETTER})", re.IGNORECASE)
+
+
+def _loosely(name: str) -> str:
+    words: Iterable[str] = re.findall(r"[^\W_]+[+#]*", normalize("NFKC", name))
+    return r"[\W_]*".join(map(re.escape, words)) or re.escape(name)
+
+
+def _without(block: str, is_private: Callable[[str], bool]) -> str:
+    if not is_private(block):
+        return block
+    opening = _BULLET.match(block)
+    start = opening.end() if opening else 0
+    left = "".join(s[0] for s in _SENTENCE.finditer(block, start) if not is_private(s[0])).rstrip()
+    # A name that holds a full stop may have been cut in two.
+    return block[:start] + left if left and not is_private(left) else ""

@@ -1,0 +1,1 @@
+"""From edits to a gated page, and from pages to a commit."""

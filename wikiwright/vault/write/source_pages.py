@@ -1,0 +1,101 @@
+"""`sources/`: a page for each cited conversation, with the passages that were quoted."""
+
+import re
+from collections.abc import Iterable
+from datetime import datetime
+from itertools import groupby
+
+from wikiwright.domain.claims import Claim
+from wikiwright.domain.evidence import Evidence
+from wikiwright.vault.markdown.markup import clean, escape, escape_heading, escape_line_start, plain
+from wikiwright.vault.markdown.properties import Properties
+from wikiwright.vault.record.forgotten import FORGOTTEN_TITLE
+from wikiwright.vault.record.sentences import sentences_of
+from wikiwright.vault.record.stored import Record
+
+_PASSAGES = re.compile(r"^## Passages\r?\n.*?(?=^## |\Z)", re.MULTILINE | re.DOTALL)
+_SPEAKER = re.compile(r"\*\*.*\*\*, message (\d{1,9})")
+_OURS = re.compile(r"> .*|\*\*.*\*\*, message \d+.*|## Passages|")
+
+
+def source_path(conversation: str) -> str:
+    return f"sources/{conversation}.md"
+
+
+def quoted_claims(record: Record) -> dict[str, list[Claim]]:
+    """By conversation, the claims behind a page's footnotes."""
+    shown: dict[str, list[Claim]] = {}
+    deleted: dict[str, list[Claim]] = {}
+    for sentence in sentences_of(record) if record.has_page else ():
+        for claim in sentence.claims:
+            group = deleted if sentence.state == "deleted" else shown
+            group.setdefault(claim.source.id, []).append(claim)
+    # The owner may have kept a footnote on a sentence that is now wholly their own.
+    cited = set(record.view.footnotes.values())
+    return {id: claims for id, claims in (deleted | shown).items() if id in cited}
+
+
+def source_page(claims: Iterable[Claim], existing: str | None) -> str:
+    """Rewrites the passages, and keeps whatever else the owner put on the page."""
+    ordered = sorted(claims, key=lambda claim: (claim.position, claim.offset, claim.id))
+    blocks = ["## Passages"]
+    # Only a claim's own message has its date stored.
+    dates = {claim.position: claim.date for claim in ordered}
+    for position, group in groupby(spoken_order(ordered), key=lambda piece: piece.position):
+        pieces = list(group)
+        blocks.append(_speaker_line(pieces[0], dates.get(position)))
+        blocks += [f"> {escape_line_start(escape(clean(piece.quote)))}" for piece in pieces]
+    if existing and ordered[-1].source.title == FORGOTTEN_TITLE:
+        existing = re.sub(r"(?m)^# .*", f"# {FORGOTTEN_TITLE}", existing, count=1)
+    old = _PASSAGES.search(existing or "")
+    if existing is None or old is None:
+        return "\n\n".join([(existing or _head(ordered[-1])).rstrip("\n"), *blocks]) + "\n"
+    notes = "\n".join(line for line in old[0].splitlines() if not _OURS.fullmatch(line))
+    after = existing[old.end() :].rstrip("\n")
+    return existing[: old.start()] + "\n\n".join(filter(None, [*blocks, notes, after])) + "\n"
+
+
+def quoted_passages(page: str) -> dict[int, list[str]]:
+    """A source page's quotes, by their message's place from 0."""
+    found: dict[int, list[str]] = {}
+    quotes: list[str] = []
+    for line in "".join(_PASSAGES.findall(page)).splitlines():
+        if speaker := _SPEAKER.match(line):
+            quotes = found.setdefault(int(speaker[1]) - 1, [])
+        elif line.startswith("> "):
+            quotes.append(plain(line[2:]))
+    return found
+
+
+def spoken_order(claims: Iterable[Claim]) -> list[Evidence]:
+    """The evidence of one conversation's claims, less any quote that opens a longer one."""
+    pieces = {(p.position, clean(p.quote)): p for claim in claims for p in claim.evidence}
+    whole = [
+        piece
+        for (position, quote), piece in pieces.items()
+        if quote
+        and not any(
+            at == position and said != quote and said.startswith(quote) for at, said in pieces
+        )
+    ]
+    return sorted(whole, key=lambda piece: (piece.position, piece.offset))
+
+
+def speaker_of(said: Claim | Evidence) -> str:
+    if said.role == "other":
+        return clean(said.speaker or "") or "Another speaker"
+    return said.role.capitalize()
+
+
+def _speaker_line(piece: Evidence, date: datetime | None) -> str:
+    when = f", {date.date().isoformat()}" if date else ""
+    return f"**{escape(speaker_of(piece))}**, message {piece.position + 1}{when}:"
+
+
+def _head(claim: Claim) -> str:
+    source, properties = claim.source, Properties()
+    properties.set("type", "conversation")
+    properties.set("origin", re.sub(r"[^\w -]", "", source.origin))
+    if source.date:
+        properties.sources["date"] = f"date: {source.date.date().isoformat()}\n"
+    return f"{properties.dump()}# {escape_heading(clean(source.title)) or 'Untitled'}\n"

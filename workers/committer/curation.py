@@ -1,0 +1,193 @@
+"""The owner's commands, as the committer carries them out: the vault first, then the ledger."""
+
+from collections.abc import Collection
+from typing import Annotated, Literal
+
+from pydantic import Field, TypeAdapter, ValidationError
+
+from wikiwright.domain.claims import Frozen
+from wikiwright.errors import WikiwrightError
+from wikiwright.ledger.database import Connection
+from wikiwright.ledger.knowledge import curation, forgetting
+from wikiwright.ledger.mirror import mirroring
+from wikiwright.ledger.queue.receipts import drop_receipts
+from wikiwright.names import fold
+from wikiwright.vault.curate import merging, removal
+from wikiwright.vault.record.forgotten import (
+    FORGETTING,
+    Forgotten,
+    conversation_hash,
+    name_hash,
+    proper_hash,
+)
+from wikiwright.vault.record.index import Index
+from wikiwright.vault.record.stored import read_record, read_records
+from wikiwright.workers.committer.bundles import import_bundle
+from wikiwright.workers.committer.correcting import Correcting
+from wikiwright.workers.committer.entries import Entering
+from wikiwright.workers.committer.hands import Hands, Summary
+from wikiwright.workers.committer.refiling import Refiling
+from wikiwright.workers.committer.reviewing import Reviewing
+from wikiwright.workers.committer.upkeep import Upkeep
+
+
+class ForgetConversation(Frozen):
+    command: Literal["forget-conversation"] = "forget-conversation"
+    conversation: str
+
+    def target(self, conn: Connection, index: Index) -> removal.Target:
+        lone, shared = forgetting.names_used(conn, self.conversation)
+        forgotten = Forgotten({conversation_hash(self.conversation)}, index)
+        return removal.Target(
+            forgotten, lone_names=lone, shared_names=shared, conversation=self.conversation
+        )
+
+
+class ForgetThing(Frozen):
+    command: Literal["forget-thing"] = "forget-thing"
+    entity: str
+    names: tuple[str, ...]
+    # Those of the names that in lower case are everyday words.
+    proper: tuple[str, ...] = ()
+
+    def target(self, conn: Connection, index: Index) -> removal.Target:
+        forgotten = Forgotten({*map(name_hash, self.names), *map(proper_hash, self.proper)}, index)
+        return removal.Target(forgotten, self.entity, forgetting.statements_of(conn, self.entity))
+
+
+class Merge(Frozen):
+    command: Literal["merge"] = "merge"
+    source: str
+    target: str
+    # Other pages that go the same way, in the same commit.
+    more: tuple[str, ...] = ()
+
+
+class Unmerge(Frozen):
+    command: Literal["unmerge"] = "unmerge"
+    entity: str
+    name: str
+
+
+class Redo(Frozen):
+    command: Literal["redo"] = "redo"
+    conversations: tuple[str, ...]
+
+
+class ImportBundle(Frozen):
+    command: Literal["import-okf"] = "import-okf"
+    folder: str
+
+
+class Reindex(Frozen):
+    command: Literal["reindex"] = "reindex"
+
+
+class Look(Frozen):
+    """Done once the committer has taken in all that happened to the vault before it."""
+
+    command: Literal["look"] = "look"
+
+
+Curation = ForgetConversation | ForgetThing | Merge | Unmerge | Redo | ImportBundle
+Request = Curation | Correcting | Reviewing | Entering | Refiling | Upkeep | Reindex | Look
+_REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="command")])
+
+
+def parse_request(body: object) -> Request:
+    try:
+        return _REQUEST.validate_python(body)
+    except ValidationError:
+        raise WikiwrightError(
+            "The hub doesn't know this command. Upgrade and restart it."
+        ) from None
+
+
+class Curator(Hands):
+    def carry_out(self, request: Curation) -> Summary:
+        match request:
+            case ForgetConversation() | ForgetThing():
+                return self._forget(request)
+            case Merge():
+                return self._merge(request)
+            case Unmerge():
+                return self._unmerge(request)
+            case Redo():
+                return self._redo(request)
+            case ImportBundle():
+                return import_bundle(self.writer, self.conn, self.note, request.folder)
+
+    def _forget(self, request: ForgetConversation | ForgetThing) -> Summary:
+        writer, conn = self.writer, self.conn
+        target = request.target(conn, writer.index)
+        hashes = sorted({*writer.decisions.forgotten, *target.forgotten.hashes})
+        with writer.changing() as change:
+            removed = removal.forget(change, target)
+            change.decide(writer.decisions.model_copy(update={"forgotten": hashes}))
+            outcome = writer.commit(change, FORGETTING)
+        self.note(outcome)
+        mirroring.mirror_decisions(conn, writer.decisions)
+        mirroring.clear_other_pages(conn, writer.index.cards)
+        if isinstance(request, ForgetThing):
+            forgetting.forget_thing(
+                conn, request.entity, request.names, removed.claims, target.forgotten
+            )
+        else:
+            records = list(read_records(writer.root))
+            kept = {fold(name) for record in records for name in record.names}
+            names = {*target.lone_names, *map(fold, removed.names)} - kept
+            recorded = [record.entity for record in records]
+            forgetting.forget_conversation(conn, request.conversation, names, recorded)
+        mirroring.clear_sentences(conn, [e for e, record in outcome.changed.items() if not record])
+        curation.drop_sections(conn, removed.sections)
+        drop_receipts(conn)
+        return {"claims": len(removed.claims)}
+
+    def _merge(self, request: Merge) -> Summary:
+        writer, sources = self.writer, (request.source, *request.more)
+        with writer.changing() as change:
+            for source in sources:
+                merging.merge(change, source, request.target)
+            title = writer.index.cards[request.target].names[0]
+            what = f"{len(sources)} articles" if request.more else "an article"
+            outcome = writer.commit(change, f"Merge {what} into {title}")
+        self.note(outcome)
+        for source in sources:
+            curation.move_entity(self.conn, source, request.target)
+        self._restore([request.target])
+        return {"article": writer.index.cards[request.target].place}
+
+    def _unmerge(self, request: Unmerge) -> Summary:
+        writer = self.writer
+        with writer.changing() as change:
+            entity = merging.unmerge(change, request.entity, request.name)
+            record = change.record(entity)
+            assert record
+            outcome = writer.commit(change, f"Give {record.title} an article of its own")
+        self.note(outcome)
+        curation.move_mentions(self.conn, request.entity, entity, record.names)
+        self._restore([request.entity, entity])
+        return {"article": record.place if record.has_page else None, "claims": len(record.claims)}
+
+    def _redo(self, request: Redo) -> Summary:
+        writer, conversations = self.writer, set(request.conversations)
+        with writer.changing() as change:
+            removed = removal.clear_for_redo(change, conversations)
+            trailers = "\n".join(f"Conversation: {id}" for id in sorted(conversations))
+            outcome = writer.commit(change, "Clear conversations to be read again", [trailers])
+        self.note(outcome)
+        curation.read_again(self.conn, conversations)
+        # The claims that the owner's decisions kept in the vault.
+        self._restore(
+            [
+                record.entity
+                for record in read_records(writer.root)
+                if any(entry.claim.source.id in conversations for entry in record.claims.values())
+            ]
+        )
+        curation.drop_sections(self.conn, removed.sections)
+        return {"conversations": len(conversations), "claims": len(removed.claims)}
+
+    def _restore(self, entities: Collection[str]) -> None:
+        records = (read_record(self.writer.root, entity) for entity in entities)
+        mirroring.restore_claims(self.conn, filter(None, records))

@@ -1,0 +1,76 @@
+"""`remember`, `correct` and withdrawing an entry, as the committer carries them out."""
+
+from typing import Any, Literal
+
+from wikiwright.domain.claims import ENTRY, Frozen
+from wikiwright.errors import WikiwrightError
+from wikiwright.ledger.knowledge import curation
+from wikiwright.ledger.mirror import mirroring
+from wikiwright.ledger.queue.edits import add_edit
+from wikiwright.names import stable_id
+from wikiwright.vault.curate.disowning import withdraw
+from wikiwright.vault.curate.entries import NewEntry, enter
+from wikiwright.vault.record.edits import AddClaim, Edit, Supersede
+from wikiwright.vault.record.forgotten import Forgotten
+from wikiwright.vault.write.gate import check_edit
+from wikiwright.vault.writer import Outcome
+from wikiwright.workers.committer.hands import Hands
+
+
+class Enter(Frozen):
+    command: Literal["enter"] = "enter"
+    entry: NewEntry
+
+
+class Withdraw(Frozen):
+    command: Literal["withdraw"] = "withdraw"
+    entries: list[str]
+
+
+Entering = Enter | Withdraw
+
+
+class Clerk(Hands):
+    def carry_out(self, request: Entering) -> dict[str, Any]:
+        if isinstance(request, Enter):
+            return self._enter(request.entry)
+        return self._withdraw(request.entries)
+
+    def _enter(self, entry: NewEntry) -> dict[str, Any]:
+        writer = self.writer
+        forgotten = Forgotten(set(writer.decisions.forgotten), writer.index)
+        if forgotten.is_named_in(f"{entry.text} {entry.page or ''}"):
+            raise WikiwrightError("That names something that was forgotten, so it was not kept.")
+        with writer.changing() as change:
+            claim, record, is_new = enter(change, entry)
+            section = record.claims[claim.id].section
+            added = AddClaim(claim=claim, section=section, heading=record.sections[section])
+            verdicts = [Supersede(claim=id, by=claim.id, until=entry.at) for id in entry.replaces]
+            # Kept as edits, so that it is written again if the vault loses it.
+            edits = [
+                Edit(
+                    id=stable_id(ENTRY, claim.id, n),
+                    entity=record.entity,
+                    title=record.title,
+                    operations=(op,),
+                )
+                for n, op in enumerate([added, *verdicts] if is_new else [])
+            ]
+            for edit in edits:
+                check_edit(edit)
+            landed = Outcome(landed=[edit.id for edit in edits])
+            outcome = writer.commit_edits(change, "Add an entry to", edits, landed)
+        mirroring.mirror_records(self.conn, [record])
+        mirroring.restore_claims(self.conn, [record])
+        for edit in edits:
+            add_edit(self.conn, edit, None, claim.source.id)
+        self.note(outcome)
+        return {"entry": claim.id, "article": record.stem, "new": is_new}
+
+    def _withdraw(self, ids: list[str]) -> dict[str, Any]:
+        with self.writer.changing() as change:
+            removed = withdraw(change, lambda c: c.source.origin == ENTRY and c.source.id in ids)
+            outcome = self.writer.commit(change, "Withdraw entries")
+        self.note(outcome)
+        curation.drop_entries(self.conn, ids)
+        return {"withdrawn": sorted({claim.source.id for claim in removed.claims})}

@@ -1,0 +1,205 @@
+"""Makes the ledger follow the vault, whatever git or a sync tool has done to it."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Sequence
+
+from wikiwright.errors import WikiwrightError
+from wikiwright.ledger.database import Connection
+from wikiwright.ledger.knowledge import claims
+from wikiwright.ledger.mirror import following, mirroring, splits
+from wikiwright.ledger.queue import edits as queue
+from wikiwright.ledger.queue.notices import post_notice
+from wikiwright.vault.curate import joining, removal
+from wikiwright.vault.errors import BrokenPageError, RefusedError, VaultBusyError
+from wikiwright.vault.git.history import decisions_at, records_changed_since
+from wikiwright.vault.git.unjoined_merges import unjoined_merges
+from wikiwright.vault.record.forgotten import (
+    FORGETTING,
+    Forgotten,
+    conversation_hash,
+    name_hash,
+    proper_hash,
+)
+from wikiwright.vault.record.stored import RECORDS_FOLDER, Record, read_records
+from wikiwright.vault.writer import Outcome, Writer
+from wikiwright.workers.committer.curation import Curator, ForgetConversation, ForgetThing
+
+logger = logging.getLogger(__name__)
+
+_RECORDS_AT_A_TIME = 200
+
+
+class Follower:
+    def __init__(self, writer: Writer, conn: Connection) -> None:
+        self.writer, self.conn = writer, conn
+        self._mirrored: str | None = None
+
+    def note(self, outcome: Outcome) -> None:
+        """Tells the ledger what git now holds, in one transaction."""
+        head = self.writer.head
+        assert head
+        if head == self._mirrored and not outcome.landed and not outcome.refused:
+            return
+        with self.conn.transaction():
+            records = [record for record in outcome.changed.values() if record]
+            mirroring.mirror_records(self.conn, records)
+            splits.mirror_splits(self.conn, records)
+            queue.mark_landed(self.conn, outcome.landed, outcome.creators)
+            queue.mark_refused(self.conn, outcome.refused)
+            mirroring.set_mirrored_commit(self.conn, head)
+        self._mirrored = head
+
+    def catch_up(self) -> None:
+        """Covers commits that the ledger has not heard of: after a crash, or the owner's own."""
+        writer, conn, repository = self.writer, self.conn, self.writer.repository
+        writer.recover()
+        self._mirrored = since = mirroring.mirrored_commit(conn)
+        if since == repository.head():
+            writer.catch_up()
+            return
+        is_ahead = since is not None and repository.contains(since)
+        has_merges = self._join_merges(since if is_ahead else None)
+        with conn.transaction():
+            known = following.forgotten_hashes(conn)
+            if since and is_ahead:
+                known -= self._follow_commits(since)
+            else:
+                self.rebuild(trust_history=True)
+            if since and (has_merges or not is_ahead or known != set(writer.decisions.forgotten)):
+                self._forget_again(known)
+
+    def check_records(self) -> None:
+        """An older copy of the files may have been put back, with git's history left as it was."""
+        if self.writer.repository.has_uncommitted(RECORDS_FOLDER):
+            self.writer.reread()
+            with self.conn.transaction():
+                self.rebuild()
+                self._forget_again(following.forgotten_hashes(self.conn))
+
+    def rebuild(self, trust_history: bool = False) -> list[Record]:
+        """Makes the ledger agree with the whole vault, and queues what the vault has lost.
+
+        With `trust_history`, a claim that landed in it and is gone was taken out by the owner.
+        """
+        writer, conn = self.writer, self.conn
+        records = list(read_records(writer.root))
+        assert writer.head
+        with conn.transaction():
+            mirroring.mirror_decisions(conn, writer.decisions)
+            mirroring.clear_other_pages(conn, writer.index.cards)
+            for start in range(0, len(records), _RECORDS_AT_A_TIME):
+                some = records[start : start + _RECORDS_AT_A_TIME]
+                mirroring.mirror_records(conn, some)
+                mirroring.restore_claims(conn, some)
+            splits.mirror_splits(conn, records)
+            recorded = [id for record in records for id in record.claims]
+            lost = following.lost_claims(conn, recorded)
+            following.requeue_edits(
+                conn, writer.landed_since(None)[0], () if trust_history else lost
+            )
+            for edit in following.edits_to_restore(conn, lost):
+                queue.add_edit(conn, edit, None, None)
+            if count := len(lost) - len(following.lost_claims(conn, recorded)):
+                self._say(
+                    "history",
+                    "The vault went back in its history, as after a reset or a restored copy, and "
+                    f"lacked {count:,} of its facts. They are written again. To take a fact out, "
+                    "delete its sentence, or use `git revert` or `wikiwright forget`.",
+                )
+            mirroring.set_mirrored_commit(conn, writer.head)
+        self._mirrored = writer.head
+        return records
+
+    def _join_merges(self, since: str | None) -> bool:
+        writer = self.writer
+        merges = unjoined_merges(writer.repository, since)
+        joining.put_back_our_records(writer.root, merges)
+        writer.catch_up()
+        if any(merge.rifts or merge.decisions for merge in merges):
+            try:
+                with writer.changing() as change:
+                    joining.join(change, merges)
+                    writer.commit(change, "Join the articles that both sides of a merge changed")
+            except (BrokenPageError, RefusedError) as error:
+                raise VaultBusyError(
+                    f"The merge can't be joined, because of a page on one side: {error}. Undo it "
+                    "with `git reset --hard ORIG_HEAD`, mend that page, and merge again."
+                ) from None
+        return bool(merges)
+
+    def _follow_commits(self, since: str) -> set[str]:
+        """Returns the hashes that the owner has taken off the forget list."""
+        writer, conn = self.writer, self.conn
+        pairs = records_changed_since(writer.root, since)
+        old, new = ([record for pair in pairs if (record := pair[side])] for side in (0, 1))
+        landed, creators = writer.landed_since(since)
+        recalled = {*decisions_at(writer.root, since).forgotten} - {*writer.decisions.forgotten}
+        following.drop_forgotten(conn, recalled)
+        mirroring.mirror_decisions(conn, writer.decisions)
+        mirroring.clear_other_pages(conn, writer.index.cards)
+        self.note(Outcome({record.entity: record for record in new}, list(landed), list(creators)))
+        # A revert may have taken claims back to the pages that they came from, or out of them all.
+        mirroring.restore_claims(conn, new)
+        claims.drop_claims(conn, _claim_ids(old) - _claim_ids(new))
+        return recalled
+
+    def _forget_again(self, known: set[str]) -> None:
+        """What either side has forgotten goes from both. `known` is the ledger's list till now."""
+        writer, conn = self.writer, self.conn
+        listed = set(writer.decisions.forgotten)
+        if not (hashes := known | listed):
+            return
+        things: dict[str, list[str]] = defaultdict(list)
+        for entity, name in following.entity_names(conn):
+            if name_hash(name) in hashes - known:
+                things[entity].append(name)
+        for record in read_records(writer.root):
+            if name_hash(record.title) in hashes and not record.owner.made_page:
+                things[record.entity] += record.names
+        requests: list[ForgetConversation | ForgetThing] = [
+            ForgetConversation(conversation=id)
+            for id in following.conversation_ids(conn)
+            if conversation_hash(id) in hashes
+        ]
+        for entity, names in things.items():
+            proper = tuple(name for name in names if proper_hash(name) in hashes)
+            requests.append(ForgetThing(entity=entity, names=tuple(names), proper=proper))
+        try:
+            for request in requests:
+                Curator(writer, conn, self.note).carry_out(request)
+            is_swept = self._sweep(hashes)
+        except VaultBusyError:
+            raise
+        except WikiwrightError as error:
+            raise VaultBusyError(f"Something that you had forgotten is back. {error}") from None
+        if requests or is_swept:
+            self._say(
+                "forgotten",
+                "Git brought back, or brought word of, something that you had forgotten. It has "
+                "been removed here too.",
+            )
+
+    def _sweep(self, hashes: set[str]) -> bool:
+        """Takes out what names a forgotten thing on other pages."""
+        writer = self.writer
+        forgotten = Forgotten(hashes, writer.index)
+        entries = (entry for r in read_records(writer.root) for entry in r.claims.values())
+        statements = {entry.claim.statement for entry in entries if forgotten.covers(entry.claim)}
+        if not statements and hashes <= set(writer.decisions.forgotten):
+            return False
+        with writer.changing() as change:
+            target = removal.Target(Forgotten(set(), writer.index), statements=statements)
+            removed = removal.forget(change, target)
+            change.decide(writer.decisions.model_copy(update={"forgotten": sorted(hashes)}))
+            self.note(writer.commit(change, FORGETTING))
+        claims.drop_claims(self.conn, [claim.id for claim in removed.claims])
+        return bool(statements)
+
+    def _say(self, subject: str, text: str) -> None:
+        logger.warning("%s", text)
+        post_notice(self.conn, subject, text)
+
+
+def _claim_ids(records: Sequence[Record]) -> set[str]:
+    return {id for record in records for id in record.claims}

@@ -1,0 +1,235 @@
+"""The committer: carries edits from the ledger into the vault, and the vault's state back."""
+
+import errno
+import logging
+import threading
+import time
+from contextlib import suppress
+from functools import partial
+
+import psycopg
+from filelock import Timeout
+from pydantic import ValidationError
+
+from wikiwright.errors import WikiwrightError
+from wikiwright.ledger.database import Connection, LedgerUnreachableError, connect
+from wikiwright.ledger.knowledge import entities
+from wikiwright.ledger.mirror import mirroring
+from wikiwright.ledger.queue import edits as queue
+from wikiwright.ledger.queue import notices, requests
+from wikiwright.settings import Settings
+from wikiwright.vault.errors import LEFT_ALONE, BrokenPageError, VaultBusyError
+from wikiwright.vault.git.repository import prepare_vault, require_vault
+from wikiwright.vault.policy.meta_pages import read_meta_pages
+from wikiwright.vault.record.edits import Edit
+from wikiwright.vault.record.stored import page_path
+from wikiwright.vault.writer import Writer, writer_lock
+from wikiwright.workers.committer.correcting import Correcting, Corrector
+from wikiwright.workers.committer.curation import Curator, Look, Reindex, Request, parse_request
+from wikiwright.workers.committer.entries import Clerk, Entering
+from wikiwright.workers.committer.following import Follower
+from wikiwright.workers.committer.hands import Summary
+from wikiwright.workers.committer.refiling import Refiler, Refiling
+from wikiwright.workers.committer.reviewing import Reviewer, Reviewing
+from wikiwright.workers.committer.upkeep import Upkeep, Wikifier
+
+logger = logging.getLogger(__name__)
+
+EDITS_PER_COMMIT = 200
+# Looking at every file's time stamp is the one cost that grows with the vault.
+_ARTICLES_LOOKED_AT_PER_SECOND = 2500
+# An editor saves as its user types. Their page is left to them until they pause.
+_QUIET_SECONDS = 3.0
+_RETRY_SECONDS = 0.5
+_LEFT_ALONE, _PAGES_NAMED = "left alone", 5
+_COMMITS_BETWEEN_TIDYING = 100
+PASSING_FAULTS = (OSError, VaultBusyError, LedgerUnreachableError, psycopg.OperationalError)
+
+
+def run_committer(settings: Settings, stop: threading.Event) -> None:
+    """Works until told to stop. A second committer waits here for the first to end."""
+    assert settings.vault and settings.database_url
+    prepare_vault(settings.vault)
+    lock = writer_lock(settings.vault)
+    while not lock.is_locked:
+        with suppress(Timeout):
+            lock.acquire(timeout=_RETRY_SECONDS)
+        if stop.is_set():
+            lock.release()
+            return
+    try:
+        _serve(Writer(settings.vault), settings.database_url, stop)
+    finally:
+        lock.release()
+
+
+def _serve(writer: Writer, database_url: str, stop: threading.Event) -> None:
+    reported, may_be_posted = None, True
+    while not stop.is_set():
+        try:
+            with connect(database_url) as conn:
+                queue.listen_for_work(conn)
+                committer = Committer(writer, conn)
+                committer.start()
+                while not stop.is_set():
+                    had_work = committer.step()
+                    if may_be_posted:
+                        notices.withdraw_notice(conn, notices.BLOCKED)
+                    reported, may_be_posted = None, False
+                    if not had_work:
+                        queue.wait_for_work(conn, _RETRY_SECONDS)
+        except PermissionError as error:
+            raise WikiwrightError(
+                f"Can't write {error.filename}: permission denied. Fix that, and run this again."
+            ) from None
+        except PASSING_FAULTS as error:
+            require_vault(writer.root)
+            fault = _cause(writer, error)
+            if fault != reported:
+                logger.warning("The committer is waiting, and has lost nothing: %s", fault)
+            with suppress(LedgerUnreachableError, psycopg.Error), connect(database_url) as conn:
+                notices.post_notice(conn, notices.BLOCKED, fault)
+            reported, may_be_posted = fault, True
+            stop.wait(_RETRY_SECONDS)
+
+
+def _cause(writer: Writer, error: Exception) -> str:
+    if not isinstance(error, OSError):
+        return str(error)
+    remedy = "Free some space" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "Mend that"
+    return f"Can't write in {writer.root}: {error.strerror}. {remedy}, and the work goes on."
+
+
+class Committer:
+    """One connection's worth of work. After any error, make another and `start` it."""
+
+    def __init__(self, writer: Writer, conn: Connection) -> None:
+        self.writer = writer
+        self.conn = conn
+        self._follower = Follower(writer, conn)
+        self.note, self.catch_up = self._follower.note, self._follower.catch_up
+        self._meta_pages: dict[str, str] | None = None
+        self._left_alone: dict[str, str] | None = None
+        self._looked_at = 0.0
+        self._commits_since_tidying = 0
+
+    def start(self) -> None:
+        with self.writer.turn():
+            self.catch_up()
+            self._follower.check_records()
+            self.look_around(quiet_seconds=0)
+
+    def step(self) -> bool:
+        """Says whether there was work."""
+        with self.writer.turn():
+            return self._step()
+
+    def _step(self) -> bool:
+        interval = max(1, len(self.writer.index.cards) / _ARTICLES_LOOKED_AT_PER_SECOND)
+        if time.monotonic() - self._looked_at > interval:
+            self.catch_up()
+            self.look_around(_QUIET_SECONDS)
+        # Edits go first, so that a command sees everything that was queued before it.
+        landed = self.land_pending()
+        served = landed < EDITS_PER_COMMIT and self.serve_request()
+        if landed or served:
+            return True
+        if self._commits_since_tidying >= _COMMITS_BETWEEN_TIDYING:
+            self._commits_since_tidying = 0
+            self.writer.repository.tidy()
+        return False
+
+    def land_pending(self, limit: int = EDITS_PER_COMMIT) -> int:
+        if not queue.pending_edits(self.conn, 1):
+            return 0
+        # The owner may have moved the branch since the last look.
+        self.catch_up()
+        queued = queue.pending_edits(self.conn, limit)
+        edits, malformed = [], {}
+        for row in queued:
+            try:
+                edits.append(Edit.model_validate(row.body).model_copy(update={"id": row.id}))
+            except ValidationError:
+                malformed[row.id] = "the edit is malformed"
+        if self.writer.has_lost_a_page(edits):
+            self.look_around(quiet_seconds=0)
+        outcome = self.writer.land(edits)
+        outcome.refused |= malformed
+        self.note(outcome)
+        self._commits_since_tidying += 1
+        return len(queued)
+
+    def serve_request(self) -> bool:
+        """A request can be carried out twice, so one that was interrupted simply runs again."""
+        pending = requests.next_request(self.conn)
+        if pending is None:
+            return False
+        id, body, has_receipt = pending
+        self.catch_up()
+        if isinstance(body, dict) and body.get("command") == "look":
+            self._follower.check_records()
+        # That costs a look at every file, so a wikify pass pays it once and not at each round.
+        if not (isinstance(body, dict) and body.get("is_under_way")):
+            self.look_around(quiet_seconds=0)
+        try:
+            request, before = parse_request(body), self.writer.head
+            with self.conn.transaction():
+                summary = self._carry_out(request)
+                if has_receipt:
+                    summary |= {"before": before, "after": self.writer.head}
+                requests.finish_request(self.conn, id, "done", summary)
+        except PASSING_FAULTS:
+            raise
+        except (WikiwrightError, psycopg.Error, ValueError, LookupError) as error:
+            # Left pending, it would fail again at every start and hold up all other work.
+            reason = str(error)
+            if not isinstance(error, WikiwrightError):
+                logger.exception("A command failed")
+                reason = f"It failed with {type(error).__name__}, and may be done only in part."
+            requests.finish_request(self.conn, id, "refused", {"reason": reason})
+            self.catch_up()
+        return True
+
+    def _carry_out(self, request: Request) -> Summary:
+        if isinstance(request, Reindex):
+            records = [record for record in self._follower.rebuild() if record.has_page]
+            return {"articles": len(records), "claims": sum(len(r.claims) for r in records)}
+        if isinstance(request, Look):
+            return {}
+        hands = self.writer, self.conn, self.note
+        try:
+            if isinstance(request, Upkeep):
+                return Wikifier(*hands).carry_out(request)
+            if isinstance(request, Entering):
+                return Clerk(*hands).carry_out(request)
+            if isinstance(request, Refiling):
+                return Refiler(*hands).carry_out(request)
+            if isinstance(request, Correcting):
+                return Corrector(*hands).carry_out(request)
+            if isinstance(request, Reviewing):
+                return Reviewer(*hands).carry_out(request)
+            return Curator(*hands).carry_out(request)
+        except BrokenPageError as error:
+            raise WikiwrightError(
+                f"Nothing was changed, because of a page that this touches: {error}. "
+                "`wikiwright check` names it. Mend it, and try again."
+            ) from None
+
+    def look_around(self, quiet_seconds: float) -> None:
+        """Takes in what the owner has done to the articles and the policy pages."""
+        named = partial(entities.entity_named, self.conn)
+        self.note(self.writer.take_in_owners_edits(named, quiet_seconds))
+        if self.writer.left_alone != self._left_alone:
+            self._left_alone = self.writer.left_alone
+            notices.withdraw_notice(self.conn, _LEFT_ALONE)
+            if pages_left := [
+                f"{page_path(p)} is left alone: {why}." for p, why in self._left_alone.items()
+            ]:
+                notices.post_notice(self.conn, _LEFT_ALONE, " ".join(pages_left[:_PAGES_NAMED]))
+        stems = [place.rpartition("/")[2] for place in self.writer.left_alone]
+        queue.requeue_refused(self.conn, LEFT_ALONE, stems)
+        pages = read_meta_pages(self.writer.root)
+        if pages != self._meta_pages:
+            mirroring.mirror_meta_pages(self.conn, pages)
+            self._meta_pages = pages
+        self._looked_at = time.monotonic()

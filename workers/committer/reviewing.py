@@ -1,0 +1,64 @@
+"""The owner's verdicts on drafts. A verdict and the work that follows from it land together."""
+
+from typing import Literal
+
+from wikiwright.domain.claims import Frozen
+from wikiwright.ledger.knowledge import curation, statements
+from wikiwright.ledger.knowledge.chunks import read_chunk
+from wikiwright.ledger.mirror import mirroring
+from wikiwright.ledger.queue.jobs import add_jobs
+from wikiwright.tasks.steps.context import filing_job
+from wikiwright.vault.curate.disowning import withdraw
+from wikiwright.vault.git.history import OWNERS
+from wikiwright.vault.record.stored import Review
+from wikiwright.workers.committer.hands import Hands, Summary
+
+
+class ReviewRequest(Frozen):
+    command: Literal["review"] = "review"
+    # By statement id.
+    reviews: dict[str, Review]
+
+
+class Reopen(Frozen):
+    """Makes a statement a draft again, wherever it has got to."""
+
+    command: Literal["reopen"] = "reopen"
+    statement: str
+    reason: str
+
+
+Reviewing = ReviewRequest | Reopen
+
+
+class Reviewer(Hands):
+    def carry_out(self, request: Reviewing) -> Summary:
+        return self._reopen(request) if isinstance(request, Reopen) else self._review(request)
+
+    def _review(self, request: ReviewRequest) -> Summary:
+        writer, conn = self.writer, self.conn
+        # Of two verdicts that were both on their way, the first holds.
+        chunks = statements.undecided_drafts(conn, request.reviews)
+        verdicts = {id: review for id, review in request.reviews.items() if id in chunks}
+        with writer.changing() as change:
+            reviews = writer.decisions.reviews | verdicts
+            change.decide(writer.decisions.model_copy(update={"reviews": reviews}))
+            self.note(writer.commit(change, f"{OWNERS} review"))
+        mirroring.mirror_decisions(conn, writer.decisions)
+        for id, review in verdicts.items():
+            if review.verdict == "promoted":
+                statements.set_verdict(conn, id, "human-reviewed", None)
+                key = f"promoted:{id}:{review.at.isoformat()}"
+                add_jobs(conn, [filing_job(read_chunk(conn, chunks[id]), key)])
+        return {"reviews": len(verdicts)}
+
+    def _reopen(self, request: Reopen) -> Summary:
+        writer, id = self.writer, request.statement
+        reviews = {other: r for other, r in writer.decisions.reviews.items() if other != id}
+        curation.unfile_statement(self.conn, id)
+        with writer.changing() as change:
+            withdraw(change, lambda claim: claim.statement == id)
+            change.decide(writer.decisions.model_copy(update={"reviews": reviews}))
+            summary = self.land(change, f"{OWNERS} undoing of a review")
+        statements.reopen_draft(self.conn, id, request.reason)
+        return summary

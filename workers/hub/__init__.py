@@ -1,0 +1,1 @@
+"""The machine that keeps the vault and hands out the work."""

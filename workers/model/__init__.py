@@ -1,0 +1,1 @@
+"""A machine that lends its model."""

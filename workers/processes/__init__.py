@@ -1,0 +1,1 @@
+"""Starting processes, and keeping them and their machine alive."""
