@@ -162,7 +162,7 @@ FILING = {
         patching.infobox,
         takes="a claim with one of a field's words",
         yields="an edit that offers the value",
-        asks="field ownership",
+        asks="field ownership verify",
     ),
 }
 
@@ -185,7 +185,7 @@ LIBRARIAN = {
         wikifying.refill,
         takes="a claim, and a field that is new to its type",
         yields="an infobox value",
-        asks="field ownership",
+        asks="field ownership verify",
     ),
     "group": Step(
         wikifying.group,
