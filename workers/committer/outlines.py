@@ -37,7 +37,8 @@ def read_outline(change: Change, entity: str) -> Outline | None:
 def _named_pages(outline: Outline, index: Index) -> dict[str, tuple[str, str]]:
     """In any case: a name in lower case may be why its statement missed the page."""
     named, record = {}, outline.record
-    for claim in (record.claims[sentence.id].claim for sentence in outline.plain()):
+    for sentence in (*outline.plain(), *outline.outdated()):
+        claim = record.claims[sentence.id].claim
         if (
             not claim.area
             or claim.is_copy

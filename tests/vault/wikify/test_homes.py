@@ -149,6 +149,21 @@ def test_a_fact_about_a_project_goes_to_it_and_one_about_a_person_is_raised(desk
     assert desk.wikify().examined == 0 and desk.head() == head
 
 
+def test_what_was_once_true_of_a_project_goes_to_its_history(desk):
+    desk.land(
+        on_area("a", "Rotaboard runs on Heroku.", "Programming"),
+        edit("Rotaboard", PROJECT, add("b", "Rotaboard runs on Hetzner.", when=2)),
+        edit("Programming", Supersede(claim="a", by="b", until=month(2))),
+    )
+
+    desk.wikify()
+
+    assert "- Until 2025-02: Rotaboard runs on Heroku." in desk.text("Rotaboard")
+    assert [p.stem for p in desk.root.glob("articles/*") if "Heroku" in p.read_text()] == [
+        "Rotaboard"
+    ]
+
+
 def test_a_claim_that_arrives_on_a_page_is_held_against_what_is_there(desk):
     desk.land(told("a", "The user keeps the Brannock in Leeds."))
     desk.land(told("b", "The user keeps the Brannock in York.", when=2))

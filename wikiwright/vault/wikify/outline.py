@@ -33,6 +33,10 @@ class Outline(BaseModel):
     def current(self) -> list[Sentence]:
         return [s for s in sentences_of(self.record) if s.state == "current"]
 
+    def outdated(self) -> list[Sentence]:
+        """The sentences in History, less the owner's wordings."""
+        return [s for s in sentences_of(self.record) if s.state == "history" and s.wording is None]
+
     def plain(self) -> list[Sentence]:
         """The current sentences as they were before the librarian, less the owner's wordings."""
         record, owner = self.record, self.record.owner
