@@ -1,4 +1,5 @@
-# The hub side, for workers on this machine: see docs/docker.md. No password has a default.
+# The hub side, for workers on this machine: see docs/how-to/docker.md.
+# No password has a default.
 name: wikiwright
 
 services:

@@ -104,7 +104,9 @@ def data(
 @click.option("--data", type=_FOLDER, help="Rows that `adapter data` wrote. Default: the ledger's.")
 @click.option("--out", type=_FOLDER, help="Write the adapter here, and not to the ledger.")
 @click.option("--steps", type=click.IntRange(1), help="Default: the recipe's epochs.")
-@click.option("--learning-rate", type=click.FloatRange(0, 1, min_open=True))
+@click.option(
+    "--learning-rate", help="Default: the recipe's.", type=click.FloatRange(0, 1, min_open=True)
+)
 @vault_option
 @json_option
 def train(

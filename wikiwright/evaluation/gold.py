@@ -62,5 +62,5 @@ def load_gold(data: Path) -> Gold:
         return Gold.model_validate_json(path.read_text(encoding="utf-8-sig"))
     except (OSError, UnicodeError, ValidationError) as error:
         raise WikiwrightError(
-            f"{path} is not a gold file; docs/quality.md gives the format. {error}"
+            f"{path} is not a gold file; docs/reference/scoring.md gives the format. {error}"
         ) from error

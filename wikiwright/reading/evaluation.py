@@ -62,7 +62,7 @@ def load_questions(path: Path) -> list[Question]:
     except ValidationError as error:
         fault = error.errors()[0]
         problem = f"{'.'.join(map(str, fault['loc'])) or 'its top level'}: {fault['msg']}"
-    raise WikiwrightError(f"Can't use {path} ({problem}). docs/reading.md gives the format.")
+    raise WikiwrightError(f"Can't use {path} ({problem}). See docs/reference/scoring.md.")
 
 
 def score_questions(
