@@ -52,7 +52,7 @@ class Visitor:
         """A link or a button that leads to another screen."""
         with self.page.expect_navigation():
             self.press(self.control(name, within) if isinstance(name, str) else name)
-        self.page.wait_for_function("!document.querySelector('[data-awaited]')")
+        self.page.locator("[data-awaited]").wait_for(state="detached", timeout=120_000)
         self.page.wait_for_load_state()
         self.look()
 
