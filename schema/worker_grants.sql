@@ -13,3 +13,6 @@ GRANT SELECT, INSERT, UPDATE ON
     secrets, surveys TO wikiwright_worker;
 
 GRANT SELECT, INSERT, UPDATE, DELETE ON workers TO wikiwright_worker;
+
+-- `status` counts the owner's commands that wait. What they say stays closed.
+GRANT SELECT (state) ON requests TO wikiwright_worker;

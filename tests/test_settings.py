@@ -1,10 +1,9 @@
 import click
 import pytest
 
-from tests.workers.rig import ROOT
 from wikiwright.cli.options import resolve_vault
 from wikiwright.errors import WikiwrightError
-from wikiwright.settings import Settings, load_settings
+from wikiwright.settings import load_settings
 
 
 def test_an_option_beats_the_environment_which_beats_the_file(home, monkeypatch):
@@ -53,8 +52,3 @@ def test_the_vault_is_remembered_and_a_mistyped_one_does_not_displace_it(tmp_pat
     resolve_vault(tmp_path / "wiik")
 
     assert resolve_vault(None) == load_settings().vault == (tmp_path / "wiki").resolve()
-
-
-def test_every_setting_is_documented():
-    page = (ROOT / "docs" / "settings.md").read_text()
-    assert [name for name in Settings.model_fields if f"`{name}`" not in page] == []

@@ -66,6 +66,7 @@ def test_a_worker_joins_with_the_printed_command_until_the_secret_is_rotated(
         "UPDATE messages SET text = ''",
         "UPDATE meta_pages SET text = ''",
         "INSERT INTO requests (body) VALUES ('{}')",
+        "SELECT body FROM requests",
         "UPDATE fleet SET paused = true",
         "DELETE FROM jobs",
         "CREATE TABLE mine ()",

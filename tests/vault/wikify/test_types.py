@@ -16,7 +16,6 @@ def thing(name, text=None, type=None):
 
 def answering(desk, probabilities):
     def classify(requests):
-        desk.model.asked.append("choice")
         return [Classified(probabilities(len(r.options)), Usage(1)) for r in requests]
 
     desk.model.classify = classify
