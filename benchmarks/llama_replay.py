@@ -5,6 +5,9 @@
 Both get the reader's adapter: llama.cpp has it merged into its weights, and ours applies it as in a
 run. The checker is left out of both. The server has its prompt cache and parallel slots on, and a
 batch's calls are sent together. The two take turns, batch by batch.
+
+Put a `llama-server` built for this processor on the PATH. Without one, conda-forge's is installed,
+which lacks AVX2 and so flatters us.
 """
 
 import argparse

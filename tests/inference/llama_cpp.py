@@ -3,6 +3,7 @@
 import json
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from shutil import which
@@ -16,9 +17,12 @@ _INSTALLED = Path(__file__).parents[2] / ".cache" / "llama.cpp"
 
 
 def program():
-    return (
-        which("llama-server") or install_packages(_INSTALLED, ["llama.cpp * cpu*"]) / "llama-server"
-    )
+    if found := which("llama-server"):
+        return found
+    # Installing starts an event loop, and in a browser test this thread has one already.
+    with ThreadPoolExecutor() as apart:
+        installed = apart.submit(install_packages, _INSTALLED, ["llama.cpp * cpu*"])
+        return installed.result() / "llama-server"
 
 
 def convert(model, path, adapter=None):
