@@ -20,7 +20,7 @@ jobs:
         # macos-15 runs on Apple Silicon.
         os: [ubuntu-24.04, macos-15]
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 40
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v5
         with:
@@ -40,3 +40,4 @@ jobs:
           uv run mypy
           uv run lint-imports
       - run: uv run pytest
+      - run: uv run pytest -m slow
