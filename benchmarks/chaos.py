@@ -32,7 +32,12 @@ def main() -> None:
         with Rig(Path(folder, "troubled"), lease_seconds=3) as rig, TroubledFleet(rig) as fleet:
             for number, fault in enumerate(faults, start=1):
                 print(f"{number:4} {time.monotonic() - started:6.1f} s  {fault}", flush=True)
-                fleet.suffer(fault)
+                try:
+                    fleet.suffer(fault)
+                except TimeoutError:
+                    # The folder is about to go, and with it all that says why the work stalled.
+                    print(rig.command("status").stdout, rig.hub.log.read_text()[-4000:])
+                    raise
             fleet.settle()
             rig.audit()
             claims = rig.claims()

@@ -8,8 +8,8 @@ from itertools import count
 
 from click.testing import CliRunner
 
+from tests.desk import Desk
 from tests.vault.builders import page_for_everything
-from tests.vault.wikify.conftest import Desk
 from wikiwright.cli.app import main
 from wikiwright.ledger.database import connect, open_pool
 from wikiwright.ledger.queue.notices import recent_notices

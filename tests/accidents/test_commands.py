@@ -9,6 +9,8 @@ import pytest
 
 from tests.workers.rig import Rig, wait_for, write_chats
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def rig(tmp_path, database_url, redis_url):

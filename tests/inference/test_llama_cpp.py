@@ -9,6 +9,9 @@ from wikiwright.errors import ModelLoadError
 from wikiwright.inference.engine import Chat, Classify, Generate
 from wikiwright.inference.loading import load_engine
 
+pytestmark = pytest.mark.slow
+
+
 pytest.importorskip("torch")
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"

@@ -26,6 +26,9 @@ from wikiwright.inference.mlx import tree as mlx_tree  # noqa: E402
 from wikiwright.inference.mlx.engine import MlxEngine  # noqa: E402
 from wikiwright.inference.mlx.tree import TreeModel  # noqa: E402
 
+pytestmark = pytest.mark.slow
+
+
 YES_NO = ("yes", "no")
 STORY = "The ferry left late, and the harbour lights went out one by one. "
 every_architecture = pytest.mark.parametrize("architecture", ARCHITECTURES)

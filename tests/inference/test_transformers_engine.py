@@ -5,6 +5,9 @@ import pytest
 from wikiwright.inference.decoding.tokens import option_tokens, split_prompt
 from wikiwright.inference.engine import Chat, Classify, Generate
 
+pytestmark = pytest.mark.slow
+
+
 torch = pytest.importorskip("torch")
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"

@@ -38,7 +38,9 @@ def test_the_baseline_ranks_rare_words_first_and_keeps_to_the_budget():
 def test_a_bad_file_is_explained(tmp_path, text):
     (tmp_path / "q.yaml").write_text(text)
 
-    with pytest.raises(WikiwrightError, match="gives the format"):
+    with pytest.raises(
+        WikiwrightError, match=r"Can.t use .*q.yaml .* See docs/reference/scoring.md"
+    ):
         load_questions(tmp_path / "q.yaml")
 
 

@@ -1,6 +1,11 @@
 """From chats to a wiki that its owner shapes, through the commands."""
 
+import pytest
+
 from tests.tasks.chats import chat
+
+pytestmark = pytest.mark.slow
+
 
 KETTLE = chat("Kettle", 1, "I own a Brannock Kettle. It holds two litres of water.")
 LIFE = chat("Life", 2, "I have trouble sleeping. My cousin Omar keeps bees and hens.")

@@ -3,7 +3,12 @@
 import json
 import subprocess
 
+import pytest
+
 from tests.tasks.chats import chat
+
+pytestmark = pytest.mark.slow
+
 
 CHOICE = chat(
     "Storage", 1,

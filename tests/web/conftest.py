@@ -89,7 +89,7 @@ def browser():
         yield playwright.chromium.launch(executable_path=CHROMIUM)
 
 
-@pytest.fixture(params=["mouse", *(pytest.param(w, marks=pytest.mark.slow) for w in [*WAYS][1:])])
+@pytest.fixture(params=[pytest.param(way, marks=pytest.mark.slow) for way in WAYS])
 def owner(request, browser, client):
     with browser.new_context(base_url=str(client.base_url), **WAYS[request.param]) as context:
         yield Visitor(context.new_page(), request.param)

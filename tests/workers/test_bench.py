@@ -10,6 +10,8 @@ from wikiwright.cli.app import main
 from wikiwright.cli.bench import BUILT_IN_CHATS
 from wikiwright.transcripts.reader import Reader, Selection
 
+pytestmark = pytest.mark.slow
+
 
 def recorded(path):
     return [json.loads(line) for line in path.read_text().splitlines()]

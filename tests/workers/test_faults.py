@@ -2,8 +2,12 @@
 
 import random
 
+import pytest
+
 from tests.workers.faults import FAULTS, TroubledFleet
 from tests.workers.rig import POPULAR, undisturbed_claims
+
+pytestmark = pytest.mark.slow
 
 
 def test_every_fault_in_a_seeded_order_leaves_the_claims_of_an_undisturbed_run(rig, tmp_path):

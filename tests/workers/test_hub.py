@@ -7,11 +7,15 @@ from urllib.parse import urlsplit
 
 import httpx
 import psutil
+import pytest
 
 from tests.workers.rig import POPULAR, made_up_name, wait_for, write_chats
 from wikiwright.ledger.queue.dispatch import dispatcher_is_running
 from wikiwright.servers.daemon import is_running
 from wikiwright.tasks.pipeline import STEPS
+
+pytestmark = pytest.mark.slow
+
 
 WORKERS = "SELECT count(*) FROM workers"
 

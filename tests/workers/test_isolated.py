@@ -15,6 +15,9 @@ from wikiwright.servers.admission import read_invitation
 from wikiwright.servers.programs import install_programs
 from wikiwright.settings import load_settings
 
+pytestmark = pytest.mark.slow
+
+
 _AS_USER = [] if os.geteuid() == 0 else ["--user", "--map-current-user", "--keep-caps"]
 _UNSHARE = ["unshare", *_AS_USER, "--mount", "--net"]
 _PROBE = """

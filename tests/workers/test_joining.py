@@ -14,6 +14,8 @@ from wikiwright.servers.certificate import ensure_certificate
 from wikiwright.servers.invitation import Invitation
 from wikiwright.tasks.app import create_app
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def hub(tmp_path_factory):

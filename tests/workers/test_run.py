@@ -10,6 +10,8 @@ import pytest
 from tests.workers.rig import made_up_name, wait_for, write_chats
 from wikiwright.servers.daemon import is_running
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def chats(tmp_path):
