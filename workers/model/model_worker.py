@@ -73,6 +73,7 @@ def run_model_worker(
     with conn:
         lease_seconds = check_compatible(conn).lease_seconds
         bury_dead_workers(conn, machine_name(settings.home))
+    log.info("Loading the model.")
     # Loading may begin with a long download.
     with KeepAwake() as keep_awake:
         keep_awake.set(True)
