@@ -39,7 +39,7 @@ def test_a_bad_file_is_explained(tmp_path, text):
     (tmp_path / "q.yaml").write_text(text)
 
     with pytest.raises(
-        WikiwrightError, match=r"Can.t use .*q.yaml .* See docs/reference/scoring.md"
+        WikiwrightError, match=r"Can't use .*q\.yaml \(.+\)\. See docs/reference/scoring\.md"
     ):
         load_questions(tmp_path / "q.yaml")
 
