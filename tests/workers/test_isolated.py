@@ -53,6 +53,8 @@ def isolated(test):
         install_programs(load_settings().programs)
         again = [sys.executable, "-m", "pytest", "-q", f"{__file__}::{test.__name__}"]
         again += [f"--basetemp={fixtures['tmp_path'] / 'inner'}", "-p", "no:cacheprovider"]
+        # By default pytest would leave out a slow test, even one that it is given by name.
+        again += ["-m", "slow", "-n", "0"]
         environment = {**os.environ, "FLEET_ISOLATED": "1"}
         assert subprocess.run([*_UNSHARE, *again], env=environment, cwd=ROOT).returncode == 0
 
