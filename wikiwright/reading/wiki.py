@@ -2,7 +2,6 @@
 
 import hashlib
 import marshal
-import os
 import re
 import sqlite3
 from collections import Counter
@@ -17,7 +16,7 @@ from wikiwright.reading.article import Article, parse_article
 from wikiwright.reading.index import vectors
 from wikiwright.reading.index.indexing import index_entry
 from wikiwright.reading.index.page_index import Fact, PageIndex, drop_index, index_path, open_index
-from wikiwright.reading.index.scanning import Stamp, is_text, scan_pages
+from wikiwright.reading.index.scanning import Stamp, is_text, scan_pages, scan_sources
 from wikiwright.reading.index.word_index import Phrase
 from wikiwright.reading.scope import EVERYTHING, Blinds, Scope, blinds_for
 from wikiwright.reading.search_terms import is_filler, searchable
@@ -173,11 +172,7 @@ def _refresh(
 
 def _refresh_sources(vault: Path, index: PageIndex, digest: str) -> None:
     """A source page may say that its conversation is private."""
-    stamps = {}
-    with suppress(FileNotFoundError), os.scandir(vault / "sources") as entries:
-        for entry in (entry for entry in entries if entry.name.endswith(".md")):
-            with suppress(FileNotFoundError):
-                stamps[entry.name[:-3]] = entry.stat().st_ctime_ns
+    stamps = scan_sources(vault)
     if index.sources_digest() == (sources_digest := _digest(stamps)):
         return
     with index.updating(digest):

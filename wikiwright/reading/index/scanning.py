@@ -1,7 +1,9 @@
 """Finds which pages there are, and tells when one has changed."""
 
+import os
 import stat
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from wikiwright.errors import WikiwrightError
@@ -32,6 +34,20 @@ def scan_pages(vault: Path) -> dict[str, Stamp]:
             stamp = found.st_mtime_ns, found.st_ctime_ns, found.st_size, place
             files.setdefault(entry.name[:-3], stamp)
     return files
+
+
+def scan_sources(vault: Path) -> dict[str, int]:
+    """When each source page last changed, by its conversation."""
+    stamps = {}
+    with suppress(FileNotFoundError), os.scandir(vault / "sources") as entries:
+        for entry in entries:
+            # Not `suppress`, whose cost tells among thousands of files.
+            try:
+                if entry.name.endswith(".md"):
+                    stamps[entry.name[:-3]] = entry.stat().st_ctime_ns
+            except FileNotFoundError:
+                continue
+    return stamps
 
 
 def is_text(file_name: str) -> bool:
