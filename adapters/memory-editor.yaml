@@ -2,6 +2,7 @@
 stage: Reconcile, Infobox and Wikify
 prompts:
   reconcile: {system: "Is the old statement outdated, same or unrelated?"}
+  once: {}
   type: {}
   field: {}
   ownership: {system: "Answer has, gone or unknown."}

@@ -78,7 +78,7 @@ READING = {
         claiming.state,
         takes="a passage, and the turns before it",
         yields="statements with their evidence, and any secret",
-        asks="state",
+        asks="state when",
         then="frame triage state topic",
     ),
     "frame": Step(
@@ -92,7 +92,7 @@ READING = {
         claiming.learn,
         takes="the assistant's reply about a thing",
         yields="a statement that is marked as the assistant's",
-        asks="learn",
+        asks="learn when",
         then="verify file",
     ),
     "verify": Step(
@@ -124,7 +124,7 @@ FILING = {
         filing.file,
         takes="a statement and its subjects",
         yields="a claim with one home",
-        asks="file standing lookup",
+        asks="file standing lookup when",
         then="file subjects create learn",
     ),
     "create": Step(
@@ -156,7 +156,7 @@ FILING = {
         patching.reconcile,
         takes="two claims",
         yields="an edit, if one repeats or outdates the other",
-        asks="reconcile support",
+        asks="reconcile support once",
     ),
     "infobox": Step(
         patching.infobox,
@@ -223,7 +223,7 @@ LIBRARIAN = {
         wikifying.clash,
         takes="two claims that were never compared",
         yields="a verdict, or a signal",
-        asks="reconcile support",
+        asks="reconcile support once",
     ),
     "refile": Step(
         wikifying.refile,

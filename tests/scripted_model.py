@@ -116,6 +116,8 @@ _RULES = {
     "topic": lambda q: (_NAME.findall(_lines(q)[0]) or ["none"])[0],
     "state": _state,
     "frame": lambda q: "life",
+    "when": lambda q: bool(re.search("today|yesterday|ayer", q)),
+    "once": lambda q: " paid " in q,
     "verify": lambda q: True,
     "change": lambda q: "sold" in q.partition("\n")[0],
     "support": lambda q: True,

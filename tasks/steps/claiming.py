@@ -18,6 +18,7 @@ from wikiwright.stages.excerpt import Excerpt, context_of, evidence
 from wikiwright.stages.grounding import Reason
 from wikiwright.stages.sentences import split_passages, split_sentences
 from wikiwright.stages.spelling import find_name
+from wikiwright.stages.timing import without_invented_times
 from wikiwright.tasks.steps.context import ChunkText, filing_job
 from wikiwright.tasks.work import Effect, Work, nothing, spawn
 from wikiwright.transcripts.secrets import MASK, masked
@@ -135,6 +136,8 @@ def _statement(
     text: ChunkText, excerpt: Excerpt, number: object, kind: ClaimKind, wording: str
 ) -> Statement:
     passage = excerpt.passage
+    shown = [turn.quote for turn in (passage, *excerpt.earlier)]
+    wording = without_invented_times(text.work, wording, shown)
     cited = excerpt.cited(wording, text.work.policy.grounding.shortest_quote)
     return Statement(
         stable_id("stated", passage.message, passage.offset, number),

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from wikiwright.domain.claims import Claim, Statement
-from wikiwright.domain.dates import as_of
 from wikiwright.domain.pages import AREA, ME, PERSONAL_LIFE, page_kind
 from wikiwright.domain.subjects import Mention
 from wikiwright.ledger.database import Connection
@@ -18,6 +17,7 @@ from wikiwright.stages.grounding import Reason
 from wikiwright.stages.spelling import find_name, is_proper
 from wikiwright.stages.standing import Filing, decide_filing
 from wikiwright.stages.subjects import PROJECT_KINDS, find_subjects, relation_in, without_relation
+from wikiwright.stages.timing import anchored
 from wikiwright.tasks.steps.context import ChunkText, filing_job, gathering_job
 from wikiwright.tasks.steps.placing import is_asked_enough
 from wikiwright.tasks.work import Effect, Work, nothing, spawn
@@ -188,13 +188,11 @@ def _claim(
     work: Work, statement: Statement, home: Mention, message: StoredMessage, secrets: Sequence[str]
 ) -> Claim:
     source = work.read(read_source, str(work.job.conversation_id))
-    text = masked(statement.text, secrets)
-    has_date = statement.wording not in (None, statement.text)
     return Claim(
         id=stable_id("filed", statement.id, fold(home.surface)),
         statement=statement.id,
         subject=without_relation(home.surface),
-        text=as_of(text, message.date) if statement.kind == "plan" and not has_date else text,
+        text=anchored(work, statement, masked(statement.text, secrets), message.date),
         quotes=tuple(masked(quote, secrets) for quote in statement.quotes),
         role=message.role,
         speaker=message.speaker,

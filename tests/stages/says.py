@@ -2,10 +2,10 @@ from wikiwright.inference.embedding import load_embedder
 
 
 class Says:
-    """A model with one answer to everything."""
+    """A model with one answer to everything, except that it sees no passing event unless told."""
 
-    def __init__(self, text="", lean=1.0):
-        self.text, self.margin = text, lean
+    def __init__(self, text="", lean=1.0, once=-1.0):
+        self.text, self.margin, self.once = text, lean, once
         self.nearness = load_embedder(None).nearness
 
     def write(self, prompt, /, **fields):
@@ -14,4 +14,4 @@ class Says:
     choose = write
 
     def lean(self, prompt, /, **fields):
-        return self.margin
+        return self.once if prompt == "once" else self.margin

@@ -82,6 +82,23 @@ def test_verdicts_follow_the_messages_dates():
     assert getattr(reconcile.judge(model, owns, undated), "claim", None) != owns.id
 
 
+@pytest.mark.parametrize("verdict", ["outdated", "same"])
+def test_one_passing_event_neither_outdates_nor_repeats_another(verdict):
+    first, second = (said("The user paid for a taxi.", 1), said("The user took a taxi.", 2))
+    assert reconcile.judge(Says(verdict), first, second) is not None
+    assert reconcile.judge(Says(verdict, once=1), first, second) is None
+    # One conversation may go on for months.
+    later = second.model_copy(update={"source": first.source})
+    assert reconcile.judge(Says(verdict, once=1), first, later) is None
+
+
+def test_an_event_can_be_corrected_in_the_same_sitting():
+    wrong = said("The user paid 9 euros for a taxi.")
+    right = said("The user paid 19 euros for a taxi.").model_copy(update={"position": 2})
+    verdict = reconcile.judge(Says("outdated", once=1), wrong, right)
+    assert verdict == Supersede(claim=wrong.id, by=right.id, until=right.date)
+
+
 def test_two_claims_share_a_sentence_only_if_nothing_is_lost():
     owns, again = said("The user owns a Brannock."), said("The user has a Brannock.", 2)
     assert reconcile.judge(Says("same"), owns, again) == Repeat(claim=again.id, kept=owns.id)

@@ -26,7 +26,7 @@ class Unruly(ScriptedModel):
 
 _STATED = {
     "the second": "decision: Rotaboard keeps its shifts in Postgres, because it is familiar.",
-    "La compré ayer": "fact: The user bought their Brannock Kettle [-1 day].",
+    "La compré": "fact: The user bought their Brannock Kettle [-1 day].",
     "My gate": "fact: The user has a Fenwick Gate.\nfact: Use elk-88-fig.\nsecret: elk-88-fig",
     "never push": "rule: Rotaboard never gets a push to main.",
     "Nimbus hosts": "fact: Nimbus hosts Rotaboard.",
@@ -54,7 +54,9 @@ class Reader(ScriptedModel):
             "topic": lambda q: "brazing" if "brazing" in q else plain["topic"](q),
             "file": lambda q: "Personal life" if "Nimbus" in q else plain["file"](q),
             "same": lambda q: "K8s" in q or plain["same"](q),
-            "reconcile": lambda q: "outdated" if q.count("lives in") == 2 else "unrelated",
+            "reconcile": lambda q: (
+                "outdated" if 2 in (q.count("lives in"), q.count(" paid ")) else "unrelated"
+            ),
         }
 
 

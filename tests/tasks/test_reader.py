@@ -52,6 +52,27 @@ def test_fiction_and_secrets_stay_out_and_a_translation_gets_its_date(wiki):
     assert "Kettle on 2026-03-09." in wiki.page("Brannock_Kettle").replace("**", "")
 
 
+def test_each_days_event_stays_current_and_says_which_day_it_was(wiki):
+    wiki.run(
+        chat("One", 1, "I own a Brannock Van.", "Good.", "I paid $40 for the Brannock Van today."),
+        chat("Two", 2, "I paid $55 for the Brannock Van today."),
+        stand_in="Reader",
+    )
+
+    page = wiki.page("Brannock_Van").replace("**", "")
+    assert "paid $40 for the Brannock Van today (said on 2026-01-10)." in page
+    assert "paid $55 for the Brannock Van today (said on 2026-02-10)." in page
+    assert "History" not in page
+
+
+def test_a_date_that_the_chat_never_gave_is_left_out(wiki):
+    wiki.run(
+        chat("Kettle", 3, "I own a Brannock Kettle.", "Good.", "La compré."), stand_in="Reader"
+    )
+
+    assert "The user bought their Brannock Kettle.[^" in wiki.page("Brannock_Kettle")
+
+
 def test_namesakes_are_two_people_and_another_name_is_one_thing(wiki):
     wiki.run(
         chat("Cousin", 1, "My cousin Omar keeps bees and hens."),

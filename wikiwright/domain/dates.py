@@ -5,25 +5,38 @@ from datetime import UTC, date, datetime, timedelta
 
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _MARKER = re.compile(
+    r"(?P<before>(?:^| )(?:for|by|until|since|from|before|after)(?= \[))?(?P<gap> ?)"
     r"\[(?:today|(?P<count>[-+]\d{1,3}) (?P<unit>day|week|month|year)s?"
     rf"|(?P<way>last|next) (?P<weekday>{'|'.join(_WEEKDAYS)}))\]",
     re.IGNORECASE,
 )
-_AS_OF = re.compile(r" \(as of \d{4}-\d\d\)")
+_AS_OF = re.compile(r" \((?:as of \d{4}-\d\d|said on \d{4}-\d\d-\d\d)\)")
+_PREPOSITION = re.compile(r"^(?:on|in) ")
 
 
 def with_dates(text: str, said: datetime | None) -> str:
     """In an undated chat a time stays relative, and says to what."""
-    return _MARKER.sub(lambda found: _date(found, said.date()) if said else _relative(found), text)
+
+    def worded(marker: re.Match[str]) -> str:
+        time = _date(marker, said.date()) if said else _relative(marker)
+        if marker["before"]:
+            return f"{marker['before']} {_PREPOSITION.sub('', time)}"
+        return marker["gap"] + time
+
+    return _MARKER.sub(worded, text)
 
 
 def without_markers(text: str) -> str:
-    return _MARKER.sub("", text)
+    return _MARKER.sub("", text).lstrip(", ")
 
 
 def as_of(text: str, said: datetime | None) -> str:
     """Says when a plan held."""
     return f"{text.removesuffix('.')} (as of {said:%Y-%m})." if said else text
+
+
+def said_on(text: str, said: datetime) -> str:
+    return f"{text.removesuffix('.')} (said on {said:%Y-%m-%d})."
 
 
 def undated(text: str) -> str:

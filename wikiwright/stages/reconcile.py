@@ -7,6 +7,7 @@ from wikiwright.domain.dates import undated
 from wikiwright.stages.model import Model
 from wikiwright.stages.spelling import names_and_numbers, words
 from wikiwright.stages.support import says
+from wikiwright.stages.timing import are_two_events
 from wikiwright.vault.record.edits import Repeat, Supersede
 
 _MOST_RIVALS = 3
@@ -35,6 +36,11 @@ def rivals(model: Model, claim: Claim, others: Sequence[tuple[Claim, bool]]) -> 
 
 def judge(model: Model, first: Claim, second: Claim) -> Repeat | Supersede | None:
     old, new = sorted((first, second), key=time_order)
+    verdict = _compare(model, old, new)
+    return None if verdict and are_two_events(model, old, new) else verdict
+
+
+def _compare(model: Model, old: Claim, new: Claim) -> Repeat | Supersede | None:
     old_text, new_text = undated(old.text), undated(new.text)
     if old_text == new_text:
         return Repeat(claim=old.id, kept=new.id) if old.text != new.text else None
