@@ -26,6 +26,8 @@ TEXTS: dict[str, Callable[[Case], tuple[str, ...]]] = {
     "frame": lambda case: (case["text"],),
     "verify": lambda case: (case["context"] + case["message"], case["claim"]),
     "reconcile": lambda case: (case["new"], case["old"]),
+    "when": lambda case: (case["text"],),
+    "once": lambda case: (case["text"],),
 }
 NLI_LABELS = {"verify": "entailment", "reconcile": "contradiction"}
 
