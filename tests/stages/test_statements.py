@@ -1,11 +1,9 @@
 """From a passage to a checked statement: what code does around the model's answers."""
 
-from datetime import UTC, datetime
 
 import pytest
 
 from tests.stages.says import Says
-from wikiwright.domain.dates import as_of, with_dates
 from wikiwright.errors import BadAnswerError
 from wikiwright.ledger.knowledge.chunks import StoredMessage
 from wikiwright.stages import grounding, segment
@@ -15,8 +13,6 @@ from wikiwright.stages.sentences import split_passages, split_sentences
 from wikiwright.stages.state import learn, read_stated
 from wikiwright.stages.subjects import choose_home, introduction, read_subjects
 from wikiwright.vault.policy.meta_pages import Grounding
-
-A_FRIDAY = datetime(2026, 1, 2, tzinfo=UTC)
 
 
 def turn(position, role, text):
@@ -93,31 +89,12 @@ def test_an_answer_gives_statements_with_kinds_and_only_secrets_that_were_told()
         read_stated("I can't help with that.", "hello")
 
 
-@pytest.mark.parametrize(
-    ("marker", "dated", "undated"),
-    [
-        ("[-2 day]", "on 2025-12-31", "2 days before the chat"),
-        ("[last Friday]", "on 2025-12-26", "on the Friday before the chat"),
-        ("[next Monday]", "on 2026-01-05", "on the Monday after the chat"),
-        ("[+1 week]", "in the week of 2026-01-05", "1 week after the chat"),
-        ("[-1 month]", "in 2025-12", "1 month before the chat"),
-        ("[today]", "on 2026-01-02", "on the day of the chat"),
-    ],
-)
-def test_relative_times_become_dates(marker, dated, undated):
-    assert (with_dates(marker, A_FRIDAY), with_dates(marker, None)) == (dated, undated)
-
-
 def test_the_assistant_teaches_nothing_about_the_user():
     assert learn(Says("Keto"), "", "Assistant: Eat nuts.", "keto") is None
     assert learn(Says("The user is on keto"), "", "Assistant: Eat nuts.", "keto") is None
     assert (
         learn(Says("Keto allows nuts"), "", "Assistant: Eat nuts.", "keto") == "Keto allows nuts."
     )
-
-
-def test_plans_say_when():
-    assert as_of("The user plans a trip.", A_FRIDAY) == "The user plans a trip (as of 2026-01)."
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 
 from tests.stages.says import Says
 from wikiwright.domain.claims import Statement
-from wikiwright.domain.dates import undated, with_dates
+from wikiwright.domain.dates import as_of, undated, with_dates
 from wikiwright.stages.timing import anchored, without_invented_times
 
 A_FRIDAY = datetime(2026, 1, 2, tzinfo=UTC)
@@ -33,9 +33,28 @@ def test_a_time_that_counts_from_the_chat_gets_its_day(kind, lean, said, ending)
     assert (text, undated(text)) == (f"The user fires the kiln tonight{ending}", statement.text)
 
 
+def test_plans_say_when():
+    assert as_of("The user plans a trip.", A_FRIDAY) == "The user plans a trip (as of 2026-01)."
+
+
 def test_a_statement_with_its_date_needs_no_other():
     statement = stated("The user flies on 2026-01-03.", "plan", "The user flies [+1 day].")
     assert anchored(Says(), statement, statement.text, A_FRIDAY) == statement.text
+
+
+@pytest.mark.parametrize(
+    ("marker", "dated", "undated"),
+    [
+        ("[-2 day]", "on 2025-12-31", "2 days before the chat"),
+        ("[last Friday]", "on 2025-12-26", "on the Friday before the chat"),
+        ("[next Monday]", "on 2026-01-05", "on the Monday after the chat"),
+        ("[+1 week]", "in the week of 2026-01-05", "1 week after the chat"),
+        ("[-1 month]", "in 2025-12", "1 month before the chat"),
+        ("[today]", "on 2026-01-02", "on the day of the chat"),
+    ],
+)
+def test_relative_times_become_dates(marker, dated, undated):
+    assert (with_dates(marker, A_FRIDAY), with_dates(marker, None)) == (dated, undated)
 
 
 @pytest.mark.parametrize(
