@@ -1,6 +1,5 @@
 """From a passage to a checked statement: what code does around the model's answers."""
 
-
 import pytest
 
 from tests.stages.says import Says
