@@ -20,7 +20,7 @@ from wikiwright.stages.recheck import recheck as rechecked
 from wikiwright.stages.reconcile import judge
 from wikiwright.stages.sections import choose_heading
 from wikiwright.stages.subjects import choose_home
-from wikiwright.stages.tighten import clusters
+from wikiwright.stages.tighten import clusters, halves
 from wikiwright.stages.tighten import tighten as tighter
 from wikiwright.tasks.steps.wikify_plan import Planner, linked_in, merge_signal_id
 from wikiwright.tasks.work import Effect, Work, nothing, spawn
@@ -138,13 +138,11 @@ def tighten(work: Work, outline: Outline, given: list[Claim]) -> Effect:
     # Without its last claim, it may be a sentence that stands already.
     if len(given) == 1 or ids[:-1] in written:
         return nothing
-    half = (len(given) + 1) // 2
-    parts = [given[:half], given[half:]]
     planner = Planner(outline, work.policy, work.job.payload.get("behind", False))
     return spawn(
         *(
             planner.prose_job(part, work.job.key)
-            for part in parts
+            for part in halves(given)
             if (len(part) > 1 or _introduces(outline, part[0]))
             and tuple(claim.id for claim in part) not in written
         )

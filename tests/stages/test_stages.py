@@ -106,18 +106,10 @@ def test_two_claims_share_a_sentence_only_if_nothing_is_lost():
     assert reconcile.judge(Says("same"), owns, said("The user has 2 Brannock.", 2)) is None
 
 
-def test_a_statement_that_only_opens_another_of_its_message_is_a_repeat():
-    short, full = (
-        said("The user's kiln trips the fuse."),
-        said("The user's kiln trips the fuse at 900°."),
-    )
-    for one, other in ((short, full), (full, short)):
-        assert reconcile.rivals(Says(), one, [(other, True)]) == [other]
-        assert reconcile.judge(Says("outdated"), one, other) == Repeat(claim=short.id, kept=full.id)
-    assert reconcile.judge(Says("outdated", lean=-1), short, full) is None
-    assert reconcile.rivals(Says(), short, [(said("The user's kiln trips no fuse."), True)]) == []
-    # Another chat's citation would not support the detail.
-    assert reconcile.judge(Says("same"), said(short.text, 2), full) is None
+def test_statements_of_one_message_are_not_rivals():
+    short = said("The user's kiln trips the fuse.")
+    full = said("The user's kiln trips the fuse at 900°.")
+    assert reconcile.rivals(Says(), short, [(full, True)]) == []
 
 
 def test_rivals_are_the_nearest_claims_and_must_be_nearer_on_another_subject():

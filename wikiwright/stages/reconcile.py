@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from wikiwright.domain.claims import Claim, time_order
 from wikiwright.domain.dates import undated
 from wikiwright.stages.model import Model
-from wikiwright.stages.spelling import names_and_numbers, words
+from wikiwright.stages.spelling import names_and_numbers
 from wikiwright.stages.support import says
 from wikiwright.stages.timing import are_two_events
 from wikiwright.vault.record.edits import Repeat, Supersede
@@ -21,8 +21,7 @@ def rivals(model: Model, claim: Claim, others: Sequence[tuple[Claim, bool]]) -> 
     others = [
         (other, is_related)
         for other, is_related in others
-        if other.role == claim.role
-        and (other.message != claim.message or _opens(other, claim) or _opens(claim, other))
+        if other.role == claim.role and other.message != claim.message
     ]
     nearness = model.nearness(gist(claim), [gist(other) for other, _ in others])
     close = [
@@ -44,10 +43,6 @@ def _compare(model: Model, old: Claim, new: Claim) -> Repeat | Supersede | None:
     old_text, new_text = undated(old.text), undated(new.text)
     if old_text == new_text:
         return Repeat(claim=old.id, kept=new.id) if old.text != new.text else None
-    for lesser, kept in ((old, new), (new, old)):
-        if _opens(lesser, kept):
-            is_kept = says(model, undated(kept.text), undated(lesser.text))
-            return Repeat(claim=lesser.id, kept=kept.id) if is_kept else None
     verdict = model.choose("reconcile", old=old_text, new=new_text)
     is_ordered = new.date is not None or old.source.id == new.source.id
     if verdict == "outdated" and is_ordered:
@@ -63,12 +58,6 @@ def _compare(model: Model, old: Claim, new: Claim) -> Repeat | Supersede | None:
 def gist(claim: Claim) -> str:
     """Nearly every claim opens alike, which would make them all seem near."""
     return undated(claim.text).removeprefix("The user's ").removeprefix("The user ")
-
-
-def _opens(shorter: Claim, longer: Claim) -> bool:
-    """One message, stated twice. Its citation supports the longer statement, details and all."""
-    start, whole = words(undated(shorter.text)), words(undated(longer.text))
-    return shorter.message == longer.message and start == whole[: len(start)] != whole
 
 
 def _particulars(text: str) -> set[str]:

@@ -35,6 +35,9 @@ def clusters(
     groups: list[list[Claim]] = []
     for claim in (claim for claim in claims if is_english(claim.text)):
         open_groups = [g for g in groups[-_OPEN_GROUPS:] if _fits([*g, claim], style)]
+        if repeated := next((g for g in open_groups if _overlaps(claim, g)), None):
+            repeated.append(claim)
+            continue
         margins = [_margin(model, claim, group, style, one_subject) for group in open_groups]
         if margins and max(margins) >= 0:
             open_groups[margins.index(max(margins))].append(claim)
@@ -65,8 +68,11 @@ def tighten(
     source = " ".join(texts)
     if introducing:
         text = model.write("intro", draft=source, text=source, name=introducing)
+    elif len(fullest := _unrepeated(texts)) == 1:
+        [text] = fullest
     else:
-        text = model.write("tighten", draft=source, text=source)
+        told = " ".join(fullest)
+        text = model.write("tighten", draft=told, text=told)
     if not _is_one_sentence(text, source) or fault_in(text, texts):
         return None
     if content(text) - content(source) - _CONNECTIVES or not _keeps_its_sense(text, texts):
@@ -81,6 +87,36 @@ def tighten(
     elif any(content(claimed) - content(text) for claimed in texts):
         return None
     return text.removesuffix(".") + f"{_as_of(claims[0])}." if _as_of(claims[0]) else text
+
+
+def halves(claims: Sequence[Claim]) -> tuple[list[Claim], list[Claim]]:
+    """Two smaller groups to try. A claim stays with a longer one that holds it, if it can."""
+    texts = {claim.id: undated(claim.text) for claim in claims}
+    fullest = _unrepeated(list(texts.values()))
+    first = list(claims[: (len(claims) + 1) // 2])
+    if len(fullest) > 1:
+        leading = fullest[: (len(fullest) + 1) // 2]
+        first = [c for c in claims if any(_holds(text, texts[c.id]) for text in leading)]
+    return first, [claim for claim in claims if claim not in first]
+
+
+def _holds(fuller: str, lesser: str) -> bool:
+    """Only by its words. Whether it says the same is for the model's check."""
+    return content(lesser) <= content(fuller) and negated(lesser) == negated(fuller)
+
+
+def _overlaps(claim: Claim, group: Sequence[Claim]) -> bool:
+    own, *others = (undated(each.text) for each in (claim, *group))
+    return any(_holds(own, other) or _holds(other, own) for other in others)
+
+
+def _unrepeated(texts: Sequence[str]) -> list[str]:
+    """Those that no other holds, in the order given."""
+    kept: list[str] = []
+    for text in sorted(texts, key=lambda text: (-len(content(text)), -len(text))):
+        if not any(_holds(fuller, text) for fuller in kept):
+            kept.append(text)
+    return sorted(kept, key=texts.index)
 
 
 def _margin(
@@ -101,12 +137,13 @@ def _beyond_subject(claim: Claim) -> str:
 def _fits(group: Sequence[Claim], style: Style | None) -> bool:
     """A speaker, an "as of" or a list's month would seem to cover the whole sentence."""
     months = {c.date and (c.date.year, c.date.month) for c in group} if style == "dated" else ()
+    told = _unrepeated([undated(claim.text) for claim in group])
     return (
-        len(group) <= _MOST_JOINED
+        len(told) <= _MOST_JOINED
         and not any(starmap(_are_two_occasions, combinations(group, 2)))
         and len({(claim.role, claim.speaker, _as_of(claim)) for claim in group}) == 1
         and len(months) <= 1
-        and sum(len(claim.text.split()) for claim in group) <= _LONGEST_WORDS
+        and sum(len(text.split()) for text in told) <= _LONGEST_WORDS
     )
 
 

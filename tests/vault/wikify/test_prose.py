@@ -6,7 +6,7 @@ import pytest
 
 from tests.stages.says import Says
 from tests.vault.builders import add, claim, edit
-from wikiwright.stages.tighten import clusters, tighten
+from wikiwright.stages.tighten import clusters, halves, tighten
 from wikiwright.vault.record.edits import Describe, Reword, Supersede
 from wikiwright.vault.why import find_record, why
 from wikiwright.workers.committer.curation import ForgetConversation
@@ -76,6 +76,57 @@ def test_a_sentence_that_another_says_in_full_goes(kettle):
     kettle.wikify()
     page = kettle.page("Brannock")
     assert "## Care\n\nThe user descales the Brannock with vinegar.[^4][^5]\n" in page
+
+
+@pytest.fixture
+def echoed(kettle):
+    """One short claim, whose words two different longer ones have."""
+    kettle.land(
+        edit(
+            "Brannock",
+            say("loud", "The Brannock always whistles loudly.", "Problems", 4),
+            say("full", "When full, the Brannock whistles.", "Problems", 4, position=1),
+            say("short", "The Brannock whistles.", "Problems", 4, position=2),
+        )
+    )
+    kettle.model.rules["tighten"] = lambda question: "No sentence"
+    return kettle
+
+
+def test_a_claim_that_another_holds_is_folded_in_with_no_other_lost(echoed):
+    echoed.wikify()
+
+    page = echoed.page("Brannock")
+    assert "The Brannock always whistles loudly.[^4] When full, the Brannock whistles.[^4]" in page
+    assert "The Brannock whistles." not in page
+
+
+def test_a_folded_claim_does_not_keep_a_corrected_one_current(echoed):
+    echoed.wikify()
+    echoed.land(edit("Brannock", Supersede(claim="loud", by="later", until=None)))
+
+    current, history = echoed.page("Brannock").split("## History")
+    assert "loudly" in history and "loudly" not in current
+    assert "The Brannock whistles." in current
+
+
+@pytest.mark.parametrize(
+    ("fuller", "model"),
+    [
+        ("The user never waxes skis at home.", Says("No sentence")),
+        ("The user's aunt waxes skis.", Says("No sentence", lean=-1)),
+    ],
+)
+def test_shared_words_alone_fold_nothing(fuller, model):
+    claims = [claim("a", "The user waxes skis."), claim("b", fuller)]
+
+    assert tighten(model, claims, grounded=True) is None
+
+
+def test_each_half_is_smaller_when_the_longest_claim_says_least():
+    claims = [claim("a", "The user has a kiln of their very own."), claim("b", "Own red kiln.")]
+
+    assert halves(claims) == ([claims[0]], [claims[1]])
 
 
 def test_forgetting_one_source_takes_its_part_out_of_a_tightened_sentence(kettle):

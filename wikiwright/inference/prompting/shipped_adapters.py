@@ -13,7 +13,7 @@ from wikiwright.inference.prompting.prompts import Prompt, load_prompt
 
 FOLDER = Path(str(files("wikiwright") / "adapters"))
 # The adapters of the language model. Each answers the questions of its recipe.
-ANSWERING = ("reader", "librarian", "calendar")
+ANSWERING = ("reader", "librarian", "calendar", "referee")
 
 
 class Recipe(BaseModel):

@@ -1,0 +1,10 @@
+# Says which statements are outdated. `python -m wikiwright.training.reader --recipe referee` rebuilds it.
+model: HuggingFaceTB/SmolLM2-1.7B-Instruct
+layers: 16
+rank: 4
+scale: 4
+learning_rate: 0.0003
+epochs: 3
+system: Is the old statement still true?
+questions:
+  reconcile: "Old: {old}\nNew: {new}\nOld is?"
