@@ -12,7 +12,8 @@ from wikiwright.inference.engine import Adapter
 from wikiwright.inference.prompting.prompts import Prompt, load_prompt
 
 FOLDER = Path(str(files("wikiwright") / "adapters"))
-# The adapters of the language model. Each answers the questions of its recipe.
+# The adapters of the language model. Each answers the questions of its recipe, and the later
+# of two that share a question answers it.
 ANSWERING = ("reader", "librarian", "calendar", "referee")
 
 
@@ -29,10 +30,12 @@ class ReaderRecipe(Recipe):
     system: str
     questions: dict[str, str]
     end_penalties: dict[str, float] = {}
+    miss_costs: dict[str, float] = {}
 
     def template(self, name: str) -> Prompt:
         worded = {"system": self.system, "question": self.questions[name], "examples": []}
-        return Prompt(**load_prompt(name).model_dump() | worded)
+        costs = {"miss_cost": self.miss_costs[name]} if name in self.miss_costs else {}
+        return Prompt(**load_prompt(name).model_dump() | worded | costs)
 
 
 class CheckerRecipe(Recipe):
