@@ -75,7 +75,8 @@ def tighten(
         text = model.write("tighten", draft=told, text=told)
     if not _is_one_sentence(text, source) or fault_in(text, texts):
         return None
-    if content(text) - content(source) - _CONNECTIVES or not _keeps_its_sense(text, texts):
+    # A model's check lets a lost word by, and that word may be what set two claims apart.
+    if (content(text) ^ content(source)) - _CONNECTIVES or not _keeps_its_sense(text, texts):
         return None
     if introducing and not find_name(introducing, text):
         return None
@@ -84,8 +85,6 @@ def tighten(
             return None
         if not all(claimed == text or says(model, text, claimed) for claimed in texts):
             return None
-    elif any(content(claimed) - content(text) for claimed in texts):
-        return None
     return text.removesuffix(".") + f"{_as_of(claims[0])}." if _as_of(claims[0]) else text
 
 

@@ -200,9 +200,15 @@ def test_a_lost_negation_or_hedge_is_refused_whatever_the_model_says(texts, answ
     assert tighten(Says(answer), [claim(text, text) for text in texts], grounded=True) is None
 
 
+def test_a_lost_word_is_refused_whatever_the_model_says():
+    texts = "The user oils the lathe monthly.", "The user oils the lathe bed and the chuck."
+    claims = [claim(text, text) for text in texts]
+
+    assert tighten(Says(texts[1]), claims, grounded=True) is None
+
+
 def test_a_sentence_that_drops_a_claim_is_refused_by_the_check_of_that_claim(kettle):
     kettle.land(edit("Brannock", say("red", "The Brannock is red.", "Features", 4)))
-    kettle.model.rules["tighten"] = lambda text: JOINED.partition("[")[0]
     kettle.model.rules["support"] = lambda asked: "Statement: The Brannock is red" not in asked
 
     kettle.wikify()
