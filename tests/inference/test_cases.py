@@ -10,7 +10,7 @@ from wikiwright.evaluation.metrics import is_choice, kept
 from wikiwright.inference.prompting.calibration import fit_bias, fit_threshold, shipped_threshold
 from wikiwright.inference.prompting.cases import case_sets, load_cases
 from wikiwright.inference.prompting.prompts import load_prompt
-from wikiwright.inference.prompting.shipped_adapters import ANSWERING, reader_recipe
+from wikiwright.inference.prompting.shipped_adapters import ANSWERING, reader_adapter, reader_recipe
 from wikiwright.tasks.serving import usual_voices
 
 
@@ -50,6 +50,13 @@ def test_the_default_model_needs_no_fitting():
     assert {v.template.name for v in voices if v.adapter} == {
         name for shipped in ANSWERING for name in reader_recipe(shipped).questions
     }
+
+
+def test_the_referee_answers_in_the_readers_place_at_its_own_cost():
+    voice = usual_voices(DefaultModel)["reconcile"]
+
+    assert voice.adapter == reader_adapter("referee")
+    assert voice.template.miss_cost < load_prompt("reconcile").miss_cost
 
 
 def test_eval_scores_one_step_and_shows_no_held_case(monkeypatch):
