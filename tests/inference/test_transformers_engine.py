@@ -150,3 +150,26 @@ def test_the_largest_inputs_and_weights_do_not_saturate():
     with torch.inference_mode():
         outputs = int8.Int8Linear(linear.weight, linear.bias, int8.InputRounder())(inputs)
     assert torch.allclose(outputs, torch.ones(1, 64), atol=1e-3)
+
+
+def test_a_huge_channel_costs_the_others_no_precision():
+    from wikiwright.inference.torch import int8
+
+    if not int8.supported():
+        pytest.skip("This processor has no AVX2, so the engine keeps 16-bit weights.")
+    torch.manual_seed(0)
+    linear, inputs = torch.nn.Linear(256, 96), torch.randn(5, 256)
+    inputs[:, 7], linear.weight.data[1:, 7] = 3000, 0
+    with torch.inference_mode():
+        layer = int8.Int8Linear(linear.weight, linear.bias, int8.InputRounder([7]))
+        assert torch.allclose(layer(inputs), linear(inputs), atol=0.05)
+
+
+def test_the_eight_bit_model_stays_close_to_the_exact_one(exact):
+    from wikiwright.inference.torch.engine import TransformersEngine
+
+    rounded, tokens = TransformersEngine(MODEL), tokens_of(exact, CHATS[0])
+    with torch.inference_mode():
+        wanted, got = (e._model(tokens).logits[0].float().log_softmax(-1) for e in (exact, rounded))
+    divergence = (wanted.exp() * (wanted - got)).sum(-1).mean()
+    assert divergence < 0.003

@@ -15,8 +15,16 @@ from wikiwright.errors import BadAnswerError, ModelLoadError
 from wikiwright.inference.decoding.options import classified
 from wikiwright.inference.decoding.speculation import guess
 from wikiwright.inference.decoding.stopping import cut_at_stop, discouraged_tokens
-from wikiwright.inference.decoding.tokens import option_tokens, split_prompt
-from wikiwright.inference.engine import Adapter, Classified, Classify, Generate, Generated, Usage
+from wikiwright.inference.decoding.tokens import option_tokens, prompt_tokens, split_prompt
+from wikiwright.inference.engine import (
+    Adapter,
+    Chat,
+    Classified,
+    Classify,
+    Generate,
+    Generated,
+    Usage,
+)
 from wikiwright.inference.torch import int8
 from wikiwright.inference.torch.adapters import AdapterSwitch
 from wikiwright.inference.torch.token_tree import ROOT, KeyValues, TokenTree
@@ -27,6 +35,12 @@ _PREFIX_CACHE_BYTES = 1_300_000_000
 # oneDNN compiles a kernel for each number of tokens in a pass. Its usual 1,024 would make a
 # worker's memory creep up for thousands of calls.
 _KERNELS_KEPT = 128
+# Any ordinary chat shows which of a layer's input channels are large.
+_SAMPLE = Chat(
+    "Answer briefly.",
+    (("When did the ferry leave? I waited 40 minutes.", "It left at noon, because of fog."),),
+    "Thanks!\nIs there another one today?",
+)
 
 Request = TypeVar("Request", Generate, Classify)
 Answer = TypeVar("Answer", Generated, Classified)
@@ -67,7 +81,7 @@ class TransformersEngine:
         if torch.cuda.is_available():
             self._model.to("cuda")
         elif eight_bit and int8.supported():
-            int8.quantize(self._model)
+            int8.quantize(self._model, prompt_tokens(self._tokenizer, _SAMPLE))
         ends = self._model.generation_config.eos_token_id
         ends = ends if isinstance(ends, list) else [ends]
         self._ends = {*ends, self._tokenizer.eos_token_id} - {None}

@@ -3,7 +3,8 @@
 import ctypes
 import mmap
 import warnings
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import torch
@@ -14,6 +15,9 @@ _LEVELS = 127
 _ZERO = 128
 # Rows that stay in the processor's cache while they are rounded, and leave no holes in the heap.
 _WEIGHTS_AT_A_TIME = 2**19
+# A few of a layer's input channels are up to thousands of times as large as the rest, and the same
+# ones for any text. They would take all 8 bits, so they are multiplied in floating point.
+_EXACT_CHANNELS = 32
 
 
 def supported() -> bool:
@@ -25,21 +29,40 @@ def _has_vnni() -> bool:
     return bool(features.get("avx512_vnni") or features.get("avx_vnni"))
 
 
-def _weight_levels() -> int:
-    """Without VNNI two products are added in 16 bits, so 2 * 255 * levels must fit in those."""
-    return _LEVELS if _has_vnni() else 64
+def quantize(model: Any, sample: Sequence[int]) -> None:
+    """Replaces a causal language model's linear layers, never holding both copies of them all.
+
+    Each is rounded as a pass over the sample's tokens reaches it and shows its largest channels.
+    The rest of the model is widened to float32, which is faster here than bfloat16, and exact.
+    """
+    embedding = model.get_input_embeddings().weight
+    rounder_for = lru_cache(maxsize=1)(lambda inputs: InputRounder(_largest_channels(inputs)))
+
+    def rounded(name: str, linear: torch.nn.Linear, inputs: torch.Tensor) -> torch.Tensor:
+        layer = Int8Linear(linear.weight, linear.bias, rounder_for(inputs))
+        model.set_submodule(name, layer)
+        if linear.weight is not embedding:
+            _discard(linear.weight)
+        return layer.forward(inputs)
+
+    for name, layer in list(model.named_modules()):
+        if isinstance(layer, torch.nn.Linear) and layer.in_features % _BLOCK == 0:
+            model.set_submodule(name, _Call(partial(rounded, name, layer)))
+    narrow = embedding.data
+    model.float()
+    _discard(narrow)
+    with torch.no_grad():
+        model(torch.tensor([sample]), use_cache=False)
 
 
-def quantize(model: Any) -> None:
-    """Replaces a causal language model's linear layers, never holding both copies of them all."""
-    layers = [name for name, layer in model.named_modules() if isinstance(layer, torch.nn.Linear)]
-    rounder = InputRounder()
-    for name in layers:
-        linear = model.get_submodule(name)
-        if linear.in_features % _BLOCK == 0:
-            model.set_submodule(name, Int8Linear(linear.weight, linear.bias, rounder))
-            if linear.weight.data_ptr() != model.get_input_embeddings().weight.data_ptr():
-                _discard(linear.weight)
+class _Call(torch.nn.Module):
+    def __init__(self, forward: Callable[[torch.Tensor], torch.Tensor]) -> None:
+        super().__init__()
+        self.forward = forward
+
+
+def _largest_channels(inputs: torch.Tensor) -> list[int]:
+    return sorted(inputs.flatten(0, -2).norm(dim=0).topk(_EXACT_CHANNELS).indices.tolist())
 
 
 def _discard(weight: torch.Tensor) -> None:
@@ -101,53 +124,75 @@ def _kernel() -> type[_OneDnn | _Fbgemm]:
 
 
 class InputRounder:
-    """Rounds an input once for the layers that share it: query, key and value; gate and up."""
+    """How the input of one or more layers is rounded: all but the channels that stay exact."""
 
-    def __init__(self) -> None:
-        self._inputs: torch.Tensor | None = None
+    def __init__(self, exact: Sequence[int] = ()) -> None:
+        self.exact = torch.tensor(exact, dtype=torch.long)
 
-    def __call__(self, inputs: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        """Levels as the kernel takes them, and each token's scale."""
-        if inputs is not self._inputs:
-            levels, scales = _to_levels(inputs, _LEVELS)
-            self._rounded = _kernel().prepare(levels), scales
-            self._inputs = inputs
-        return self._rounded
+    def split(self, rows: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """The exact channels, and the others rotated. The two products add up to the whole one.
+
+        Rotating both sides evens the channels out. It mixes distant ones, since neighbours belong
+        to one attention head and are large together.
+        """
+        rows = rows.flatten(0, -2).float()
+        rest = rows.index_fill(1, self.exact, 0).view(len(rows), _BLOCK, -1)
+        return rows.index_select(1, self.exact), (_rotation() @ rest).flatten(1)
+
+
+@lru_cache(maxsize=1)
+def _rounded(rounder: InputRounder, inputs: torch.Tensor) -> tuple[torch.Tensor, ...]:
+    """The exact channels, levels as the kernel takes them, and each token's scale. Tensors are
+    cached by identity, for the layers that share an input: query, key and value; gate and up."""
+    exact, rest = rounder.split(inputs)
+    levels, scales = _to_levels(rest, _largest(rest))
+    return exact, _kernel().prepare(levels), scales
 
 
 class Int8Linear(torch.nn.Module):
-    """Scales each token and each output channel on its own, so batching changes no answer."""
+    """Scales each token and each output channel on its own, whatever else is in the batch."""
 
     def __init__(
         self, weight: torch.Tensor, bias: torch.Tensor | None, rounder: InputRounder
     ) -> None:
         super().__init__()
-        self._round = rounder
+        self._rounder = rounder
         self.out_features, self.in_features = weight.shape
         levels = torch.empty(weight.shape, dtype=torch.int8)
         scales = torch.empty(self.out_features)
+        self._exact = torch.empty(len(rounder.exact), self.out_features)
         step = max(1, _WEIGHTS_AT_A_TIME // self.in_features)
         for start in range(0, self.out_features, step):
             rows = slice(start, start + step)
-            levels[rows], scales[rows, None] = _to_levels(weight.detach()[rows], _weight_levels())
+            self._exact.T[rows], rest = rounder.split(weight.detach()[rows])
+            levels[rows], scales[rows, None] = _to_levels(rest, _weight_range(rest))
         self._multiply = _kernel()(levels, scales)
         self._bias = None if bias is None else bias.detach().float().clone()
 
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
-        levels, scales = self._round(inputs)
-        outputs = self._multiply(levels).mul_(scales)
+        exact, levels, scales = _rounded(self._rounder, inputs)
+        outputs = self._multiply(levels).mul_(scales).addmm_(exact, self._exact)
         if self._bias is not None:
             outputs += self._bias
         return outputs.to(inputs.dtype).view(*inputs.shape[:-1], -1)
 
 
-def _to_levels(rows: torch.Tensor, levels: int) -> tuple[torch.Tensor, torch.Tensor]:
-    # A few huge activations would take all 8 bits. Rotating both sides spreads them out and
-    # leaves the product as it was.
-    rotated = (rows.float().reshape(-1, _BLOCK) @ _rotation()).view(-1, rows.shape[-1])
-    largest = torch.maximum(rotated.amax(-1, keepdim=True), -rotated.amin(-1, keepdim=True))
-    scales = largest.clamp_(min=1e-8) / levels
-    return rotated.div_(scales).round_(), scales
+def _weight_range(rows: torch.Tensor) -> torch.Tensor:
+    """Without VNNI, two neighbours' products with up to 255 are added in 16 bits, so their levels
+    may add up to 128 at most."""
+    largest = _largest(rows)
+    if _has_vnni():
+        return largest
+    return largest.maximum(_largest(rows[:, ::2] + rows[:, 1::2]) * (_LEVELS / 128))
+
+
+def _largest(rows: torch.Tensor) -> torch.Tensor:
+    return torch.maximum(rows.amax(-1, keepdim=True), -rows.amin(-1, keepdim=True))
+
+
+def _to_levels(rows: torch.Tensor, top: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+    scales = top.clamp_(min=1e-8) / _LEVELS
+    return rows.div_(scales).round_(), scales
 
 
 @cache
