@@ -79,3 +79,16 @@ def test_the_wired_limit_is_never_set(tmp_path, monkeypatch, architecture):
         make(folder).generate([Generate(CHAT, 2)])
 
     assert limits == []
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_bfloat16_scales_add_nothing_to_the_rounding_error(packed):
+    mx.random.seed(0)
+    model = nn.Sequential(nn.Linear(256, 64, bias=False))
+    model.set_dtype(mx.bfloat16)
+    wanted = model.layers[0].weight.astype(mx.float32).T
+    least = mx.dequantize(*mx.quantize(wanted.T, bits=8), bits=8).T
+
+    round_layers(model, packed)
+
+    assert mx.linalg.norm(model(mx.eye(256)) - wanted) < 1.1 * mx.linalg.norm(least - wanted)
