@@ -10,7 +10,7 @@ import click
 
 from wikiwright.cli.app import GROUPS, main
 from wikiwright.settings import Settings
-from wikiwright.tasks import pipeline, released_names
+from wikiwright.tasks import pipeline
 
 REFERENCE = Path(__file__).parent / "reference"
 NOTICE = "<!-- Written by docs/generate.py. Change the code, and run that. -->"
@@ -132,21 +132,9 @@ def steps() -> Iterator[str]:
         "Notes": pipeline.NOTING,
         "Filing": pipeline.FILING,
         "The librarian": pipeline.LIBRARIAN,
-        "Reshaping": pipeline.RESHAPING,
     }.items():
         yield f"## {title}"
         yield bullets(line(name, step) for name, step in part.items())
-    yield "## Other names"
-    yield "In flags and settings, these names also stand for the stages after them."
-    for_name = {
-        name: [new for new in released_names.with_successors([name]) if new in pipeline.PIPELINE]
-        for name in (*released_names.STEPS, *pipeline.PIPELINE)
-    }
-    yield bullets(
-        f"`{name}`: {names(stages) or 'nothing'}"
-        for name, stages in for_name.items()
-        if stages != [name]
-    )
 
 
 def pages() -> dict[Path, str]:

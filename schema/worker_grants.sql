@@ -4,14 +4,13 @@ REVOKE ALL ON ALL TABLES IN SCHEMA public FROM wikiwright_worker;
 
 -- It reads transcripts and the committer's mirrors, and can change neither.
 GRANT SELECT ON schema_migrations, fleet, vault_weights,
-    conversations, messages, meta_pages, sentences, forgotten,
-    reviews, adapters, adapter_uses, untidy, splits, disowned, notices TO wikiwright_worker;
+    conversations, messages, imports, meta_pages, forgotten,
+    reviews, adapters, adapter_uses, untidy, disowned, notices TO wikiwright_worker;
 
 -- It records what the stages find, and queues edits for the committer to check.
 GRANT SELECT, INSERT, UPDATE ON
     jobs, edits, answers, thresholds, boundaries, chunks, entities, entity_names, chunk_entities,
-    statements, claims, sections, synthesized_chunk_sections, type_attempts,
-    secrets, surveys, exchanges TO wikiwright_worker;
+    statements, claims, type_attempts, secrets, exchanges TO wikiwright_worker;
 
 GRANT SELECT, INSERT, UPDATE, DELETE ON workers, preparations TO wikiwright_worker;
 

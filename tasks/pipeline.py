@@ -9,10 +9,10 @@ row here, name it in the `then` of the stage that queues it, and say what it doe
 the manual's list.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from wikiwright.tasks import released_names
+from wikiwright.errors import WikiwrightError
 from wikiwright.tasks.steps import (
     chunking,
     claiming,
@@ -24,7 +24,6 @@ from wikiwright.tasks.steps import (
     patching,
     placing,
     routing,
-    surveying,
     triaging,
     wikifying,
 )
@@ -67,7 +66,7 @@ READING = {
         yields="whether the chunk is left out",
         asks="ignore",
     ),
-    "sift": Step(triaging.sift, takes="a chunk", yields="its passages", then="triage file"),
+    "sift": Step(triaging.sift, takes="a chunk", yields="its passages", then="triage"),
     "secret": Step(
         guarding.secret,
         takes="a passage that may tell a secret",
@@ -104,7 +103,7 @@ READING = {
     ),
 }
 
-# From a chunk to notes. `adjoin` waits for all of its conversation's reading.
+# From a chunk to notes. `note` waits for all of its conversation's reading.
 NOTING = {
     "glean": Step(gleaning.glean, takes="a chunk", yields="its exchanges", then="secret turn"),
     "turn": Step(
@@ -119,13 +118,6 @@ NOTING = {
         takes="an exchange, and the nearest titles",
         yields="its subject, field and heading, if it is worth keeping",
         asks="about",
-        then="route adjoin",
-    ),
-    "adjoin": Step(
-        noting.adjoin,
-        takes="a question, and its subject's notes",
-        yields="their section, if it is the same question",
-        asks="adjoin",
         then="note",
     ),
     "note": Step(
@@ -133,91 +125,78 @@ NOTING = {
         takes="an exchange",
         yields="a claim of the question and the blocks that answer it",
         asks="substance defines",
-        then="create",
+        then="route",
     ),
 }
 
-# From statements to edits for the committer. `file` waits for all of its conversation's reading.
+# From statements to claims, and from claims to edits for the committer. Up to `file`, a step sees
+# its own conversation alone. Conversations then take turns, from `route` to `patch`.
 FILING = {
     "subjects": Step(
         naming.subjects,
         takes="a statement",
         yields="mentions of its names and its area of life",
         asks="subjects",
-        then="route verify",
-    ),
-    "route": Step(
-        routing.route,
-        takes="a mention",
-        yields="the thing that it names, known or new",
-        asks="same",
-        then="route",
+        then="file verify",
     ),
     "file": Step(
         filing.file,
-        takes="a statement and its subjects",
-        yields="a claim with one home",
-        asks="file standing lookup when",
-        then="file subjects create",
+        takes="a statement and its names",
+        yields="a claim, filed under one of them",
+        asks="file standing when",
+        then="route",
     ),
-    "create": Step(
-        placing.create,
-        takes="a thing",
-        yields="its held claims, once it is worth having them",
-        then="type heading",
+    "route": Step(
+        routing.route,
+        takes="a name, or two pages' titles",
+        yields="the thing that it stands for, known or new",
+        asks="same",
+        then="route type adjoin patch",
     ),
     "type": Step(
-        placing.choose_type, takes="a thing's first claim", yields="its type", asks="type"
+        placing.type_of,
+        takes="a thing's first claim, or an untyped page",
+        yields="its type",
+        asks="type",
+        then="infobox relate",
     ),
-    "heading": Step(
-        placing.heading, takes="a claim", yields="its section", asks="shelve", then="patch heading"
+    "adjoin": Step(
+        noting.adjoin,
+        takes="a note, and its subject's others",
+        yields="their section, if it is the same question",
+        asks="adjoin",
     ),
     "patch": Step(
         patching.patch,
-        takes="a claim and its section",
-        yields="an edit that adds the sentence",
-        then="rivals infobox",
+        takes="a conversation's claims",
+        yields="an edit that adds each, and its three nearest to compare it with",
+        then="heading reconcile infobox",
     ),
-    "rivals": Step(
-        patching.find_rivals,
-        takes="a claim",
-        yields="the three current claims nearest in meaning",
-        then="reconcile",
-    ),
+    "heading": Step(placing.heading, takes="a claim", yields="its section", asks="shelve"),
     "reconcile": Step(
-        patching.reconcile,
+        placing.reconcile,
         takes="two claims",
-        yields="an edit, if one repeats or outdates the other",
+        yields="whether one repeats, outdates or contradicts the other",
         asks="reconcile support once",
     ),
     "infobox": Step(
-        patching.infobox,
+        placing.infobox,
         takes="a claim with one of a field's words",
-        yields="an edit that offers the value",
+        yields="that field's value",
         asks="field ownership verify",
     ),
 }
+# No later conversation can be routed until these are done.
+IN_TURN = ("route", "type", "adjoin", "patch")
 
-# The committer plans these for each article that changed, and lands their edits together.
+# The committer plans these for each article that changed, and lands their edits together. It also
+# plans `route`, `type`, `heading`, `reconcile` and `infobox`, where a page calls for them.
 LIBRARIAN = {
-    "retype": Step(
-        wikifying.retype,
-        takes="an untyped article",
-        yields="its type",
-        asks="type",
-        then="refill relate",
-    ),
     "relate": Step(
         wikifying.relate,
         takes="a claim that names another article",
         yields="an infobox link",
         asks="relation support",
-    ),
-    "refill": Step(
-        wikifying.refill,
-        takes="a claim, and a field that is new to its type",
-        yields="an infobox value",
-        asks="field ownership verify",
     ),
     "group": Step(
         wikifying.group,
@@ -238,25 +217,7 @@ LIBRARIAN = {
         yields="its opening sentence, and the latest correction",
         asks="lead",
     ),
-    "rehome": Step(
-        wikifying.rehome,
-        takes="a sentence of a lead that is too long",
-        yields="its section",
-        asks="shelve",
-    ),
     "focus": Step(wikifying.focus, takes="a long section", yields="a split", asks="focus"),
-    "twin": Step(
-        wikifying.twin,
-        takes="two articles with like names",
-        yields="a signal, if they are one thing",
-        asks="same",
-    ),
-    "clash": Step(
-        wikifying.clash,
-        takes="two claims that were never compared",
-        yields="a verdict, or a signal",
-        asks="reconcile support once",
-    ),
     "refile": Step(
         wikifying.refile,
         takes="an area's claim that names a project or a person",
@@ -271,16 +232,11 @@ LIBRARIAN = {
     ),
 }
 
-# `reshape` and `fold` plan this.
-RESHAPING = {
-    "survey": Step(
-        surveying.survey,
-        takes="a statement of an older vault",
-        yields="where it would be filed today",
-        asks="subjects file standing lookup shelve",
-    ),
-}
+PIPELINE = READING | NOTING | FILING | LIBRARIAN
+# The dispatcher goes by this order.
+STEPS = {name: step.run for name, step in PIPELINE.items()}
 
-PIPELINE = READING | NOTING | FILING | LIBRARIAN | RESHAPING
-# What a worker runs for each name. The dispatcher goes by this order.
-STEPS = {name: step.run for name, step in PIPELINE.items()} | released_names.STEPS
+
+def require_stages(names: Iterable[str]) -> None:
+    if unknown := sorted(set(names) - set(STEPS)):
+        raise WikiwrightError(f"There is no stage {unknown[0]!r}. Choose from {', '.join(STEPS)}.")

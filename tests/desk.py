@@ -5,7 +5,6 @@ from functools import partial
 from tests.scripted_model import ScriptedModel
 from tests.vault.builders import Wiki, column, enqueue
 from wikiwright.ledger.database import connect
-from wikiwright.ledger.mirror import mirroring as mirror
 from wikiwright.ledger.queue import requests, upkeep
 from wikiwright.ledger.queue.dispatch import UNBLOCKED
 from wikiwright.ledger.reports import progress
@@ -13,7 +12,6 @@ from wikiwright.settings import Settings
 from wikiwright.tasks.pipeline import PIPELINE, STEPS
 from wikiwright.tasks.runner import Runner
 from wikiwright.vault.audit import audit
-from wikiwright.vault.record.stored import read_records
 from wikiwright.workers.committer.loop import Committer
 from wikiwright.workers.hub.passes import plan_for, run_pass
 from wikiwright.workers.intake import import_paths
@@ -32,7 +30,6 @@ class Desk(Wiki):
     def land(self, *edits):
         enqueue(self.conn, *edits)
         self.settle()
-        mirror.restore_claims(self.conn, read_records(self.root))
         assert not column(self.conn, "SELECT reason FROM edits WHERE state = 'refused'")
 
     def settle(self):

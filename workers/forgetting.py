@@ -1,11 +1,11 @@
 """What forgetting will remove, and clearing its traces once the committer has removed it."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from wikiwright.domain.claims import Claim
 from wikiwright.errors import WikiwrightError
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.knowledge.forgetting import (
@@ -25,8 +25,7 @@ from wikiwright.vault.curate.forecast import Forecast, forecast
 from wikiwright.vault.errors import BrokenPageError, RefusedError
 from wikiwright.vault.git.copies_made import copies_of
 from wikiwright.vault.git.repository import Repository
-from wikiwright.vault.record.index import Index
-from wikiwright.vault.record.stored import Record
+from wikiwright.vault.write.change import Change
 from wikiwright.vault.writer import held_still
 from wikiwright.workers.committer.curation import ForgetConversation, ForgetThing
 from wikiwright.workers.committer.purging import purge_if_due
@@ -39,22 +38,16 @@ _MOST_CHATS_NAMED = 10
 
 class Forgetting:
     def __init__(
-        self,
-        root: Path,
-        conn: Connection,
-        request: ForgetConversation | ForgetThing,
-        label: str,
-        records: Iterable[Record],
+        self, root: Path, conn: Connection, request: ForgetConversation | ForgetThing, label: str
     ) -> None:
-        """`records` are all that may hold something of it."""
         self._root, self.request, self._label = root, request, label
-        self._records = records = sorted(records, key=lambda record: record.stem)
-        # Only a thing is found by its names.
-        self._target = request.target(
-            conn, Index(records if isinstance(request, ForgetThing) else ())
-        )
-        self._losses = {r.place: claims for r in records if (claims := self._target.claims_in(r))}
-        claims = [claim for some in self._losses.values() for claim in some]
+        self._change = change = Change(root)
+        self._target = request.target(conn, change.index)
+        claims = [change.store.claims[id].claim for id in self._target.claims_in(change)]
+        self._losses: dict[str, list[Claim]] = {}
+        for claim in claims:
+            if (page := change.flow.page_of(claim.id)) in change.index.cards:
+                self._losses.setdefault(change.index.cards[page].place, []).append(claim)
         self._texts = [text for claim in claims for text in claim.texts]
         self._erased, self._names = Erased(), tuple[str, ...]()
         self.other_chats: list[dict[str, str]] = []
@@ -69,14 +62,15 @@ class Forgetting:
             self._texts += [f"`conv:{request.conversation}`", *texts_of(conn, request.conversation)]
             quoted = [text for claim in claims for text in claim.texts[1:]]
             said = dict.fromkeys(filter(remains.is_telling, (*quoted, *reversed(self._texts))))
-            titles = remains.others_citing(records, request.conversation)
+            records = map(change.written, change.index.citers[request.conversation])
+            titles = remains.others_citing(filter(None, records), request.conversation)
             titles |= others_saying(conn, request.conversation, list(said)[:_MOST_SOUGHT])
             self.other_chats = [{"conversation": id, "title": t} for id, t in titles.items()]
 
     @cached_property
     def _forecast(self) -> Forecast:
         with suppress(BrokenPageError, RefusedError):
-            return forecast(self._root, self._records, self._target)
+            return forecast(self._change, self._target)
         # The committer will refuse it, and say why.
         return Forecast({place: [c.text for c in some] for place, some in self._losses.items()})
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from wikiwright.domain.claims import ClaimKind, Statement, Tier
 from wikiwright.domain.dates import with_dates
 from wikiwright.ledger.database import Connection
-from wikiwright.ledger.knowledge import entities, statements
+from wikiwright.ledger.knowledge import statements
 from wikiwright.ledger.knowledge.secrets import add_secrets
 from wikiwright.ledger.queue.jobs import add_jobs
 from wikiwright.ledger.queue.jobspec import NewJob
@@ -75,7 +75,7 @@ def verify(work: Work) -> Effect:
         statements.set_verdict(conn, statement.id, tier, reason)
         if reason:
             log.info("Statement %s is kept as a draft: %s", statement.id, reason)
-        elif not entities.statement_mentions(conn, statement.id):
+        else:
             about = {key: work.job.payload.get(key) for key in ("statement", "span", "is_reply")}
             add_jobs(conn, [text.job("subjects", statement.id, **about)])
 

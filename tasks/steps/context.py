@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from wikiwright.errors import BadAnswerError
+from wikiwright.ledger.database import Connection
 from wikiwright.ledger.knowledge.chunks import (
     Chunk,
     StoredMessage,
@@ -13,6 +14,7 @@ from wikiwright.ledger.knowledge.chunks import (
     read_project,
     read_reply,
 )
+from wikiwright.ledger.queue.jobs import add_jobs, last_begun
 from wikiwright.ledger.queue.jobspec import NewJob
 from wikiwright.stages.excerpt import Excerpt, earlier_words, evidence, gist
 from wikiwright.stages.exchanges import Exchange, exchanges_in
@@ -98,6 +100,25 @@ def gathering_job(
     return NewJob(stage, key, chunk.conversation_id, about, group=group or gathering_group(chunk))
 
 
-def filing_job(chunk: Chunk, key: str, **payload: Any) -> NewJob:
-    about = {"chunk": chunk.id, **payload}
-    return NewJob("file", key, chunk.conversation_id, about, waits_for=gathering_group(chunk))
+def filing_job(stage: str, key: str, chunk: Chunk, **payload: Any) -> NewJob:
+    """A job that makes a claim, once all of its conversation has been read."""
+    chat, about = chunk.conversation_id, {"chunk": chunk.id, **payload}
+    return NewJob(stage, key, chat, about, group=f"file:{chat}", waits_for=gathering_group(chunk))
+
+
+def routing_group(conversation_id: str) -> str:
+    """The jobs that hold a conversation's claims against the rest of the wiki."""
+    return f"route:{conversation_id}"
+
+
+def queue_routing(conn: Connection, conversation_id: str) -> None:
+    """Unless that is waiting already."""
+    job = NewJob(
+        "route",
+        f"{conversation_id}:{last_begun(conn, conversation_id, 'route')}",
+        conversation_id,
+        group=routing_group(conversation_id),
+        waits_for=f"file:{conversation_id}",
+        waits_for_turn="ahead",
+    )
+    add_jobs(conn, [job])

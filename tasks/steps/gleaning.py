@@ -1,11 +1,12 @@
 """Steps that find a chunk's exchanges, and what each is about."""
 
+from dataclasses import replace
+
 from wikiwright.domain.subjects import Mention
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.knowledge import entities, exchanges
 from wikiwright.ledger.knowledge.chunks import read_source
 from wikiwright.ledger.queue.jobs import add_jobs
-from wikiwright.ledger.queue.jobspec import NewJob
 from wikiwright.names import fold, stable_id
 from wikiwright.stages.copying import has_substance
 from wikiwright.stages.exchanges import (
@@ -15,7 +16,7 @@ from wikiwright.stages.exchanges import (
     take_turn,
     tell_ending,
 )
-from wikiwright.tasks.steps.context import ChunkText, gathering_group
+from wikiwright.tasks.steps.context import ChunkText, filing_job
 from wikiwright.tasks.steps.guarding import secret_jobs
 from wikiwright.tasks.work import Effect, Work, nothing, spawn
 
@@ -53,7 +54,9 @@ def turn(work: Work) -> Effect:
     def effect(conn: Connection) -> None:
         exchanges.add_turn(conn, message.id, text.chunk.id, follows, taken, ending)
         if exchange.reply and taken != "done":
-            add_jobs(conn, [text.next_job("about", message.id, alone=is_new_topic)])
+            job = text.next_job("about", message.id, alone=is_new_topic)
+            # It is shown the titles that the conversations well ahead of it have made.
+            add_jobs(conn, [replace(job, waits_for_turn="well ahead")])
 
     return effect
 
@@ -71,7 +74,7 @@ def about(work: Work) -> Effect:
         message.text,
         exchange.reply.text if exchange.reply else "",
     )
-    titles = [] if project else work.read(exchanges.subject_titles)
+    titles = [] if project else work.read(exchanges.subject_titles, work.job.id)
     if not (found := find_about(work, shown, nearest_titles(shown, titles))):
         return nothing
     id, subject = note_id(message.id), project or found.subject
@@ -81,9 +84,7 @@ def about(work: Work) -> Effect:
         if not broad or fold(name) != fold(subject)
     ]
 
-    jobs = [text.job("route", mention.id, mention=mention.id) for mention in mentions]
-    gathered = gathering_group(text.chunk)
-    jobs.append(NewJob("adjoin", message.id, source.id, work.job.payload, waits_for=gathered))
+    jobs = [filing_job("note", message.id, text.chunk, message=message.id)]
 
     def effect(conn: Connection) -> None:
         exchanges.set_label(conn, message.id, found.heading, found.is_passing and not project)

@@ -1,6 +1,5 @@
-"""Steps that find what statements and questions are about."""
+"""The step that finds what a statement is about."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from wikiwright.domain.claims import Statement
@@ -10,25 +9,22 @@ from wikiwright.ledger.knowledge import entities, statements
 from wikiwright.ledger.queue.jobs import add_jobs
 from wikiwright.names import fold, stable_id
 from wikiwright.stages.grounding import strangers
-from wikiwright.stages.spelling import find_name, words
+from wikiwright.stages.spelling import words
 from wikiwright.stages.subjects import find_subjects, introduction, without_relation
-from wikiwright.tasks.steps.context import ChunkText
-from wikiwright.tasks.work import Effect, Work, nothing
+from wikiwright.tasks.steps.context import ChunkText, filing_job
+from wikiwright.tasks.work import Effect, Work, spawn
 
 
 def subjects(work: Work) -> Effect:
     text = ChunkText.of(work)
     statement = work.read(statements.read_statement, work.job.payload["statement"])
+    filing = filing_job("file", work.job.key, text.chunk, statement=statement.id)
     if work.read(entities.statement_mentions, statement.id):
-        return nothing
+        return spawn(filing)
     work.messages.add(statement.message_id)
     about, project = find_subjects(work, statement.text), text.project
     source = " ".join([project, *statement.quotes, *(turn.quote for turn in statement.earlier)])
     names = [n for n in about.names if not strangers(work, words(without_relation(n)), source)]
-    # The model may not see a name in a project that is typed in lower case.
-    known = (find_name(name, statement.text) for name in work.read(entities.project_names))
-    bare = {fold(without_relation(name)) for name in names}
-    names += dict.fromkeys(found[0] for found in known if found and fold(found[0]) not in bare)
     if project:
         names = [project, *(name for name in names if fold(name) != fold(project))]
     mentions = [_mention(statement, name, number) for number, name in enumerate(names)]
@@ -44,10 +40,12 @@ def subjects(work: Work) -> Effect:
     }  # fmt: skip
 
     def effect(conn: Connection) -> None:
-        _add_mentions(conn, text, mentions)
+        for mention in mentions:
+            entities.add_mention(conn, mention)
+        add_jobs(conn, [filing])
         for name, made in introductions.items():
             statements.add_statement(conn, made)
-            _add_mentions(conn, text, [_mention(made, name, 0)])
+            entities.add_mention(conn, _mention(made, name, 0))
             add_jobs(conn, [text.next_job("verify", made.id, statement=made.id)])
 
     return effect
@@ -56,9 +54,3 @@ def subjects(work: Work) -> Effect:
 def _mention(statement: Statement, surface: str, number: int) -> Mention:
     key = stable_id("mention", statement.id, fold(surface))
     return Mention(key, statement.chunk_id, statement.message_id, statement.id, number, surface)
-
-
-def _add_mentions(conn: Connection, text: ChunkText, mentions: Sequence[Mention]) -> None:
-    for mention in mentions:
-        entities.add_mention(conn, mention)
-    add_jobs(conn, [text.job("route", mention.id, mention=mention.id) for mention in mentions])

@@ -1,11 +1,10 @@
-"""Steps that give an exchange its section, and copy its answer into a note."""
+"""Steps that copy an answer into a note, and give that its section."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from wikiwright.domain.claims import Claim
 from wikiwright.domain.notes import Note
-from wikiwright.domain.pages import GATHERING
 from wikiwright.domain.subjects import Mention
 from wikiwright.errors import BadAnswerError
 from wikiwright.ledger.database import Connection
@@ -14,8 +13,6 @@ from wikiwright.ledger.knowledge.chunks import has_failed_job, read_messages, re
 from wikiwright.ledger.knowledge.exchanges import Reading
 from wikiwright.ledger.knowledge.secrets import read_secrets
 from wikiwright.ledger.knowledge.statements import disowned_as
-from wikiwright.ledger.queue.jobs import add_jobs
-from wikiwright.ledger.queue.jobspec import NewJob
 from wikiwright.names import fold, stable_id
 from wikiwright.stages.copying import copy_answer, definition_in, question_in, unmarked
 from wikiwright.stages.excerpt import evidence
@@ -23,7 +20,8 @@ from wikiwright.stages.exchanges import glimpse, section_to_join
 from wikiwright.stages.sentences import Sentence, split_passages
 from wikiwright.stages.spelling import find_name
 from wikiwright.stages.subjects import relation_in
-from wikiwright.tasks.steps.context import ChunkText, gathering_group
+from wikiwright.tasks.steps.context import ChunkText, gathering_group, queue_routing
+from wikiwright.tasks.steps.deciding import on_claims
 from wikiwright.tasks.steps.gleaning import note_id
 from wikiwright.tasks.work import Effect, Work, nothing
 from wikiwright.transcripts.secrets import masked
@@ -44,40 +42,40 @@ class _Thread:
     field: Mention
 
 
-def adjoin(work: Work) -> Effect:
+def note(work: Work) -> Effect:
     """It waits for the whole conversation, which tells how each answer ended."""
     text, message_id = ChunkText.of(work), work.job.payload["message"]
     if work.read(has_failed_job, gathering_group(text.chunk), "secret"):
         raise BadAnswerError("The search for secrets failed. Retry the `secret` stage.")
-    if not (thread := _thread(work, message_id)):
+    thread = _thread(work, message_id)
+    if not thread or work.read(claims.statement_claims, note_id(message_id)):
         return nothing
-    opening, chat = thread.opening, text.chunk.conversation_id
-    [first] = work.read(read_messages, chat, opening.position, opening.position + 1)
-    others = work.read(exchanges.notes_on, str(thread.subject.entity_id), chat)
-    work.messages.add(first.id)
-    work.claims |= {claim.id for claim in others}
-    heading = section_to_join(work, first.text, str(opening.heading), others)
+    if not (claim := _copied(work, text, thread)):
+        return nothing
 
     def effect(conn: Connection) -> None:
-        exchanges.set_label(conn, opening.message_id, heading, opening.is_passing)
-        add_jobs(conn, [NewJob("note", message_id, chat, work.job.payload)])
+        entities.inherit(conn, _as_home(thread.field, claim.statement))
+        entities.set_home(conn, _as_home(thread.subject, claim.statement))
+        claims.add_claim(conn, claim, text.chunk.id)
+        queue_routing(conn, claim.source.id)
 
     return effect
 
 
-def note(work: Work) -> Effect:
-    text, message_id = ChunkText.of(work), work.job.payload["message"]
-    thread = _thread(work, message_id)
-    if not thread or work.read(claims.statement_homes, note_id(message_id)):
-        return nothing
-    if not (claim := _copied(work, text, thread)):
-        return nothing
-    entity_id = str(thread.subject.entity_id)
+@on_claims
+def adjoin(work: Work, claim: Claim) -> Effect:
+    """The notes that share its heading go along."""
+    assert claim.note
+    chat, subject, own = claim.source.id, str(work.job.entity_id), claim.note.heading
+    others = work.read(exchanges.notes_on, subject, chat)
+    work.claims |= {other.id for other in others}
+    heading = section_to_join(work, claim.text, own, others)
 
     def effect(conn: Connection) -> None:
-        entities.add_mention(conn, _as_home(thread.subject, claim.statement))
-        claims.add_claim(conn, claim, entity_id, text.chunk.id)
-        add_jobs(conn, [NewJob("create", claim.id, claim.source.id, entity_id=entity_id)])
+        for filed, entity in claims.filed_claims(conn, chat):
+            if filed.note and (entity, filed.note.heading) == (subject, own):
+                joined = filed.note.model_copy(update={"heading": heading})
+                claims.set_body(conn, filed.model_copy(update={"note": joined}))
 
     return effect
 
@@ -98,7 +96,9 @@ def _thread(work: Work, message_id: str) -> _Thread | None:
         return None
     opening = _opening(work, readings[: place + 1])
     named = _labels(work, opening)
-    if not named or named[0].broad or not all(mention.entity_id for mention in named):
+    if not named or named[0].broad:
+        return None
+    if any(work.read(entities.is_forgotten, mention.surface) for mention in named):
         return None
     subject = _in_full(work, named[0])
     return _Thread(opening, reaction, subject, named[-1] if named[-1].broad else subject)
@@ -107,7 +107,7 @@ def _thread(work: Work, message_id: str) -> _Thread | None:
 def _in_full(work: Work, subject: Mention) -> Mention:
     """The model may keep only the start of a name that this chat's facts have whole."""
     named = work.read(entities.conversation_mentions, str(work.job.conversation_id))
-    if any(other.entity_id == subject.entity_id for other in named):
+    if any(fold(other.surface) == fold(subject.surface) for other in named):
         return subject
     longer = (m for m in named if m.surface.startswith(f"{subject.surface} "))
     return next((m for m in longer if not relation_in(m.surface)), subject)
@@ -175,11 +175,6 @@ def _copied(work: Work, text: ChunkText, thread: _Thread) -> Claim | None:
             others.append(evidence(after, said[0]))
             made = made.model_copy(update={"ending": reaction.ending, "last_word": said[0].text})
     quotes = [reply[start:end] for start, end in copied.evidence]
-    field = work.read(entities.read_entity, str(thread.field.entity_id))
-    home = work.read(entities.read_entity, str(thread.subject.entity_id))
-    # About me has that area's facts, and is no place for a note.
-    has_host = home.id != field.id and not work.policy.layout.is_personal(field.name)
-    is_passing = thread.opening.is_passing and has_host and home.type not in GATHERING
     source = work.read(read_source, chat)
     return Claim(
         id=stable_id("filed", note_id(asking.id)),
@@ -195,7 +190,7 @@ def _copied(work: Work, text: ChunkText, thread: _Thread) -> Claim | None:
         date=asking.date,
         kind="note",
         earlier=tuple(others),
-        area=field.name,
-        tie="asked" if is_passing else "",
+        area=thread.field.surface,
+        tie="asked" if thread.opening.is_passing else "",
         note=made,
     )

@@ -1,103 +1,107 @@
-"""Steps that release a thing's claims, give it a type, and choose each claim's section."""
+"""The questions about a claim that has a subject. The librarian asks them again as pages change."""
 
-from wikiwright.domain.claims import Claim, time_order
+import logging
+
+from wikiwright.domain.claims import Claim
 from wikiwright.domain.dates import undated
-from wikiwright.domain.pages import page_kind
 from wikiwright.ledger.database import Connection
-from wikiwright.ledger.knowledge import claims, entities, sections
+from wikiwright.ledger.knowledge import claims, entities
 from wikiwright.ledger.knowledge.chunks import read_messages
-from wikiwright.ledger.mirror import splits
+from wikiwright.ledger.queue import upkeep
 from wikiwright.ledger.queue.jobs import add_jobs
-from wikiwright.ledger.queue.jobspec import NewJob
-from wikiwright.stages import infobox
-from wikiwright.stages.backfill import UNTYPED
-from wikiwright.stages.sections import choose_heading
+from wikiwright.names import stable_id
+from wikiwright.stages import signals
+from wikiwright.stages.backfill import backfill, manifest_hash
+from wikiwright.stages.infobox import choose_type, find_value
+from wikiwright.stages.reconcile import judge
+from wikiwright.stages.sections import headings_on_offer, shelve
 from wikiwright.stages.segment import prose
 from wikiwright.stages.spelling import find_name
+from wikiwright.tasks.steps.deciding import decide, on_claims, on_outline
+from wikiwright.tasks.steps.wikify_plan import Planner
 from wikiwright.tasks.work import Effect, Work, nothing
+from wikiwright.vault.record.edits import Place, Retype, SetField, Signal, Supersede
+from wikiwright.vault.wikify.outline import Outline
+
+log = logging.getLogger(__name__)
 
 _TYPE_CONTEXT = 160
 
 
-def create(work: Work) -> Effect:
-    """The committer decides whether the user's claims stand on the thing's page or its area's."""
-    entity_id = str(work.job.entity_id)
-
-    def effect(conn: Connection) -> None:
-        entity = entities.read_entity(conn, entity_id, lock=True)
-        held = sorted(claims.entity_claims(conn, entity_id, "held"), key=time_order)
-        if not held or not (entity.notable or any(c.kind != "learned" for c in held)):
-            return
-        entities.set_notable(conn, entity_id)
-        claims.set_state(conn, [claim.id for claim in held], "queued")
-        jobs = [_heading_job(claim, entity_id) for claim in held]
-        first = next((c for c in held if c.role == "user" and c.tie != "named"), None)
-        if first and entity.type in (None, UNTYPED):
-            about, group = {"claim": first.id}, f"type:{entity_id}"
-            jobs.append(NewJob("type", entity_id, first.source.id, about, entity_id, group=group))
-        add_jobs(conn, jobs)
-
-    return effect
+def type_of(work: Work) -> Effect:
+    return _type_by_claim(work) if work.job.conversation_id else _type_by_page(work)
 
 
-def choose_type(work: Work) -> Effect:
-    if not (found := claim_of(work)):
-        return nothing
-    claim, entity_id = found[0], str(work.job.entity_id)
-    types = work.policy.types
+@on_claims
+def heading(work: Work, claim: Claim) -> Effect:
+    """The librarian asks about a sentence of a lead that is too long."""
+    page, is_new = (
+        work.read(entities.read_entity, str(work.job.entity_id)),
+        work.job.conversation_id,
+    )
+    kind, layout = work.job.payload["page"], work.policy.layout
+    offered = headings_on_offer(claim, kind, layout, page.headings, may_lead=bool(is_new))
+    chosen = shelve(work, claim.text, offered)
+    return decide(work, Place(claim=claim.id, heading=chosen, page=page.id if is_new else None))
+
+
+@on_claims
+def reconcile(work: Work, first: Claim, second: Claim) -> Effect:
+    if work.job.conversation_id is None and signals.is_unordered(first, second):
+        ids = first.id, second.id
+        signal = Signal(id=stable_id("clash", *ids, length=8), kind="CONTRADICTION", claims=ids)
+        return decide(work, signal) if signals.conflict(work, first, second) else nothing
+    verdict = judge(work, first, second)
+    if not isinstance(verdict, Supersede):
+        return decide(work, verdict) if verdict else nothing
+    outdated = first if first.id == verdict.claim else second
+    ids = {verdict.claim, *work.read(claims.statement_claims, outdated.statement)}
+    return decide(work, *(verdict.model_copy(update={"claim": id}) for id in sorted(ids)))
+
+
+@on_claims
+def infobox(work: Work, claim: Claim) -> Effect:
+    field = work.job.payload["field"]
+    value = find_value(work, claim, field)
+    return (
+        nothing
+        if value is None
+        else decide(work, SetField(field=field, value=value, claim=claim.id))
+    )
+
+
+@on_claims
+def _type_by_claim(work: Work, claim: Claim) -> Effect:
+    types, entity_id = work.policy.types, str(work.job.entity_id)
     said = work.read(read_messages, claim.source.id, claim.position, claim.position + 1)
     # The sentences around a name say more about its type than one claim does.
     around = prose(said[0].text[claim.offset :])[:_TYPE_CONTEXT] if said else ""
     context = around if find_name(claim.subject, around) else undated(claim.text)
-    if work.read(claims.is_main_subject, claim, entity_id):
-        context = f"{claim.source.title[:_TYPE_CONTEXT]}: {context}"
-    chosen = infobox.choose_type(work, claim.subject, context, types) if types else None
+    context = f"{claim.source.title[:_TYPE_CONTEXT]}: {context}"
+    chosen = choose_type(work, claim.subject, context, types) if types else None
     # What the user owns is not one of their people, whatever its name sounds like.
     if chosen is None or (claim.tie == "owned" and types[chosen].kind == "person"):
         return nothing
     return lambda conn: entities.set_type(conn, entity_id, chosen, types[chosen].kind)
 
 
-def heading(work: Work) -> Effect:
-    if not (found := claim_of(work)):
-        return nothing
-    claim, entity_id = found
-    entity = work.read(entities.read_entity, entity_id)
-    page = page_kind(entity.name, entity.type, entity.kind)
-    present = [section.heading for section in work.read(sections.largest_first, entity_id)]
-    layout = work.policy.layout
-    # A thing that is only named will seldom have a page to show it, so it gets no call.
-    is_lodged = claim.tie == "named" and not entity.has_page
-    title = (
-        layout.headings_for(page, claim, entity.name)[0]
-        if is_lodged or claim.note
-        else choose_heading(work, claim, page, layout, present)
-    )
+@on_outline
+def _type_by_page(work: Work, outline: Outline, _: list[Claim]) -> Effect:
+    types, payload, entity = work.policy.types, work.job.payload, outline.record.entity
+    asked = payload["generative"]
+    try:
+        verdict = backfill(work, outline, types, payload["confidence"], generative=asked)
+    except Exception as error:
+        log.warning("Job %s: typing is put off after %s", work.job.id, type(error).__name__)
+        verdict = None
 
     def effect(conn: Connection) -> None:
-        chosen = sections.ensure_section(conn, entity_id, title)
-        if child := splits.heir_of(conn, chosen.id):
-            # The section has become an article, which has sections of its own.
-            splits.hand_down(conn, claim.id, child)
-            add_jobs(conn, [_heading_job(claim, child, key=f"{claim.id}:{child}")])
-        else:
-            about = {"claim": claim.id}
-            add_jobs(
-                conn, [NewJob("patch", claim.id, claim.source.id, about, entity_id, chosen.id)]
-            )
+        outcome = verdict.outcome if verdict else "deferred"
+        upkeep.record_type_attempt(conn, entity, outcome, manifest_hash(types), asked, work.job.id)
+        if verdict and verdict.type:
+            decide(work, Retype(type=verdict.type, kind=types[verdict.type].kind))(conn)
+            planner = Planner(outline, work.policy, payload["behind"])
+            add_jobs(conn, planner.field_jobs(verdict.type))
+            add_jobs(conn, planner.link_jobs(verdict.type) if verdict.generative else [])
 
     return effect
-
-
-def claim_of(work: Work, key: str = "claim") -> tuple[Claim, str] | None:
-    """The job's claim and the entity that it is filed under now."""
-    found = work.read(claims.read_claim, work.job.payload[key])
-    if found:
-        work.claims.add(found[0].id)
-        work.messages.add(found[0].message)
-    return found
-
-
-def _heading_job(claim: Claim, entity_id: str, key: str = "") -> NewJob:
-    about, typed = {"claim": claim.id}, f"type:{entity_id}"
-    return NewJob("heading", key or claim.id, claim.source.id, about, entity_id, waits_for=typed)

@@ -3,7 +3,7 @@
 from wikiwright.stages import state as stating
 from wikiwright.stages.excerpt import Excerpt, evidence
 from wikiwright.stages.sentences import Sentence, split_passages
-from wikiwright.tasks.steps.context import ChunkText, filing_job
+from wikiwright.tasks.steps.context import ChunkText
 from wikiwright.tasks.work import Effect, Work, nothing, spawn
 
 
@@ -16,7 +16,7 @@ def sift(work: Work) -> Effect:
         for message in text.own
         for found in split_passages(message.text, work.policy.grounding.longest_quote)
     ]
-    return spawn(*jobs, filing_job(text.chunk, text.chunk.id))
+    return spawn(*jobs)
 
 
 def triage(work: Work) -> Effect:

@@ -18,9 +18,9 @@ from wikiwright.stages.tighten import echoes
 from wikiwright.vault.policy.meta_pages import Policy
 from wikiwright.vault.record.edits import LEAD
 from wikiwright.vault.record.owners_wording import check_of
+from wikiwright.vault.record.records import section_of
 from wikiwright.vault.record.sentences import Sentence
 from wikiwright.vault.wikify.outline import Outline
-from wikiwright.vault.write.reading_back import section_for
 
 _MOST_LINKING_CLAIMS = 8
 
@@ -49,14 +49,14 @@ class Planner:
         outline, record = self.outline, self.outline.record
         for other, title in outline.namesakes.items():
             yield self._job(
-                "twin",
+                "route",
                 merge_signal_id(record.entity, other),
                 sorted([title, record.title]),
                 other=other,
             )
         for heading in sorted(record.headings):
             if may_split(outline, heading, limits_for(outline, heading, self.policy)):
-                section = section_for(record, heading)
+                section = stable_id(section_of(heading))
                 texts = outline.texts_under(heading)
                 yield self._job(
                     "focus", section, texts, claims=_ids(outline.under(heading)), section=section
@@ -70,7 +70,7 @@ class Planner:
         record = self.outline.record
         asked = {"confidence": confidence, "generative": generative, "behind": self.behind}
         return self._job(
-            "retype", record.entity, after, asked, claims=_ids(self.outline.current()), **asked
+            "type", record.entity, after, asked, claims=_ids(self.outline.current()), **asked
         )
 
     def field_jobs(self, type_name: str) -> Iterator[NewJob]:
@@ -79,7 +79,7 @@ class Planner:
         for claim in self._claims_about_it():
             for field in signalled_fields(claim, article_type) if article_type else ():
                 if (claim.id, field) not in offered:
-                    yield self._job("refill", field, claims=[claim.id], field=field)
+                    yield self._job("infobox", field, claims=[claim.id], field=field)
 
     def prose_job(self, claims: Sequence[Claim], after: str) -> NewJob:
         """`after` is the key of the job that grouped them. A repeat finds its answers stored."""
@@ -128,7 +128,12 @@ class Planner:
             if openers and not outline.record.opening:
                 return
         for sentence in lead.overflow(outline, self.policy.upkeep.lead_sentences):
-            yield self._job("rehome", outline.record.opening, claims=[sentence.id])
+            yield self._job(
+                "heading",
+                outline.record.opening,
+                claims=[sentence.id],
+                page=outline.record.page_kind,
+            )
 
     def _healing_jobs(self) -> Iterator[NewJob]:
         outline, record, claims = self.outline, self.outline.record, self._plain_claims()
@@ -136,7 +141,7 @@ class Planner:
         met = claims if record.page_kind not in GATHERING else []
         arrivals = [claim for claim in met if record.claims[claim.id].came_from]
         for pair in (*unsettled_pairs(claims), *newly_met_pairs(arrivals, claims)):
-            yield self._job("clash", claims=[claim.id for claim in pair])
+            yield self._job("reconcile", claims=[claim.id for claim in pair])
         for id, (entity, _) in outline.named.items():
             yield self._job("refile", entity, claims=[id])
         for sentence in (s for s in outline.current() if s.wording is not None):
@@ -150,7 +155,9 @@ class Planner:
         for claim in self._plain_claims():
             own = find_name(claim.subject, claim.text)
             before = claim.text[: own.start()] if own else claim.text
-            if not any(other in before for other in linked_in(claim, self.outline)):
+            if not claim.is_copy and not any(
+                other in before for other in linked_in(claim, self.outline)
+            ):
                 about.append(claim)
         return about
 
@@ -160,7 +167,7 @@ class Planner:
 
     def _job(self, stage: str, *read: object, **payload: Any) -> NewJob:
         entity = self.outline.record.entity
-        key = stable_id(*read, *payload.get("claims", ()), "" if stage == "twin" else entity)
+        key = stable_id(*read, *payload.get("claims", ()), "" if stage == "route" else entity)
         return NewJob(stage, key, None, payload, entity, is_background=self.behind)
 
 

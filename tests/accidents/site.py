@@ -15,8 +15,8 @@ from wikiwright.ledger.database import connect, open_pool
 from wikiwright.ledger.queue.notices import recent_notices
 from wikiwright.servers.state import ServerState
 from wikiwright.vault.audit import audit
+from wikiwright.vault.record.finding import read_records
 from wikiwright.vault.record.sentences import sentences_of
-from wikiwright.vault.record.stored import read_records
 from wikiwright.vault.writer import Writer
 from wikiwright.workers.committer.curation import Look
 from wikiwright.workers.committer.loop import Committer

@@ -27,7 +27,7 @@ from tests.workers.rig import made_up_name
 from wikiwright.ledger.knowledge.curation import find_conversations
 from wikiwright.vault.git.repository import Repository
 from wikiwright.vault.git.unjoined_merges import finish_merge
-from wikiwright.vault.record.stored import read_records
+from wikiwright.vault.record.finding import read_records
 from wikiwright.workers.committer.curation import ForgetConversation, ForgetThing
 from wikiwright.workers.intake import import_paths
 

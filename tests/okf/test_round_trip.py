@@ -10,7 +10,8 @@ from tests.okf.files import body, keys, read, write
 from tests.vault.builders import Wiki, add, column, edit, month
 from tests.workers.rig import Rig
 from wikiwright.vault.record.edits import Describe, Reword, Split, Supersede
-from wikiwright.vault.record.stored import read_decisions, read_records
+from wikiwright.vault.record.finding import read_records
+from wikiwright.vault.record.stored import read_decisions
 from wikiwright.vault.why import explanations
 from wikiwright.vault.wikify.series import start_series
 

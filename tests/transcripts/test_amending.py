@@ -11,7 +11,7 @@ from tests.vault.builders import column
 from wikiwright.ledger.knowledge.curation import find_conversations
 from wikiwright.ledger.queue.notices import recent_notices
 from wikiwright.transcripts.formats import cline
-from wikiwright.vault.record.stored import read_records
+from wikiwright.vault.record.finding import read_records
 from wikiwright.workers.intake import import_paths
 
 KETTLE, LAMP, CANOE = "I own a Brannock Kettle.", "I own a Copper Lamp.", "I own a Cedar Canoe."

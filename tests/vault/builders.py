@@ -39,15 +39,11 @@ def claim(id, text, *, chat="c1", when=1, position=0, **fields):
 
 
 def add(id, text, heading="", **fields):
-    return AddClaim(claim=claim(id, text, **fields), section=heading, heading=heading)
+    return AddClaim(claim=claim(id, text, **fields), heading=heading)
 
 
 def edit(title, *operations, entity=None):
     entity = entity or title
-    operations = tuple(
-        op.model_copy(update={"section": f"{entity}/{op.section}"}) if op.op == "add" else op
-        for op in operations
-    )
     return Edit(id=stable_id(entity, operations), entity=entity, title=title, operations=operations)
 
 

@@ -21,7 +21,7 @@ from wikiwright.servers.daemon import is_running
 from wikiwright.servers.private import PrivateServers
 from wikiwright.servers.state import free_port
 from wikiwright.settings import Settings
-from wikiwright.vault.record.stored import read_records
+from wikiwright.vault.record.finding import read_records
 from wikiwright.workers.hub.running import local_hub_urls
 from wikiwright.workers.intake import import_paths
 

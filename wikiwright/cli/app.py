@@ -26,7 +26,7 @@ _MODULES = {
     "forget": ("forget",),
     "safekeeping": ("backup", "restore", "mend"),
     "curate": ("merge", "unmerge", "redo", "reindex"),
-    "refile": ("fold", "move", "mark", "reshape"),
+    "refile": ("fold", "move", "mark"),
     "reading": ("read", "search", "query", "links", "recent", "context"),
     "briefing": ("brief", "changes"),
     "entries": ("remember", "correct", "entries"),
@@ -50,7 +50,7 @@ GROUPS = {
     "Put things right": "remember correct entries review move merge unmerge fold split mark "
     "forget talk",
     "Keep it running": "hub worker service pause resume cancel failed retry doctor mcp",
-    "Look after the vault": "backup restore check mend wikify reshape redo reindex index export "
+    "Look after the vault": "backup restore check mend wikify redo reindex index export "
     "import adopt",
     "Measure and train": "eval bench adapter",
 }

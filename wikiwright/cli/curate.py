@@ -21,7 +21,7 @@ from wikiwright.ledger.knowledge.curation import StoredConversation, find_conver
 from wikiwright.reading.index.page_index import drop_index
 from wikiwright.servers import open_ledger
 from wikiwright.settings import load_settings
-from wikiwright.vault.record.stored import Record
+from wikiwright.vault.record.records import Record
 from wikiwright.vault.why import UnknownArticleError, find_record
 from wikiwright.workers.committer.asking import carry_out, catch_up
 from wikiwright.workers.committer.curation import Merge, Redo, Reindex, Unmerge

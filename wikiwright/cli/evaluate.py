@@ -87,7 +87,7 @@ def eval_command(
     gold = load_gold(data[0])
     require_vault(folder := resolve_vault(vault))
     with open_ledger(load_settings(vault=folder)) as pool, pool.connection() as conn:
-        scores = {**score_pages(folder, gold), **score_stages(conn, gold.conversations)}
+        scores = {**score_pages(folder, gold), **score_stages(conn, folder, gold.conversations)}
     lines = [f"{name:22}{'no cases' if score is None else score}" for name, score in scores.items()]
     show(scores, "\n".join(lines), as_json)
 

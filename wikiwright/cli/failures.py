@@ -16,7 +16,7 @@ from wikiwright.ledger.queue.failures import Failure, list_failures, retry
 from wikiwright.reading.forget_list import honour_forget_list
 from wikiwright.servers import open_ledger
 from wikiwright.settings import load_settings
-from wikiwright.tasks.released_names import with_successors
+from wikiwright.tasks.pipeline import require_stages
 from wikiwright.workers.stage_words import stage_words
 
 
@@ -72,15 +72,14 @@ def retry_command(
     """Queue failed or refused work again. The model is asked anew."""
     if not (ids or stage or article or everything):
         raise click.UsageError("Say what to retry: ids, --stage, --article or --all.")
+    require_stages([stage] if stage and stage != "commit" else [])
     with ledger_to_steer(vault) as conn:
         if unknown := set(ids) - {failure.id for failure in list_failures(conn)}:
             raise WikiwrightError(
                 f"{min(unknown)} hasn't failed, so nothing was retried. "
                 "`wikiwright failed` lists the ids."
             )
-        retried = retry(
-            conn, ids or None, with_successors([stage]) if stage else None, article, model
-        )
+        retried = retry(conn, ids or None, [stage] if stage else None, article, model)
         hub_running = dispatcher_is_running(conn)
     if not retried and (stage or article):
         raise WikiwrightError("No failure matches. `wikiwright failed` lists them.")

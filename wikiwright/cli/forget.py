@@ -25,8 +25,8 @@ from wikiwright.servers.private import PrivateServers
 from wikiwright.settings import load_settings
 from wikiwright.vault.git.purging import order_purge, purge_obstacle, remotes_of
 from wikiwright.vault.git.repository import Repository
+from wikiwright.vault.record.finding import read_record
 from wikiwright.vault.record.forgotten import names_like_words
-from wikiwright.vault.record.stored import read_record, read_records
 from wikiwright.vault.why import UnknownArticleError, find_record
 from wikiwright.workers.committer.asking import carry_out
 from wikiwright.workers.committer.curation import ForgetConversation, ForgetThing, Look
@@ -100,7 +100,7 @@ def forget_command(
         forgetting, repository = None, Repository(root)
         if what is not None:
             request, label = _what_to_forget(root, conn, what, kind)
-            forgetting = Forgetting(root, conn, request, label, read_records(root))
+            forgetting = Forgetting(root, conn, request, label)
         remotes = remotes_of(repository)
         needs_leave = bool(remotes) and not insists
         purge = not keep and (can_ask or not needs_leave)

@@ -1,9 +1,6 @@
-"""`wikiwright fold`, `move`, `mark` and `reshape`. The committer does the work."""
+"""`wikiwright fold`, `move` and `mark`. The committer does the work."""
 
-import sys
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,31 +8,21 @@ import click
 
 from wikiwright.amounts import counted, listed
 from wikiwright.cli.curate import report, session
-from wikiwright.cli.options import json_option, model_options, vault_option
-from wikiwright.cli.run import progress_display
-from wikiwright.cli.signals import interruptible
+from wikiwright.cli.options import json_option, vault_option
 from wikiwright.cli.terminal import print_diff, printable
-from wikiwright.cli.writing import vault_to_write
 from wikiwright.errors import WikiwrightError
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.knowledge.curation import find_conversations
-from wikiwright.ledger.queue.upkeep import has_open_jobs
-from wikiwright.ledger.reports.progress import ledger_time
-from wikiwright.servers import open_servers
-from wikiwright.settings import load_settings
 from wikiwright.stages.grounding import Reason
 from wikiwright.vault.why import UnknownArticleError, find_record, why
-from wikiwright.workers.committer.asking import carry_out, catch_up
+from wikiwright.workers.committer.asking import carry_out
 from wikiwright.workers.committer.curation import Redo
 from wikiwright.workers.committer.refiling import (
     Fold,
     Hide,
     Mark,
     MoveSentence,
-    PlanSurvey,
-    Reshape,
 )
-from wikiwright.workers.hub.draining import drain
 
 _MINE, _PRIVATE, _PUBLIC = "mine", "private", "public"
 
@@ -45,7 +32,6 @@ _MINE, _PRIVATE, _PUBLIC = "mine", "private", "public"
 @click.option("--into", metavar="ARTICLE", help="Put the facts here, and not on their areas.")
 @click.option("--dry-run", is_flag=True, help="Show the diff, and change nothing.")
 @vault_option
-@model_options
 @json_option
 def fold_command(
     articles: tuple[str, ...],
@@ -53,13 +39,11 @@ def fold_command(
     dry_run: bool,
     vault: Path | None,
     as_json: bool,
-    **overrides: Any,
 ) -> None:
     """Remove bad ARTICLES for good, and keep their facts on the pages where they belong."""
-    with session(vault, dry_run) as (root, _):
+    with session(vault, dry_run) as (root, conn):
         entities = [find_record(root, name).entity for name in articles]
         target = find_record(root, into).entity if into else None
-    with _surveyed(root, [] if into else entities, overrides) as conn:
         summary = carry_out(root, conn, Fold(entities=entities, into=target, dry_run=dry_run))
     if not as_json:
         print_diff(summary.get("diff", ""))
@@ -135,54 +119,6 @@ def mark_command(
     lines += [printable(f"  - {text}") for text in summary["withdrawn"]]
     again = f"Queued {counted(len(ids), 'conversation')} for `wikiwright run` or a running hub."
     report(root, summary, as_json, "\n".join(lines) if reason else again)
-
-
-@click.command("reshape")
-@click.option("--yes", "-y", is_flag=True, help="Go ahead after the preview, without asking.")
-@click.option("--dry-run", is_flag=True, help="Only show the preview.")
-@click.option("--diff", "with_diff", is_flag=True, help="Show every line that would change.")
-@vault_option
-@model_options
-@json_option
-def reshape_command(
-    yes: bool, dry_run: bool, with_diff: bool, vault: Path | None, as_json: bool, **overrides: Any
-) -> None:
-    """Give each fact of an older vault one page, in one commit. Your edits stay where they are."""
-    root = vault_to_write(vault, is_dry_run=dry_run)
-    with _surveyed(root, None, overrides) as conn:
-        summary = carry_out(root, conn, Reshape(dry_run=True))
-        shown = summary["diff"] if with_diff else ""
-        if not as_json and summary["statements"]:
-            print_diff(shown)
-            click.echo(_changes(summary, dry_run=True))
-        can_ask = sys.stdin.isatty() and not as_json
-        go = bool(summary["statements"]) and not dry_run
-        go = go and (yes or (can_ask and click.confirm("Reshape it?")))
-        if go:
-            summary = carry_out(root, conn, Reshape())
-    if go:
-        text = f"Reshaped. To undo it, run `git revert {summary['commit'][:12]}` in the vault."
-    elif summary["statements"]:
-        text = "Nothing was changed. Add --yes to reshape it."
-    else:
-        text = "Every fact is on its page already."
-    commit = summary["commit"] if go else None
-    report(root, summary | {"reshaped": go, "commit": commit, "diff": shown}, as_json, text)
-
-
-@contextmanager
-def _surveyed(
-    root: Path, entities: list[str] | None, overrides: dict[str, Any]
-) -> Iterator[Connection]:
-    """Has the model place whatever an earlier release wrote on these pages."""
-    started, settings = time.monotonic(), load_settings(vault=root, **overrides)
-    with interruptible(), open_servers(settings) as servers, servers.pool.connection() as conn:
-        catch_up(root, conn)
-        began = ledger_time(conn)
-        if carry_out(root, conn, PlanSurvey(entities=entities))["jobs"]:
-            with progress_display(started) as show:
-                drain(servers, began, show, until=lambda c: not has_open_jobs(c, ["survey"]))
-        yield conn
 
 
 def _conversation(conn: Connection, name: str) -> str:

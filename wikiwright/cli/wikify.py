@@ -21,7 +21,8 @@ from wikiwright.servers import open_ledger, open_servers
 from wikiwright.settings import load_settings
 from wikiwright.vault.git.repository import require_vault
 from wikiwright.vault.record.edits import Signal
-from wikiwright.vault.record.stored import Record, read_records
+from wikiwright.vault.record.finding import read_records
+from wikiwright.vault.record.records import Record
 from wikiwright.vault.why import find_record
 from wikiwright.vault.write import talk_pages
 from wikiwright.workers.committer.asking import carry_out, catch_up, submit

@@ -24,4 +24,4 @@ class Mention:
     def for_statement(self, statement_id: str) -> "Mention":
         """The same subject, for a statement that takes it over from here."""
         key = stable_id("mention", statement_id, fold(self.surface))
-        return replace(self, id=key, statement_id=statement_id)
+        return replace(self, id=key, statement_id=statement_id, entity_id=None)

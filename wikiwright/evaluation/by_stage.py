@@ -3,17 +3,19 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence, Set
 from itertools import combinations
+from pathlib import Path
 
 from wikiwright.evaluation.gold import Labelled
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.reports import evaluation
 from wikiwright.names import fold
 from wikiwright.stages.route import NameIndex
+from wikiwright.vault.record.finding import read_records
 
 Scores = dict[str, float | None]
 
 
-def score_stages(conn: Connection, labelled: Sequence[Labelled]) -> Scores:
+def score_stages(conn: Connection, vault: Path, labelled: Sequence[Labelled]) -> Scores:
     titles = [chat.title for chat in labelled]
     mentions = evaluation.mentions(conn, titles)
     things = {fold(name): thing for chat in labelled for name, thing in chat.names.items()}
@@ -25,7 +27,9 @@ def score_stages(conn: Connection, labelled: Sequence[Labelled]) -> Scores:
         **_precision_recall("extraction", {(t, fold(n)) for t, n, _ in mentions}, wanted_names),
         "shortlist_recall": shortlist_recall({n: t for c in labelled for n, t in c.names.items()}),
         **_merge_errors(routed, things),
-        **_section_scores(conn, labelled, {things[key]: entity for key, entity in routed.items()}),
+        **_section_scores(
+            conn, vault, labelled, {things[key]: entity for key, entity in routed.items()}
+        ),
         "grounding_pass_rate": _rate(*evaluation.grounding_counts(conn)),
         "gate_pass_rate": _rate(*evaluation.gate_counts(conn)),
     }
@@ -61,7 +65,7 @@ def _merge_errors(routed: Mapping[str, str], things: Mapping[str, str]) -> Score
 
 
 def _section_scores(
-    conn: Connection, labelled: Sequence[Labelled], entity_of: Mapping[str, str]
+    conn: Connection, vault: Path, labelled: Sequence[Labelled], entity_of: Mapping[str, str]
 ) -> Scores:
     wanted = {
         (chat.title, entity_of.get(thing)): patterns
@@ -69,9 +73,10 @@ def _section_scores(
         for thing, patterns in chat.sections.items()
     }
     chunks: dict[tuple[str, str, str], list[str]] = defaultdict(list)
-    for title, chunk, entity, heading in evaluation.placements(conn, [c.title for c in labelled]):
-        if (title, entity) in wanted:
-            chunks[title, chunk, entity].append(heading or "lead")
+    shown = {id: r.sections[e.section] for r in read_records(vault) for id, e in r.claims.items()}
+    for title, chunk, entity, claim in evaluation.filed_claims(conn, [c.title for c in labelled]):
+        if (title, entity) in wanted and claim in shown:
+            chunks[title, chunk, entity].append(shown[claim] or "lead")
     right, jaccards = [], []
     for (title, _, entity), headings in chunks.items():
         patterns = wanted[title, entity]

@@ -7,8 +7,8 @@ from pathlib import Path
 from wikiwright.evaluation.gold import Fact, Gold, Value
 from wikiwright.names import fold
 from wikiwright.stages.english import negated
+from wikiwright.vault.record.finding import read_records
 from wikiwright.vault.record.sentences import Sentence, fields_of, sentences_of
-from wikiwright.vault.record.stored import read_records
 
 # Scoring is lexical: a sentence with one of these doesn't assert that a pattern holds now.
 _PAST = re.compile(

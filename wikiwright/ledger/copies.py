@@ -6,7 +6,8 @@ from pathlib import Path
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.knowledge import forgetting
 from wikiwright.names import fold
-from wikiwright.vault.record.stored import read_decisions, read_records
+from wikiwright.vault.record.finding import read_records
+from wikiwright.vault.record.stored import read_decisions
 
 
 def fit_to_copy(conn: Connection, vault: Path, copied_at: datetime) -> None:

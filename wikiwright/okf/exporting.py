@@ -26,10 +26,10 @@ from wikiwright.vault.markdown.page import decode, mask_body, parse_page, unmask
 from wikiwright.vault.markdown.path_links import Address
 from wikiwright.vault.markdown.properties import split_front_matter
 from wikiwright.vault.owner import watching
-from wikiwright.vault.record.index import Index
 from wikiwright.vault.record.privacy import Privacy
+from wikiwright.vault.record.records import Record
 from wikiwright.vault.record.source_files import source_files
-from wikiwright.vault.record.stored import Record, page_path, read_decisions, read_records
+from wikiwright.vault.record.stored import page_path, read_decisions
 from wikiwright.vault.write.change import Change
 from wikiwright.vault.write.source_pages import source_path
 
@@ -82,18 +82,17 @@ class _Export:
         self._on_disk = {unnamed.get(path, path): path for path in files}
         self._by_name = {stem_key(posixpath.basename(p)): p for p in sorted(self._on_disk)}
         # The owner's latest edits are taken in here, in memory alone.
-        records = {record.entity: record for record in read_records(self.vault)}
-        self._change = change = Change(self.vault, Index(records.values()))
+        self._change = change = Change(self.vault)
         found = watching.Watch(self.vault).differences(change.index, quiet_seconds=0)
         left_alone = watching.take_in(change, found, lambda name: None)
         change.settle()
-        self.result.errors = {page_path(place): why for place, why in left_alone.items()}
-        present = [r for r in (records | change.changed()).values() if r and r.has_page]
+        present = list(filter(None, map(change.written, change.index.cards)))
         self._privacy, self._hidden = (
             (Privacy(), set()) if private else redact(change, present, left_alone)
         )
-        current = filter(None, (records | change.changed()).values())
-        pages = sorted((r for r in current if r.has_page), key=lambda record: record.stem)
+        self.result.errors = {page_path(place): why for place, why in left_alone.items()}
+        current = filter(None, map(change.written, change.index.cards))
+        pages = sorted(current, key=lambda record: record.stem)
         self._paths = _concept_paths(pages)
         self._taken = {stem_key(path) for path in self._paths.values()}
         self._linked: dict[str, str] = {}

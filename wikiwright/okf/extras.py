@@ -8,7 +8,6 @@ from wikiwright.okf.bundle import Bundle
 from wikiwright.okf.links import IMPORTED_FOLDER, Relinker
 from wikiwright.vault.markdown.page import unmask, with_source_links
 from wikiwright.vault.record.forgotten import Forgotten, conversation_hash
-from wikiwright.vault.record.stored import Decisions
 from wikiwright.vault.write.change import Change
 from wikiwright.vault.write.source_pages import quoted_claims, source_page, source_path
 
@@ -17,14 +16,12 @@ def add_source_pages(
     change: Change, bundle: Bundle, places: Mapping[str, str], forgotten: Forgotten
 ) -> None:
     """The committer writes a page's passages anyway. This keeps the notes around them."""
-    changed = [change.articles[entity] for entity in change.changed()]
+    changed = list(filter(None, change.changed().values()))
     quoted: dict[str, list[Claim]] = {}
-    for record in (article.record for article in changed if article.record):
+    for record in changed:
         for id, claims in quoted_claims(record).items():
             quoted.setdefault(id, []).extend(claims)
-    linked = {
-        target for article in changed if article.record for target in article.record.view.wanted
-    }
+    linked = {target for record in changed for target in record.view.wanted}
     for path, concept in bundle.conversations.items():
         id = posixpath.basename(path).removesuffix(".md")
         is_cited = id in quoted or path.removesuffix(".md") in linked
@@ -57,7 +54,8 @@ def add_other_files(change: Change, bundle: Bundle, forgotten: Forgotten) -> dic
     return skipped
 
 
-def add_reviews(change: Change, bundle: Bundle, decisions: Decisions) -> None:
+def add_reviews(change: Change, bundle: Bundle) -> None:
+    decisions = change.store.decisions
     records = filter(None, change.changed().values())
     statements = {entry.claim.statement for r in records for entry in r.claims.values()}
     sidecars = filter(None, (concept.sidecar for concept in bundle.concepts.values()))
@@ -68,7 +66,7 @@ def add_reviews(change: Change, bundle: Bundle, decisions: Decisions) -> None:
         if id in statements and id not in decisions.reviews and review.verdict == "promoted"
     }
     if reviews:
-        change.decide(decisions.model_copy(update={"reviews": decisions.reviews | reviews}))
+        change.decide(reviews=decisions.reviews | reviews)
 
 
 def _names(forgotten: Forgotten, text: str) -> bool:

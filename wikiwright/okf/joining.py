@@ -5,14 +5,14 @@ from collections.abc import Set
 from dataclasses import dataclass
 
 from wikiwright.okf.records import deleted_claims
-from wikiwright.vault.curate.merging import copy_claims
-from wikiwright.vault.curate.removal import drop_claims, set_aside
-from wikiwright.vault.markdown.file_names import stem_of
+from wikiwright.vault.curate.removal import unsay
 from wikiwright.vault.markdown.markup import plain
 from wikiwright.vault.markdown.page import unmask
-from wikiwright.vault.record.stored import OWNER, Owner, Record
+from wikiwright.vault.record.former import file_claims, own_claims, sheet_of
+from wikiwright.vault.record.records import Record, as_written
+from wikiwright.vault.record.store import Store
 from wikiwright.vault.write.change import Change
-from wikiwright.vault.write.operations import add_alias, title_for
+from wikiwright.vault.write.naming import add_alias
 from wikiwright.vault.write.reading_back import absorb
 
 
@@ -27,46 +27,29 @@ def join(
     change: Change, entity: str, incoming: Record, text: str, known: Set[str], unwanted: Set[str]
 ) -> Joined:
     """`known` are the claims that the vault had before. The owner's say on those stands."""
-    frame = absorb(incoming, text, change.index)
-    set_aside(incoming, deleted_claims(incoming))
-    drop_claims(incoming, unwanted)
-    new = {id for id in incoming.claims if id not in known}
-    _keep_what_is_new(incoming, new, known)
-    article = change.open(entity)
-    assert article.record
-    stored = article.record
-    verdicts = (
-        later.keys() - stored.superseded.get(id, {}) for id, later in incoming.superseded.items()
-    )
-    is_changed = bool(new) or (stored.has_page and any(verdicts))
-    if is_changed:
-        with change.revising(entity, is_patch=True) as draft:
-            record = draft.record
-            if not record.has_page:
-                record.title = title_for(entity, record.title, change.index)
-                record.stem, record.has_page = stem_of(record.title), True
-            copy_claims(incoming, record, new)
-            for id in sorted(new):
-                if incoming.claims[id].claim.subject in incoming.aliases:
-                    add_alias(record, incoming.claims[id].claim.subject)
-    missing = _words(unmask(frame.owners_text)) - _words(article.text or "")
-    return Joined(is_changed, bool(missing) and article.text is not None)
+    theirs, store = Store.of((), [sheet_of(incoming)]), change.store
+    file_claims(theirs, incoming, own_claims(incoming), incoming.entity)
+    frame = absorb(theirs, incoming, text, change.index)
+    deleted = deleted_claims(as_written(theirs, theirs.sheets[incoming.entity]))
+    for id in deleted | unwanted:
+        unsay(theirs, id, keep_verdicts=id not in unwanted)
+    incoming = as_written(theirs, theirs.sheets[incoming.entity])
 
-
-def _keep_what_is_new(incoming: Record, new: Set[str], known: Set[str]) -> None:
-    theirs = incoming.owner
-    incoming.owner = Owner(
-        wording={id: text for id, text in theirs.wording.items() if id in new},
-        restored=[id for id in theirs.restored if id in new],
-        moved=[id for id in theirs.moved if id in new],
-    )
-    incoming.repeats = [pair for pair in incoming.repeats if not new.isdisjoint(pair)]
-    incoming.offers = [offer for offer in incoming.offers if offer.claim in new]
-    incoming.rewordings = [r for r in incoming.rewordings if new >= set(r.claims)]
-    for id in incoming.superseded.keys() - new:
-        later = incoming.superseded.pop(id)
-        if news := {by: at for by, at in later.items() if by != OWNER and by not in known}:
-            incoming.superseded[id] = news
+    change.read(entity)
+    mark, new = store.mark, incoming.claims.keys() - known - deleted - unwanted
+    file_claims(store, incoming, new, entity)
+    for id in incoming.claims.keys() & known & store.claims.keys():
+        with store.deciding(id) as decided:
+            later = theirs.on(id).superseded
+            decided.superseded |= {by: at for by, at in later.items() if by not in known}
+            decided.repeats = sorted({*decided.repeats, *new.intersection(theirs.on(id).repeats)})
+    with change.editing(entity) as sheet:
+        for subject in (theirs.claims[id].claim.subject for id in sorted(new)):
+            if subject in incoming.aliases:
+                add_alias(sheet, subject)
+    page = change.open(entity).text
+    missing = _words(unmask(frame.owners_text)) - _words(page or "")
+    return Joined(store.mark > mark, bool(missing) and page is not None)
 
 
 def _words(markdown: str) -> set[str]:

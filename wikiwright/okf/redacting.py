@@ -2,20 +2,21 @@
 
 from collections.abc import Container, Iterable
 
-from wikiwright.domain.claims import Claim
 from wikiwright.reading.article import parse_article
 from wikiwright.text import readable
-from wikiwright.vault.curate.removal import drop_sections, is_empty, set_aside
+from wikiwright.vault.curate.removal import unsay
 from wikiwright.vault.markdown.markup import DEFINITION
 from wikiwright.vault.markdown.source_links import conversation_of
 from wikiwright.vault.record.privacy import Privacy, is_marked_private, marked_conversations
-from wikiwright.vault.record.stored import Record, page_path
-from wikiwright.vault.write.change import Change, Draft
+from wikiwright.vault.record.records import Record
+from wikiwright.vault.record.store import Store
+from wikiwright.vault.record.stored import page_path
+from wikiwright.vault.write.change import Article, Change, Draft
 from wikiwright.vault.write.journal import read_if_there
 
 
 def redact(
-    change: Change, records: Iterable[Record], broken: Container[str]
+    change: Change, records: Iterable[Record], broken: dict[str, str]
 ) -> tuple[Privacy, set[str]]:
     """`records` are every page's. Returns what is private, and the chats that bear on it.
 
@@ -43,53 +44,71 @@ def redact(
     }
     entities = {record.entity for record in hidden}
     entities |= {
-        r.entity for r in pages if r.split_from in entities and privacy.is_named_in(r.title)
+        r.entity for r in pages if r.laid.split_from in entities and privacy.is_named_in(r.title)
     }
-    pages = [record for record in pages if record.place not in broken]
-    for entity in entities & {record.entity for record in pages}:
-        change.open(entity)
-        change.replace(entity, None)
-    for record in (record for record in pages if record.entity not in entities):
-        text = change.open(record.entity).text or ""
+    store = change.store
+    for record in pages:
+        is_hidden = record.entity in entities
         is_citing = any(e.claim.source.id in resting for e in record.claims.values())
-        if is_citing or privacy.is_named_in(text) or privacy.is_named_in(record.dump().decode()):
-            with change.revising(record.entity) as draft:
-                _redact_page(draft, privacy, resting)
-                drop_sections(draft.record, change.index)
-                draft.record.has_page = not is_empty(draft)
+        if is_hidden or is_citing or privacy.is_named_in(record.dump().decode()):
+            _redact_claims(store, record, privacy, None if is_hidden else resting)
+    for record in pages:
+        if record.entity in entities:
+            change.put(record.entity, Article())
+            store.put_sheet(record.entity, None)
+            change.announce(record.entity)
+        elif record.place not in broken:
+            text = change.open(record.entity).text or ""
+            if privacy.is_named_in(text) or privacy.is_named_in(record.dump().decode()):
+                with change.revising(record.entity) as draft:
+                    _redact_page(draft, privacy)
+    # A page that stays as it is would still show what is private.
+    faults = change.write_what_can_be()
+    for entity in faults.keys() & change.index.cards.keys():
+        broken.setdefault(store.sheets[entity].place, faults[entity])
     change.settle()
     return privacy, resting
 
 
-def _redact_page(draft: Draft, privacy: Privacy, resting: Container[str]) -> None:
-    record, page, is_named = draft.record, draft.frame.page, privacy.is_named_in
-
-    def is_private(claim: Claim) -> bool:
-        wording = record.owner.wording.get(claim.id, "")
-        heading = record.sections[record.claims[claim.id].section]
-        said = (*claim.texts, claim.subject, wording, heading)
+def _redact_claims(
+    store: Store, record: Record, privacy: Privacy, resting: Container[str] | None
+) -> None:
+    """Without `resting`, all of them go. What they outdated stays so, and the rest stay put."""
+    is_named = privacy.is_named_in
+    for id, entry in record.claims.items():
+        if id not in store.claims or record.laid.placed[id].is_copy:
+            continue
+        claim, wording = store.claims[id].claim, record.owner.wording.get(id, "")
+        said = (*claim.texts, claim.subject, wording, record.sections[entry.section])
         # A reply may be about the private thing, and never name it.
-        hidden = privacy.conversations if claim.role == "user" else resting
-        return claim.source.id in hidden or any(map(is_named, said))
-
-    set_aside(record, {id for id, entry in record.claims.items() if is_private(entry.claim)})
-    for entry in record.claims.values():
-        claim = entry.claim
+        hidden = privacy.conversations if claim.role == "user" else resting or ()
+        if resting is None or claim.source.id in hidden or any(map(is_named, said)):
+            unsay(store, id, keep_verdicts=True)
+            store.put_claim(id, None)
+            continue
         if is_named(claim.source.title):
-            claim = claim.model_copy(
-                update={"source": claim.source.model_copy(update={"title": ""})}
-            )
-        entry.claim = claim.model_copy(update={"area": ""}) if is_named(claim.area) else claim
-    record.signals = []
-    for names in (record.aliases, record.former_stems, record.tags, record.owner.headings):
+            store.amend_claim(id, source=claim.source.model_copy(update={"title": ""}))
+        if is_named(claim.area):
+            store.amend_claim(id, area="")
+        with store.deciding(id) as decided:
+            decided.headings[record.entity] = record.laid.placed[id].heading
+            is_guest = record.laid.placed[id].is_guest
+            decided.owner.page = record.entity if is_guest else store.subject_of(id)
+
+
+def _redact_page(draft: Draft, privacy: Privacy) -> None:
+    sheet, page, is_named = draft.sheet, draft.frame.page, privacy.is_named_in
+    owner = sheet.owner
+    sheet.signals = []
+    sheet.children = [child for child in sheet.children if not is_named(child.heading)]
+    owner.renamed = {id: h for id, h in owner.renamed.items() if not is_named(f"{id}: {h}")}
+    lists = sheet.aliases, sheet.former_stems, owner.headings, owner.aliases, owner.dropped_aliases
+    for names in lists:
         names[:] = [name for name in names if not is_named(name)]
-    for names in (record.owner.aliases, record.owner.dropped_aliases):
-        names[:] = [name for name in names if not is_named(name)]
-    for name in [
-        n for n in record.owner.properties if is_named(page.properties.sources.get(n, ""))
-    ]:
+    for name in [n for n in owner.properties if is_named(page.properties.sources.get(n, ""))]:
         page.properties.remove(name)
-        record.owner.properties.remove(name)
+        owner.properties.remove(name)
+
     page.preamble = privacy.redacted(page.preamble)
     page.sections = [section for section in page.sections if not is_named(section.heading)]
     for section in page.sections:

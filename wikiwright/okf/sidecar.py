@@ -6,9 +6,9 @@ from wikiwright.vault.errors import BrokenPageError
 from wikiwright.vault.folders import is_plain_name
 from wikiwright.vault.markdown.markup import clean
 from wikiwright.vault.owner.watching import BREAKS_LINKS
-from wikiwright.vault.record.edits import AddClaim, Edit
-from wikiwright.vault.record.stored import Record, Review, Stored
-from wikiwright.vault.write.gate import check_edit
+from wikiwright.vault.record.former import FormerRecord
+from wikiwright.vault.record.stored import Review, Stored
+from wikiwright.vault.write.gate import check_claim
 
 SUFFIX = ".wikiwright.json"
 
@@ -24,7 +24,7 @@ class Swap(BaseModel):
 
 
 class Sidecar(Stored):
-    record: Record
+    record: FormerRecord
     # By statement id.
     reviews: dict[str, Review] = Field(default_factory=dict)
     swaps: dict[str, Swap] = Field(default_factory=dict)
@@ -51,13 +51,12 @@ def read_sidecar(content: bytes) -> Sidecar:
         ) from None
     record = sidecar.record
     claims = [entry.claim for entry in record.claims.values()]
-    ids = [record.entity, *record.sections, *record.claims, *sidecar.reviews]
+    ids = [record.entity, *record.claims, *sidecar.reviews]
     ids += [claim.statement for claim in claims]
     is_sound = (
         record.has_page
         and record.merged_into is None
         and _is_stem(record.stem)
-        and all(child.section in record.sections for child in record.children)
         and clean(record.title) == record.title
         and all(0 < len(id) <= _LONGEST_ID for id in ids)
         and all(
@@ -67,8 +66,8 @@ def read_sidecar(content: bytes) -> Sidecar:
     )
     if not is_sound:
         raise BrokenPageError(f"its {SUFFIX} file holds a path or an id that no vault can have")
-    additions = tuple(AddClaim(claim=claim, section="", heading="") for claim in claims)
-    check_edit(Edit(id="", entity=record.entity, title=record.title, operations=additions))
+    for claim in claims:
+        check_claim(claim)
     return sidecar
 
 

@@ -17,7 +17,8 @@ from wikiwright.vault.markdown.markup import MARKER, escape
 from wikiwright.vault.markdown.page import STUB, mask_body, parse_page, unmask
 from wikiwright.vault.markdown.path_links import PATH_LINK, Address
 from wikiwright.vault.markdown.properties import split_front_matter
-from wikiwright.vault.record.stored import Record, Review
+from wikiwright.vault.record.records import Record
+from wikiwright.vault.record.stored import Review
 from wikiwright.vault.write.source_pages import source_path
 
 Version = Literal["0.1", "0.2"]

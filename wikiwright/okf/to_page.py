@@ -8,7 +8,7 @@ from wikiwright.okf.sidecar import Sidecar
 from wikiwright.vault.markdown.markup import MARKER
 from wikiwright.vault.markdown.page import parse_page, unmask
 from wikiwright.vault.markdown.properties import Properties
-from wikiwright.vault.record.stored import Record
+from wikiwright.vault.record.records import Record
 
 
 def to_page(concept: Concept, record: Record, relinker: Relinker) -> str:

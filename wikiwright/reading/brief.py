@@ -17,7 +17,7 @@ from wikiwright.reading.wiki import Wiki
 from wikiwright.transcripts.own_output import SIGNATURE
 from wikiwright.transcripts.projects import project_name
 from wikiwright.vault.markdown.markup import plain
-from wikiwright.vault.record.stored import record_named
+from wikiwright.vault.record.finding import record_named
 
 DEFAULT_BUDGET = 3000
 

@@ -12,8 +12,9 @@ from wikiwright.reading.wiki import Wiki
 from wikiwright.vault.git.history import commit_before, last_run, records_changed_since
 from wikiwright.vault.record.forgotten import Forgotten
 from wikiwright.vault.record.index import Index
+from wikiwright.vault.record.records import Record
 from wikiwright.vault.record.sentences import Sentence, attributed, sentences_of
-from wikiwright.vault.record.stored import Record, read_decisions
+from wikiwright.vault.record.stored import read_decisions
 
 
 @dataclass
@@ -45,8 +46,7 @@ def changes_since(wiki: Wiki, day: date | None) -> list[PageChanges]:
     commit = commit_before(wiki.vault, day) if day else last_run(wiki.vault)
     if commit is None:
         raise WikiwrightError("No run is on record for this vault. Give --since a date.")
-    pairs = records_changed_since(wiki.vault, commit)
-    before, after = (_statements(pair[side] for pair in pairs) for side in (0, 1))
+    before, after = map(_statements, records_changed_since(wiki.vault, commit))
     forgotten = Forgotten(set(read_decisions(wiki.vault).forgotten), Index())
     by_claim = {shown.claim.id: shown for shown in after.values()}
     pages: dict[str, PageChanges] = {}

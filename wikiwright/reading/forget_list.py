@@ -13,9 +13,10 @@ from wikiwright.servers.places import LEDGER_NAME
 from wikiwright.servers.private import PrivateServers
 from wikiwright.settings import load_settings
 from wikiwright.vault.git.repository import require_in_place
+from wikiwright.vault.record.finding import read_records
 from wikiwright.vault.record.forgotten import Forgotten, conversation_hash, name_hash
 from wikiwright.vault.record.index import Index
-from wikiwright.vault.record.stored import read_decisions, read_records
+from wikiwright.vault.record.stored import read_decisions
 from wikiwright.vault.writer import held_still
 
 

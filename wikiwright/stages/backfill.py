@@ -17,7 +17,7 @@ from wikiwright.stages.model import Model
 from wikiwright.stages.spelling import find_name, is_proper
 from wikiwright.vault.policy.meta_pages import ArticleType
 from wikiwright.vault.record.edits import LEAD
-from wikiwright.vault.record.stored import Record
+from wikiwright.vault.record.records import Record
 from wikiwright.vault.wikify.outline import Outline
 
 UNTYPED = "thing"
@@ -43,7 +43,7 @@ def is_untyped(record: Record, types: Types) -> bool:
     is_open = "type" not in record.owner.properties and not record.series_of
     # Where the user has said nothing of the thing itself, a model's type is a guess.
     is_told = any(e.claim.role == "user" and not e.claim.is_copy for e in record.claims.values())
-    is_open &= record.page_kind not in GATHERING and (is_told or not record.is_shaped)
+    is_open &= record.page_kind not in GATHERING and (is_told or not record.claims)
     return bool(types) and is_open and (record.type == UNTYPED or record.type not in types)
 
 

@@ -25,7 +25,7 @@ def may_split(outline: Outline, heading: str, limits: Upkeep) -> bool:
     record = outline.record
     if record.page_kind == ME or record.is_private:
         return False
-    was_split = any(record.sections[child.section] == heading for child in record.children)
+    was_split = heading in record.split_headings
     # The owner's merge is not to be undone.
     was_merged = any(record.claims[s.id].merged_from for s in outline.under(heading))
     if heading == LEAD or was_split or was_merged:
@@ -36,7 +36,7 @@ def may_split(outline: Outline, heading: str, limits: Upkeep) -> bool:
 def limits_for(outline: Outline, heading: str, policy: Policy) -> Upkeep:
     """A page is expected to have its usual sections, so they leave only when they are very long."""
     record, limits = outline.record, policy.upkeep
-    if not record.is_shaped or heading not in policy.layout.headings(record.page_kind):
+    if heading not in policy.layout.headings(record.page_kind):
         return limits
     longest = _USUAL_SECTION_RATIO * limits.long_section
     return limits.model_copy(update={"long_section": longest, "specific_section": longest})

@@ -6,8 +6,8 @@ from wikiwright.stages.infobox import OWNED, gives_value, is_owned
 from wikiwright.stages.model import Model
 from wikiwright.vault.record.edits import Recheck
 from wikiwright.vault.record.owners_wording import followed, wording_id
+from wikiwright.vault.record.records import Record
 from wikiwright.vault.record.sentences import Sentence
-from wikiwright.vault.record.stored import Record
 
 
 def recheck(model: Model, record: Record, sentence: Sentence, claim: Claim) -> Recheck:

@@ -72,10 +72,6 @@ class NameIndex:
         """The name itself if it is known, and the same with any relation."""
         return sorted(self._namesakes.get(fold(without_relation(name)), ()))
 
-    def resembles(self, name: str) -> bool:
-        """Whether some name is spelled like it, or abbreviates it or is its abbreviation."""
-        return bool(self.shortlist(without_relation(name)) or self.abbreviations(name))
-
     def abbreviations(self, name: str) -> list[str]:
         """Names that abbreviate it, or that it abbreviates."""
         names = self._names.values()

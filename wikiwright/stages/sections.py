@@ -15,23 +15,21 @@ from wikiwright.vault.record.edits import LEAD
 _MOST_OTHER_HEADINGS = 6
 
 
-def choose_heading(
-    model: Model,
+def headings_on_offer(
     claim: Claim,
     page: PageKind,
     layout: Layout,
     present: Sequence[str] = (),
     may_lead: bool = True,
-) -> str:
-    """`present` are the page's headings, largest first. Those of the owner's are on offer too."""
+) -> list[str]:
+    """`present` are the headings that the owner gave the page."""
     usual = [h for h in layout.headings_for(page, claim) if may_lead or h != LEAD]
     if not usual:
         usual = [h for h in layout.headings_for("area", claim) if h != LEAD] or [LAST_RESORT]
     known = {*map(str.casefold, layout.headings(page)), *CLOSING_KEYS, LEAD}
     others = [heading for heading in present if heading.casefold() not in known]
     # A page that gathers many subjects has an order of preference, and nothing to choose from.
-    choices = [*(usual[:1] if page in GATHERING else usual), *others[:_MOST_OTHER_HEADINGS]]
-    return shelve(model, claim.text, choices)
+    return [*(usual[:1] if page in GATHERING else usual), *others[:_MOST_OTHER_HEADINGS]]
 
 
 def shelve(model: Model, text: str, headings: Sequence[str]) -> str:

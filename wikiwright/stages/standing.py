@@ -8,7 +8,7 @@ from wikiwright.stages.model import Model
 from wikiwright.stages.subjects import choose_home, relation_in, without_relation
 
 # What these are to the user is also their type.
-_OWN_KINDS: dict[str, Kind] = {"person": "person", "pet": "thing", "project": "project"}
+OWN_KINDS: dict[str, Kind] = {"person": "person", "pet": "thing", "project": "project"}
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,6 @@ class Filing:
     name: int | None = None
     tie: Tie = ""
     type: str | None = None
-    kind: Kind | None = None
 
 
 def decide_filing(
@@ -41,9 +40,4 @@ def decide_filing(
         # It stands on the area's page, and follows the project once that has its own.
         return Filing(place, "named") if standing == "project" else Filing()
     # A name that came up once in a day's work is not yet a project that anyone would look up.
-    return Filing(place, "owned" if standing == "project" else "", standing, _OWN_KINDS[standing])
-
-
-def is_subject(model: Model, name: str) -> bool:
-    """Whether anyone would look it up."""
-    return model.lean("lookup", name=name) > 0
+    return Filing(place, "owned" if standing == "project" else "", standing)

@@ -120,7 +120,7 @@ def copy_folder(folder: Path, copy: Path) -> None:
 
 
 def adopt(folder: Path, plan: Plan, mend_links: bool = False) -> Adopted:
-    """Needs no server: a committer mirrors the new records when it starts."""
+    """Needs no server: a committer mirrors the new pages when it starts."""
     prepare_vault(folder, adopting=True)
     try:
         with writer_lock(folder).acquire(timeout=0):

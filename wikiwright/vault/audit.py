@@ -18,20 +18,34 @@ from wikiwright.vault.markdown.markup import CONVERSATION, DEFINITION, MARKER, W
 from wikiwright.vault.markdown.page import CLOSING_KEYS, Page, decode, parse_page, unmask
 from wikiwright.vault.markdown.properties import property_order
 from wikiwright.vault.owner import sync_copies
+from wikiwright.vault.record.finding import record_in, sheet_files
+from wikiwright.vault.record.former import FormerRecord
 from wikiwright.vault.record.privacy import doubt_about_mark
+from wikiwright.vault.record.records import Record
 from wikiwright.vault.record.sentences import fields_of, sentences_of
 from wikiwright.vault.record.source_files import source_files
+from wikiwright.vault.record.store import Conversation
 from wikiwright.vault.record.stored import (
-    Record,
+    CLAIMS_FOLDER,
+    FORMER_FOLDER,
+    SHEETS_FOLDER,
+    Sheet,
+    Stored,
     digest,
     page_path,
     read_decisions,
     read_stored,
-    record_files,
+    stored_files,
 )
 from wikiwright.vault.write.change import require_not_emptied
 from wikiwright.vault.write.gate import check_page
 from wikiwright.vault.write.source_pages import source_path
+
+_STORED: dict[str, type[Stored]] = {
+    CLAIMS_FOLDER: Conversation,
+    SHEETS_FOLDER: Sheet,
+    FORMER_FOLDER: FormerRecord,
+}
 
 
 @dataclass(frozen=True)
@@ -50,14 +64,20 @@ class Audit:
 
 def audit(vault: Path) -> Audit:
     findings: list[Finding] = []
-    records: dict[str, Record] = {}
-    for path in record_files(vault):
-        try:
-            if (record := read_stored(Record, path)) and record.has_page:
-                records[record.place] = record
-        except WikiwrightError:
-            findings.append(Finding(path.relative_to(vault).as_posix(), "the record is damaged"))
+    for folder, model in _STORED.items():
+        for path in stored_files(vault, folder):
+            try:
+                read_stored(model, path)
+            except WikiwrightError:
+                findings.append(
+                    Finding(path.relative_to(vault).as_posix(), "the record is damaged")
+                )
     read_decisions(vault)
+    records: dict[str, Record] = {}
+    for path in sheet_files(vault):
+        with suppress(WikiwrightError):
+            if (record := record_in(vault, path)) and record.has_page:
+                records[record.place] = record
     pages = {place: Path(entry) for place, entry in page_files(vault)}
     clashes = Counter(stem_key(path.stem) for path in pages.values())
     targets, stems = _link_targets(vault), {path.stem for path in pages.values()}
@@ -182,6 +202,8 @@ def _record_faults(record: Record, text: str) -> Iterator[str]:
     supported = {"type", "kind", "tags", *fields_of(record, sentences_of(record))}
     for name in record.view.properties.keys() - supported:
         yield f"the property `{name}` rests on no claim"
+    for id in record.laid.placed.keys() - record.claims.keys():
+        yield f"claim {id} is not in the vault"
     for id, entry in record.claims.items():
         if not any(entry.claim.quotes):
             yield f"claim {id} has no evidence"

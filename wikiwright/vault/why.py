@@ -12,11 +12,13 @@ from wikiwright.names import fold, inexactness
 from wikiwright.vault.errors import BrokenPageError
 from wikiwright.vault.markdown.markup import clean, plain
 from wikiwright.vault.markdown.page import decode
+from wikiwright.vault.record.finding import read_records, record_named
 from wikiwright.vault.record.index import Index
+from wikiwright.vault.record.records import Record
 from wikiwright.vault.record.sentences import fields_of, sentences_of
-from wikiwright.vault.record.stored import Record, digest, page_path, read_records, record_named
+from wikiwright.vault.record.stored import digest, page_path
 from wikiwright.vault.wikify.outline import outline_of
-from wikiwright.vault.write.reading_back import absorb
+from wikiwright.vault.write.change import Change
 
 
 class UnknownArticleError(WikiwrightError):
@@ -70,7 +72,9 @@ def explain_page(vault: Path, place: str, about: str = "") -> list[Explanation]:
         content = (vault / page_path(place)).read_bytes()
         text, index = decode(content), Index()
         if stored and digest(content) != record.view.digest:
-            absorb(record, text, index := Index(read_records(vault)))
+            change = Change(vault)
+            change.read(stored.entity)
+            record, index = change.written(stored.entity) or record, change.index
         owners = outline_of(record, text, index).owners
     except (BrokenPageError, OSError):
         owners = {}

@@ -11,30 +11,25 @@ from urllib.parse import quote, unquote
 
 from filelock import BaseFileLock, FileLock
 
-from wikiwright.vault.curate.disowning import is_withdrawn
-from wikiwright.vault.curate.homes import house
-from wikiwright.vault.curate.moving import Home, holder_of, send
 from wikiwright.vault.errors import LEFT_ALONE, BrokenPageError, RefusedError
 from wikiwright.vault.git.history import OWNERS, following_trailer
 from wikiwright.vault.git.repository import Repository, require_in_place
 from wikiwright.vault.owner import watching
-from wikiwright.vault.record.edits import AddClaim, Edit, Move, Operation, Split, Supersede
+from wikiwright.vault.record.edits import AddClaim, Edit, Split
 from wikiwright.vault.record.forgotten import Forgotten
 from wikiwright.vault.record.index import Index
-from wikiwright.vault.record.privacy import DECISIONS_PATH
-from wikiwright.vault.record.stored import (
-    Decisions,
-    Record,
-    page_path,
-    read_decisions,
-    read_records,
-)
+from wikiwright.vault.record.records import Record
+from wikiwright.vault.record.store import Store
+from wikiwright.vault.record.stored import FORMER_FOLDER, Decisions, page_path, stored_files
 from wikiwright.vault.wikify import front_pages
 from wikiwright.vault.wikify.splitting import split
 from wikiwright.vault.write.change import Change
+from wikiwright.vault.write.contents import Contents
+from wikiwright.vault.write.files import files_of
 from wikiwright.vault.write.gate import check_edit
 from wikiwright.vault.write.journal import Journal
 from wikiwright.vault.write.keeping_private import keep_marks, mark_what_pages_hid
+from wikiwright.vault.write.operations import apply
 
 logger = logging.getLogger(__name__)
 
@@ -46,6 +41,9 @@ _TITLES_IN_SUBJECT = 3
 class Outcome:
     # Entity -> its new record, or None if it has none any more.
     changed: dict[str, Record | None] = field(default_factory=dict)
+    # The claims that are new or were decided on, and those that have gone.
+    claims: set[str] = field(default_factory=set)
+    removed: set[str] = field(default_factory=set)
     landed: list[str] = field(default_factory=list)
     # The edits that made a new page.
     creators: list[str] = field(default_factory=list)
@@ -79,11 +77,27 @@ class Writer:
         self.repository = Repository(root)
         self.root = self.repository.root
         self.head: str | None = None
-        self.index = Index()
-        self.decisions = Decisions()
+        self._contents: Contents | None = None
         self.left_alone: dict[str, str] = {}
         self._journal = Journal(self.repository)
         self._watch = watching.Watch(self.root)
+
+    @property
+    def contents(self) -> Contents:
+        assert self._contents, "catch_up comes first"
+        return self._contents
+
+    @property
+    def store(self) -> Store:
+        return self.contents.store
+
+    @property
+    def index(self) -> Index:
+        return self.contents.index
+
+    @property
+    def decisions(self) -> Decisions:
+        return self.store.decisions
 
     @contextmanager
     def turn(self) -> Iterator[None]:
@@ -100,16 +114,27 @@ class Writer:
         self._journal.recover()
 
     def catch_up(self) -> None:
-        """Rereads the records if anyone else committed."""
+        """Rereads the store if anyone else committed."""
         self.recover()
         if self.repository.head() != self.head:
             self.reread()
 
     def reread(self) -> None:
         head = self.repository.head()
-        self.index = Index(read_records(self.root))
-        self.decisions, self.head = read_decisions(self.root), head
+        self._contents, self.head = Contents.load(self.root), head
         self.keep_marks()
+        if stored_files(self.root, FORMER_FOLDER):
+            self._upgrade()
+
+    def _upgrade(self) -> None:
+        """Saves what `Contents` has made of format 1, and writes each page in today's way."""
+        # If it fails, the next `catch_up` starts again.
+        head, self.head = self.head, None
+        change = Change(self.root, self.contents)
+        change.mark_stale(self.index.cards)
+        change.settle()
+        self.head = self._journal.land(head, files_of(change), "Upgrade the vault to format 2\n")
+        self._landed(change)
 
     def keep_marks(self, lifted: Collection[str] = ()) -> None:
         """A conversation stays private until the owner lifts its mark, whatever git does."""
@@ -125,7 +150,7 @@ class Writer:
 
     @contextmanager
     def changing(self) -> Iterator[Change]:
-        change = Change(self.root, self.index)
+        change = Change(self.root, self.contents)
         try:
             yield change
         except BaseException:
@@ -136,22 +161,29 @@ class Writer:
         self, change: Change, subject: str, body: Sequence[str] = (), is_patch: bool = False
     ) -> Outcome:
         """Patches leave the front pages to the pass that follows, so each can be reverted."""
+        store = self.store
         change.settle()
-        mark_what_pages_hid(change, self.decisions)
+        mark_what_pages_hid(store)
         if subject.startswith(OWNERS):
-            following = sorted(change.followers & change.changed().keys())
+            following = sorted(change.followers & change.before().keys())
             body = [*body, "\n".join(map(following_trailer, following))]
-        if not is_patch and (change.changed() or DECISIONS_PATH in change.extra):
+        if not is_patch and store.mark:
             front_pages.refresh(change)
-        if files := change.files():
+        ids = {*self.contents.flow.restarted, *store.before(store.claims)}
+        removed = store.before(store.claims).keys() - store.claims.keys()
+        outcome = Outcome(change.changed(), ids & store.claims.keys(), removed)
+        if files := files_of(change):
             message = "\n\n".join([subject, *filter(None, body)]) + "\n"
             self.head = self._journal.land(self.head, files, message)
+        self._landed(change, bool(files))
+        return outcome
+
+    def _landed(self, change: Change, has_written: bool = True) -> None:
+        self.store.saved()
+        self.contents.behind.clear()
+        if has_written:
             change.sources.mend_other_notes(self.repository.work_dir / "note")
-        if DECISIONS_PATH in files:
-            self.decisions = read_decisions(self.root)
-        if files:
             self.keep_marks()
-        return Outcome(change.changed())
 
     def land(self, edits: Sequence[Edit]) -> Outcome:
         """Lands the edits that pass the gate, as one commit."""
@@ -162,33 +194,27 @@ class Writer:
         """Works the edits into a change. They have landed once that is committed."""
         outcome = Outcome()
         forgotten = Forgotten(set(self.decisions.forgotten), self.index)
-        by_entity: dict[str, list[Edit]] = {}
-        splits, moves = [], []
+        wanted = []
         for edit in edits:
             try:
                 check_edit(edit)
             except RefusedError as error:
                 outcome.refused[edit.id] = str(error)
                 continue
-            wanted, entity = forgotten.screen(edit), self._home_of(change, edit)
-            if not wanted or entity is None:
-                outcome.landed.append(edit.id)
-            elif isinstance(_only(wanted), Split):
-                splits.append(wanted)
-            elif isinstance(_only(wanted), Move):
-                moves.append(wanted)
+            if screened := forgotten.screen(edit):
+                wanted.append(screened)
             else:
-                by_entity.setdefault(entity, []).append(wanted)
+                outcome.landed.append(edit.id)
+        pages = set(self.index.cards) if wanted else set()
         # Splits go first, so that a section leaves whole.
-        for edit in splits:
-            self._apply(change, edit.entity, [edit], outcome)
-        for entity, group in by_entity.items():
-            self._apply(change, entity, group, outcome)
-        # Claims move only now, so that every edit found its claim where it was looked for.
-        for edit in moves:
-            self._apply(change, edit.entity, [edit], outcome)
-        for entity, group in by_entity.items():
-            self._house(change, entity, group, outcome)
+        for edit in filter(_split_in, wanted):
+            self._apply(change, [edit], outcome)
+        self._apply(change, [edit for edit in wanted if not _split_in(edit)], outcome)
+        for edit in (edit for edit in wanted if edit.id not in outcome.refused):
+            ids = (op.claim.id for op in edit.operations if isinstance(op, AddClaim))
+            if made := set(filter(None, map(change.flow.page_of, ids))) - pages:
+                outcome.creators.append(edit.id)
+                pages |= made
         return outcome
 
     def commit_edits(
@@ -200,7 +226,8 @@ class Writer:
         is_patch: bool = False,
     ) -> Outcome:
         subject = _subject(verb, list(change.changed().values()))
-        outcome.changed = self.commit(change, subject, _body(edits, outcome), is_patch).changed
+        done = self.commit(change, subject, _body(edits, outcome), is_patch)
+        outcome.changed, outcome.claims, outcome.removed = done.changed, done.claims, done.removed
         return outcome
 
     def has_lost_a_page(self, edits: Sequence[Edit]) -> bool:
@@ -222,28 +249,31 @@ class Writer:
             for place in left_alone.keys() - self.left_alone.keys():
                 logger.warning("%s is left alone: %s", page_path(place), left_alone[place])
             change.extra[watching.REPORT_PATH] = watching.report(left_alone)
-            records = list(change.changed().values())
-            subject = _subject(f"{OWNERS} edits to", records)
-            outcome = self.commit(change, subject if records else "Report on pages left alone")
+            if not change.before():
+                return self._follow_policy(change, left_alone)
+            subject = _subject(f"{OWNERS} edits to", list(change.changed().values()))
+            outcome = self.commit(change, subject)
         self.left_alone = left_alone
         return outcome
 
-    def name_source_pages(self) -> Outcome:
-        """Those that are cited and have only an id for a name, as an earlier release left them."""
-        with self.changing() as change:
-            for id in change.sources.found.keys() - change.sources.stems.keys():
-                change.mark_stale(self.index.citers[id])
-            return self.commit(change, "Name the source pages")
+    def _follow_policy(self, change: Change, left_alone: dict[str, str]) -> Outcome:
+        change.settle()
+        subject = "Lay the pages out again" if change.before() else "Report on pages left alone"
+        self.left_alone = left_alone
+        return self.commit(change, subject)
 
-    def _apply(self, change: Change, entity: str, edits: list[Edit], outcome: Outcome) -> None:
+    def _apply(self, change: Change, edits: Sequence[Edit], outcome: Outcome) -> None:
+        """All at once, or else in halves until the ones at fault are found."""
+        by_entity: dict[str, list[Edit]] = {}
+        for edit in edits:
+            by_entity.setdefault(self.store.root(edit.entity), []).append(edit)
         try:
-            if isinstance(operation := _only(edits[0]), Split):
-                split(change, entity, operation)
-            elif isinstance(operation, Move):
-                if {entity, operation.to} <= self.index.cards.keys():
-                    send(change, entity, {operation.claim: Home(operation.to)})
-            elif change.apply(entity, edits):
-                outcome.creators.append(edits[0].id)
+            with change.together():
+                for entity, group in by_entity.items():
+                    if operation := _split_in(group[0]):
+                        split(change, entity, operation)
+                    else:
+                        apply(change, entity, group)
             outcome.landed += [edit.id for edit in edits]
             return
         except BrokenPageError as error:
@@ -252,48 +282,18 @@ class Writer:
             reason = str(error)
         if len(edits) == 1:
             outcome.refused[edits[0].id] = reason
-        else:
-            for edit in edits:
-                self._apply(change, entity, [edit], outcome)
-
-    def _house(self, change: Change, entity: str, edits: list[Edit], outcome: Outcome) -> None:
-        """If its claims can't be shown, its edits count as refused, and so are tried again."""
-        try:
-            with change.together():
-                house(change, entity)
-        except (BrokenPageError, RefusedError) as error:
-            reason = f"{LEFT_ALONE if isinstance(error, BrokenPageError) else ''}{error}"
-            outcome.refused |= {edit.id: reason for edit in edits if edit.id in outcome.landed}
-            outcome.landed = [id for id in outcome.landed if id not in outcome.refused]
-
-    def _home_of(self, change: Change, edit: Edit) -> str | None:
-        """An edit that was on its way follows a merge or a move. None if it has nothing to do."""
-        entity = edit.entity
-        while entity not in self.index.cards:
-            record = change.record(entity)
-            if record is None or record.merged_into is None:
-                break
-            entity = record.merged_into
-        if isinstance(verdict := _only(edit), Supersede):
-            return holder_of(change, entity, verdict.claim) or entity
-        added = [op.claim for op in edit.operations if isinstance(op, AddClaim)]
-        is_moot = added and all(
-            is_withdrawn(claim, self.decisions.disowned)
-            or (
-                entity in self.index.senders
-                and holder_of(change, entity, claim.id) not in (None, entity)
-            )
-            for claim in added
-        )
-        return None if is_moot else entity
+        for half in (edits[: len(edits) // 2], edits[len(edits) // 2 :]) if edits[1:] else ():
+            self._apply(change, half, outcome)
 
 
-def _only(edit: Edit) -> Operation | None:
-    return edit.operations[0] if len(edit.operations) == 1 else None
+def _split_in(edit: Edit) -> Split | None:
+    only = edit.operations[0] if len(edit.operations) == 1 else None
+    return only if isinstance(only, Split) else None
 
 
 def _subject(verb: str, records: Sequence[Record | None]) -> str:
-    titles = [record.title for record in records if record]
+    titles = [record.title for record in records if record and record.has_page]
+    titles = titles or [record.title for record in records if record]
     if 0 < len(titles) <= _TITLES_IN_SUBJECT:
         return f"{verb} {', '.join(titles)}"
     return f"{verb} {len(titles)} articles"

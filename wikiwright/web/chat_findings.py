@@ -7,8 +7,8 @@ from typing import NamedTuple
 from wikiwright.domain.claims import Claim
 from wikiwright.reading.index.page_index import Listing
 from wikiwright.reading.wiki import Wiki
+from wikiwright.vault.record.finding import record_named
 from wikiwright.vault.record.sentences import attributed
-from wikiwright.vault.record.stored import record_named
 from wikiwright.vault.why import Explanation, explanations
 from wikiwright.vault.write.source_pages import spoken_order
 

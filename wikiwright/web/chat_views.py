@@ -23,7 +23,7 @@ from wikiwright.reading.wiki import Wiki, private_by_source_page
 from wikiwright.stages.grounding import Reason
 from wikiwright.vault.git.purging import purge_obstacle, remotes_of
 from wikiwright.vault.git.repository import Repository
-from wikiwright.vault.record.stored import read_decisions, read_record
+from wikiwright.vault.record.stored import read_decisions
 from wikiwright.web.acting import Action, Form, action_route
 from wikiwright.web.chat_findings import findings_of
 from wikiwright.web.chat_markdown import shown_message
@@ -204,11 +204,8 @@ def _found(request: Request, text: str, words: str) -> list[Span]:
 
 def _forgetting(request: Request, chat: Chat) -> Forgetting:
     site = site_of(request)
-    with site.wiki() as wiki, site.connection() as conn:
-        entities = chats.entities_drawing_on(conn, chat.id, wiki.index.citing(chat.id, -1))
-        records = filter(None, (read_record(site.vault, entity) for entity in entities))
-        forget = ForgetConversation(conversation=chat.id)
-        return Forgetting(site.vault, conn, forget, chat.title, records)
+    with site.connection() as conn:
+        return Forgetting(site.vault, conn, ForgetConversation(conversation=chat.id), chat.title)
 
 
 ROUTES = [

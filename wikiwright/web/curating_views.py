@@ -8,10 +8,10 @@ from wikiwright.amounts import listed
 from wikiwright.errors import WikiwrightError
 from wikiwright.reading.entries import Author, replacing
 from wikiwright.reading.wiki import Wiki
-from wikiwright.vault.curate.reshaping import unfiled
 from wikiwright.vault.git.repository import Repository
 from wikiwright.vault.markdown.page import unmask
-from wikiwright.vault.record.stored import Record, record_named
+from wikiwright.vault.record.finding import record_named
+from wikiwright.vault.record.records import Record
 from wikiwright.vault.why import Explanation, explanations
 from wikiwright.web.acting import Action, Form, action_route
 from wikiwright.web.markdown import ArticleMarkdown
@@ -123,11 +123,6 @@ def tidy_pages(request: Request, form: Form) -> Action:
         return Action(merge, f"Merged {titles} into {target.title}.", at, links)
     if action != "fold":
         raise WikiwrightError("Pages can be merged, folded, deleted or made private.")
-    if not target and (old := [record.title for record in records if unfiled(record)]):
-        raise WikiwrightError(
-            f"The facts on {old[0]} have no area yet. Name a page to fold it into, or run "
-            "`wikiwright reshape` first."
-        )
     fold = Fold(entities=entities, into=target and target.entity)
     return Action(fold, f"Folded {titles} into {target.title if target else 'areas'}.", at, links)
 

@@ -17,7 +17,8 @@ from wikiwright.reading.evidence import evidence
 from wikiwright.reading.index.indexing import is_tags_field
 from wikiwright.reading.wiki import NoArticleError, Wiki
 from wikiwright.vault.git.history import revisions
-from wikiwright.vault.record.stored import Record, read_stored, record_files
+from wikiwright.vault.record.finding import sheet_files
+from wikiwright.vault.record.stored import Sheet, read_stored
 from wikiwright.web.citations import Citations
 from wikiwright.web.markdown import ArticleMarkdown
 from wikiwright.web.paging import Paging, number_in
@@ -102,8 +103,8 @@ def _new_address(wiki: Wiki, name: str) -> str | None:
 def _heir(vault: Path, stem: str) -> str | None:
     """The page that this one was folded, merged or renamed into."""
     written = json.dumps(stem, ensure_ascii=False).encode()
-    naming = (path for path in record_files(vault) if written in path.read_bytes())
-    records = (read_stored(Record, path) for path in naming)
+    naming = (path for path in sheet_files(vault) if written in path.read_bytes())
+    records = (read_stored(Sheet, path) for path in naming)
     return next((r.stem for r in records if r and r.has_page and stem in r.former_stems), None)
 
 

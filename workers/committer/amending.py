@@ -12,7 +12,6 @@ from wikiwright.reading.index.transcript_index import drop_transcript_index
 from wikiwright.transcripts.secrets import masked
 from wikiwright.vault.curate.amending import Amended, amend
 from wikiwright.vault.errors import BrokenPageError, RefusedError
-from wikiwright.vault.record.stored import read_records
 from wikiwright.workers.committer.hands import Hands, Summary
 
 
@@ -53,7 +52,6 @@ class Amender(Hands):
             amend(change, Amended(gone, titles, amendments.read_positions(conn, ids)))
             self.land(change, "Follow a newer import")
         # A conversation that is read again has lost its claims in the ledger, but not here.
-        records = read_records(self.writer.root)
-        citing = (r for r in records if any(e.claim.source.id in ids for e in r.claims.values()))
-        mirroring.restore_claims(conn, citing)
+        store = self.writer.store
+        mirroring.mirror_claims(conn, store, [claim for id in ids for claim in store.said_in(id)])
         amendments.retitle_claims(conn, titles)

@@ -10,7 +10,6 @@ from wikiwright.ledger.database import Connection
 from wikiwright.ledger.knowledge import entities
 from wikiwright.ledger.mirror import mirroring
 from wikiwright.okf.importing import Import
-from wikiwright.vault.record.stored import read_record
 from wikiwright.vault.writer import Outcome, Writer
 
 
@@ -18,11 +17,9 @@ def import_bundle(
     writer: Writer, conn: Connection, note: Callable[[Outcome], None], folder: str
 ) -> dict[str, Any]:
     with writer.changing() as change:
-        work = Import(change, Path(folder), writer.decisions, partial(entities.entity_named, conn))
-        articles = work.carry_out()
+        work = Import(change, Path(folder), partial(entities.entity_named, conn))
+        work.carry_out()
         outcome = writer.commit(change, "Import an OKF bundle")
     note(outcome)
     mirroring.mirror_decisions(conn, writer.decisions)
-    # Unchanged ones too: an interrupted import may have reached the vault and not the ledger.
-    mirroring.restore_claims(conn, filter(None, (read_record(writer.root, e) for e in articles)))
     return asdict(work.report)

@@ -7,7 +7,7 @@ from wikiwright.ledger.knowledge import curation, statements
 from wikiwright.ledger.mirror import mirroring
 from wikiwright.vault.curate import correcting
 from wikiwright.vault.curate.undoing import undo
-from wikiwright.vault.git.history import OWNERS, decisions_at
+from wikiwright.vault.git.history import OWNERS
 from wikiwright.workers.committer.hands import Hands, Summary
 
 
@@ -65,19 +65,16 @@ class Corrector(Hands):
     def _undo(self, request: Undo) -> Summary:
         writer, conn, marked = self.writer, self.conn, self.writer.decisions.disowned
         with writer.changing() as change:
-            pairs = undo(change, writer.decisions, request.before, request.after)
-            for old, new in pairs:
-                if old and new.merged_into and not old.merged_into:
-                    curation.release_names(conn, new.merged_into, old.names)
-                    curation.move_mentions(conn, new.merged_into, old.entity, old.names)
+            old, new = undo(change, request.before, request.after)
+            for entity, sheet in new.sheets.items():
+                if sheet.merged_into and (was := old.sheets.get(entity)) and not was.merged_into:
+                    curation.release_names(conn, sheet.merged_into, was.names)
+                    curation.move_mentions(conn, sheet.merged_into, entity, was.names)
             summary = self.land(change, f"{OWNERS} undoing of {request.after[:12]}")
-        was, became = (decisions_at(writer.root, at) for at in (request.before, request.after))
-        writer.keep_marks(lifted={*became.private} - {*was.private})
-        before = {id for old, _ in pairs if old for id in old.claims}
-        claims = (entry.claim for _, new in pairs for entry in new.claims.values())
-        if entered := {claim.id for claim in claims if claim.source.origin == ENTRY} - before:
+        writer.keep_marks(lifted={*new.decisions.private} - {*old.decisions.private})
+        added = (new.claims[id].claim for id in new.claims.keys() - old.claims.keys())
+        if entered := {claim.id for claim in added if claim.source.origin == ENTRY}:
             curation.drop_entries(conn, entered)
-        mirroring.clear_other_pages(conn, writer.index.cards)
         mirroring.mirror_decisions(conn, writer.decisions)
         statements.restore_statements(conn, marked.keys() - writer.decisions.disowned.keys())
         return summary

@@ -1,6 +1,5 @@
 """The owner's commands, as the committer carries them out: the vault first, then the ledger."""
 
-from collections.abc import Collection
 from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter, ValidationError
@@ -12,7 +11,9 @@ from wikiwright.ledger.knowledge import curation, forgetting
 from wikiwright.ledger.mirror import mirroring
 from wikiwright.ledger.queue.receipts import drop_receipts
 from wikiwright.names import fold
-from wikiwright.vault.curate import merging, removal
+from wikiwright.vault.curate import merging
+from wikiwright.vault.curate.forgetting import Target, forget
+from wikiwright.vault.curate.removal import clear_for_redo
 from wikiwright.vault.git.purging import order_purge
 from wikiwright.vault.record.forgotten import (
     FORGETTING,
@@ -22,7 +23,6 @@ from wikiwright.vault.record.forgotten import (
     proper_hash,
 )
 from wikiwright.vault.record.index import Index
-from wikiwright.vault.record.stored import read_record, read_records
 from wikiwright.workers.committer.amending import Amend, Amender
 from wikiwright.workers.committer.bundles import import_bundle
 from wikiwright.workers.committer.correcting import Correcting
@@ -38,10 +38,10 @@ class ForgetConversation(Frozen):
     conversation: str
     purge: bool = False
 
-    def target(self, conn: Connection, index: Index) -> removal.Target:
+    def target(self, conn: Connection, index: Index) -> Target:
         lone, shared = forgetting.names_used(conn, self.conversation)
         forgotten = Forgotten({conversation_hash(self.conversation)}, index)
-        return removal.Target(
+        return Target(
             forgotten, lone_names=lone, shared_names=shared, conversation=self.conversation
         )
 
@@ -54,9 +54,9 @@ class ForgetThing(Frozen):
     proper: tuple[str, ...] = ()
     purge: bool = False
 
-    def target(self, conn: Connection, index: Index) -> removal.Target:
+    def target(self, conn: Connection, index: Index) -> Target:
         forgotten = Forgotten({*map(name_hash, self.names), *map(proper_hash, self.proper)}, index)
-        return removal.Target(forgotten, self.entity, forgetting.statements_of(conn, self.entity))
+        return Target(forgotten, self.entity, forgetting.statements_of(conn, self.entity))
 
 
 class Merge(Frozen):
@@ -131,28 +131,23 @@ class Curator(Hands):
     def _forget(self, request: ForgetConversation | ForgetThing) -> Summary:
         writer, conn = self.writer, self.conn
         target = request.target(conn, writer.index)
-        hashes = sorted({*writer.decisions.forgotten, *target.forgotten.hashes})
         with writer.changing() as change:
-            removed = removal.forget(change, target)
-            change.decide(writer.decisions.model_copy(update={"forgotten": hashes}))
+            removed = forget(change, target)
+            change.decide(forgotten=sorted({*writer.decisions.forgotten, *target.forgotten.hashes}))
             outcome = writer.commit(change, FORGETTING)
         if request.purge:
             order_purge(writer.repository)
         self.note(outcome)
         mirroring.mirror_decisions(conn, writer.decisions)
-        mirroring.clear_other_pages(conn, writer.index.cards)
         if isinstance(request, ForgetThing):
             forgetting.forget_thing(
                 conn, request.entity, request.names, removed.claims, target.forgotten
             )
         else:
-            records = list(read_records(writer.root))
-            kept = {fold(name) for record in records for name in record.names}
+            sheets = writer.store.sheets
+            kept = {fold(name) for sheet in sheets.values() for name in sheet.names}
             names = {*target.lone_names, *map(fold, removed.names)} - kept
-            recorded = [record.entity for record in records]
-            forgetting.forget_conversation(conn, request.conversation, names, recorded)
-        mirroring.clear_sentences(conn, [e for e, record in outcome.changed.items() if not record])
-        curation.drop_sections(conn, removed.sections)
+            forgetting.forget_conversation(conn, request.conversation, names, list(sheets))
         drop_receipts(conn)
         return {"claims": len(removed.claims)}
 
@@ -167,40 +162,28 @@ class Curator(Hands):
         self.note(outcome)
         for source in sources:
             curation.move_entity(self.conn, source, request.target)
-        self._restore([request.target])
         return {"article": writer.index.cards[request.target].place}
 
     def _unmerge(self, request: Unmerge) -> Summary:
         writer = self.writer
         with writer.changing() as change:
             entity = merging.unmerge(change, request.entity, request.name)
-            record = change.record(entity)
-            assert record
-            outcome = writer.commit(change, f"Give {record.title} an article of its own")
-        self.note(outcome)
-        curation.move_mentions(self.conn, request.entity, entity, record.names)
-        self._restore([request.entity, entity])
-        return {"article": record.place if record.has_page else None, "claims": len(record.claims)}
+            title = writer.store.sheets[entity].title
+            self.land(change, f"Give {title} an article of its own")
+        sheet = writer.store.sheets[entity]
+        curation.move_mentions(self.conn, request.entity, entity, sheet.names)
+        claims = len(sheet.view.laid.placed)
+        return {"article": sheet.place if sheet.has_page else None, "claims": claims}
 
     def _redo(self, request: Redo) -> Summary:
         writer, conversations = self.writer, set(request.conversations)
         with writer.changing() as change:
-            removed = removal.clear_for_redo(change, conversations)
+            removed = clear_for_redo(change, conversations)
             trailers = "\n".join(f"Conversation: {id}" for id in sorted(conversations))
             outcome = writer.commit(change, "Clear conversations to be read again", [trailers])
         self.note(outcome)
         curation.read_again(self.conn, conversations)
         # The claims that the owner's decisions kept in the vault.
-        self._restore(
-            [
-                record.entity
-                for record in read_records(writer.root)
-                if any(entry.claim.source.id in conversations for entry in record.claims.values())
-            ]
-        )
-        curation.drop_sections(self.conn, removed.sections)
-        return {"conversations": len(conversations), "claims": len(removed.claims)}
-
-    def _restore(self, entities: Collection[str]) -> None:
-        records = (read_record(self.writer.root, entity) for entity in entities)
-        mirroring.restore_claims(self.conn, filter(None, records))
+        kept = [claim for id in conversations for claim in writer.store.said_in(id)]
+        mirroring.mirror_claims(self.conn, writer.store, kept)
+        return {"conversations": len(conversations), "claims": len(removed)}

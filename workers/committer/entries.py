@@ -9,11 +9,9 @@ from wikiwright.ledger.mirror import mirroring
 from wikiwright.ledger.queue import proposals
 from wikiwright.ledger.queue.edits import add_edit
 from wikiwright.names import stable_id
-from wikiwright.vault.curate.disowning import withdraw
 from wikiwright.vault.curate.entries import NewEntry, enter
-from wikiwright.vault.record.edits import AddClaim, Edit, Supersede
+from wikiwright.vault.curate.removal import withdraw
 from wikiwright.vault.record.forgotten import Forgotten
-from wikiwright.vault.write.gate import check_edit
 from wikiwright.vault.writer import Outcome
 from wikiwright.workers.committer.hands import Hands
 
@@ -51,30 +49,17 @@ class Clerk(Hands):
             proposals.add_proposal(self.conn, id, entry.model_dump(mode="json"))
             return {"entry": id, "waiting": True}
         with writer.changing() as change:
-            claim, record, is_new = enter(change, entry)
-            section = record.claims[claim.id].section
-            added = AddClaim(claim=claim, section=section, heading=record.sections[section])
-            verdicts = [Supersede(claim=id, by=claim.id, until=entry.at) for id in entry.replaces]
-            # Kept as edits, so that it is written again if the vault loses it.
-            edits = [
-                Edit(
-                    id=stable_id(ENTRY, claim.id, n),
-                    entity=record.entity,
-                    title=record.title,
-                    operations=(op,),
-                )
-                for n, op in enumerate([added, *verdicts] if is_new else [])
-            ]
-            for edit in edits:
-                check_edit(edit)
+            claim, edits = enter(change, entry)
             landed = Outcome(landed=[edit.id for edit in edits])
             outcome = writer.commit_edits(change, "Add an entry to", edits, landed)
-        mirroring.mirror_records(self.conn, [record])
-        mirroring.restore_claims(self.conn, [record])
+        page = writer.store.sheets[writer.store.subject_of(claim.id)]
+        mirroring.mirror_sheets(self.conn, [page])
+        mirroring.mirror_claims(self.conn, writer.store, [claim.id])
+        # Kept as edits, so that it is written again if the vault loses it.
         for edit in edits:
             add_edit(self.conn, edit, None, claim.source.id)
         self.note(outcome)
-        return {"entry": claim.id, "article": record.stem, "new": is_new}
+        return {"entry": claim.id, "article": page.stem, "new": bool(edits)}
 
     def _withdraw(self, ids: list[str]) -> dict[str, Any]:
         with self.writer.changing() as change:
@@ -83,4 +68,4 @@ class Clerk(Hands):
         self.note(outcome)
         curation.drop_entries(self.conn, ids)
         declined = proposals.drop_proposals(self.conn, ids)
-        return {"withdrawn": sorted({*declined, *(claim.source.id for claim in removed.claims)})}
+        return {"withdrawn": sorted({*declined, *(claim.source.id for claim in removed)})}

@@ -2,18 +2,18 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Sequence
 
 from wikiwright.errors import WikiwrightError
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.knowledge import claims
-from wikiwright.ledger.mirror import following, mirroring, splits
+from wikiwright.ledger.mirror import following, mirroring
 from wikiwright.ledger.queue import edits as queue
 from wikiwright.ledger.queue.notices import post_notice
 from wikiwright.reading.forget_list import wipe_deleted_text
-from wikiwright.vault.curate import joining, removal
+from wikiwright.vault.curate import joining
+from wikiwright.vault.curate.forgetting import Target, forget
 from wikiwright.vault.errors import BrokenPageError, RefusedError, VaultBusyError
-from wikiwright.vault.git.history import decisions_at, records_changed_since
+from wikiwright.vault.git.history import stores_between
 from wikiwright.vault.git.unjoined_merges import unjoined_merges
 from wikiwright.vault.record.forgotten import (
     FORGETTING,
@@ -22,13 +22,13 @@ from wikiwright.vault.record.forgotten import (
     name_hash,
     proper_hash,
 )
-from wikiwright.vault.record.stored import RECORDS_FOLDER, Record, read_records
+from wikiwright.vault.record.stored import CLAIMS_FOLDER, SHEETS_FOLDER
 from wikiwright.vault.writer import Outcome, Writer
 from wikiwright.workers.committer.curation import Curator, ForgetConversation, ForgetThing
 
 logger = logging.getLogger(__name__)
 
-_RECORDS_AT_A_TIME = 200
+_ROWS_AT_A_TIME = 1000
 
 
 class Follower:
@@ -43,9 +43,10 @@ class Follower:
         if head == self._mirrored and not outcome.landed and not outcome.refused:
             return
         with self.conn.transaction():
-            records = [record for record in outcome.changed.values() if record]
-            mirroring.mirror_records(self.conn, records)
-            splits.mirror_splits(self.conn, records)
+            sheets = self.writer.store.sheets
+            mirroring.mirror_sheets(self.conn, [sheets[e] for e in outcome.changed if e in sheets])
+            mirroring.mirror_claims(self.conn, self.writer.store, outcome.claims)
+            mirroring.drop_sheets(self.conn, outcome.changed.keys() - sheets.keys())
             queue.mark_landed(self.conn, outcome.landed, outcome.creators)
             queue.mark_refused(self.conn, outcome.refused)
             mirroring.set_mirrored_commit(self.conn, head)
@@ -57,8 +58,10 @@ class Follower:
         writer.recover()
         self._mirrored = since = mirroring.mirrored_commit(conn)
         if since == repository.head():
+            # Unless that upgrades the vault, with a commit of its own.
             writer.catch_up()
-            return
+            if since == writer.head:
+                return
         is_ahead = since is not None and repository.contains(since)
         has_merges = self._join_merges(since if is_ahead else None)
         is_back = False
@@ -75,7 +78,7 @@ class Follower:
 
     def check_records(self) -> None:
         """An older copy of the files may have been put back, with git's history left as it was."""
-        if self.writer.repository.has_uncommitted(RECORDS_FOLDER):
+        if self.writer.repository.has_uncommitted(CLAIMS_FOLDER, SHEETS_FOLDER):
             self.writer.reread()
             with self.conn.transaction():
                 self.rebuild()
@@ -83,23 +86,23 @@ class Follower:
             if is_back:
                 wipe_deleted_text(self.writer.root, self.conn)
 
-    def rebuild(self, trust_history: bool = False) -> list[Record]:
+    def rebuild(self, trust_history: bool = False) -> None:
         """Makes the ledger agree with the whole vault, and queues what the vault has lost.
 
         With `trust_history`, a claim that landed in it and is gone was taken out by the owner.
         """
         writer, conn = self.writer, self.conn
-        records = list(read_records(writer.root))
+        sheets, recorded = list(writer.store.sheets.values()), list(writer.store.claims)
         assert writer.head
         with conn.transaction():
             mirroring.mirror_decisions(conn, writer.decisions)
             mirroring.clear_other_pages(conn, writer.index.cards)
-            for start in range(0, len(records), _RECORDS_AT_A_TIME):
-                some = records[start : start + _RECORDS_AT_A_TIME]
-                mirroring.mirror_records(conn, some)
-                mirroring.restore_claims(conn, some)
-            splits.mirror_splits(conn, records)
-            recorded = [id for record in records for id in record.claims]
+            for start in range(0, len(sheets), _ROWS_AT_A_TIME):
+                mirroring.mirror_sheets(conn, sheets[start : start + _ROWS_AT_A_TIME])
+            for start in range(0, len(recorded), _ROWS_AT_A_TIME):
+                mirroring.mirror_claims(
+                    conn, writer.store, recorded[start : start + _ROWS_AT_A_TIME]
+                )
             lost = following.lost_claims(conn, recorded)
             following.requeue_edits(
                 conn, writer.landed_since(None)[0], () if trust_history else lost
@@ -115,14 +118,13 @@ class Follower:
                 )
             mirroring.set_mirrored_commit(conn, writer.head)
         self._mirrored = writer.head
-        return records
 
     def _join_merges(self, since: str | None) -> bool:
         writer = self.writer
         merges = unjoined_merges(writer.repository, since)
-        joining.put_back_our_records(writer.root, merges)
+        joining.put_back_our_side(writer.root, merges)
         writer.catch_up()
-        if any(merge.rifts or merge.decisions for merge in merges):
+        if merges:
             try:
                 with writer.changing() as change:
                     joining.join(change, merges)
@@ -137,17 +139,18 @@ class Follower:
     def _follow_commits(self, since: str) -> set[str]:
         """Returns the hashes that the owner has taken off the forget list."""
         writer, conn = self.writer, self.conn
-        pairs = records_changed_since(writer.root, since)
-        old, new = ([record for pair in pairs if (record := pair[side])] for side in (0, 1))
+        old, new = stores_between(writer.root, since)
         landed, creators = writer.landed_since(since)
-        recalled = {*decisions_at(writer.root, since).forgotten} - {*writer.decisions.forgotten}
+        recalled = {*old.decisions.forgotten} - {*writer.decisions.forgotten}
         following.drop_forgotten(conn, recalled)
         mirroring.mirror_decisions(conn, writer.decisions)
         mirroring.clear_other_pages(conn, writer.index.cards)
-        self.note(Outcome({record.entity: record for record in new}, list(landed), list(creators)))
-        # A revert may have taken claims back to the pages that they came from, or out of them all.
-        mirroring.restore_claims(conn, new)
-        claims.drop_claims(conn, _claim_ids(old) - _claim_ids(new))
+        # A revert may have given claims another subject, or taken them out.
+        moved = (id for sheet in new.sheets.values() for id in sheet.view.laid.placed)
+        ids = {*new.claims, *moved} & writer.store.claims.keys()
+        changed = dict.fromkeys(new.sheets.keys() & writer.store.sheets.keys())
+        self.note(Outcome(changed, ids, landed=list(landed), creators=list(creators)))
+        claims.drop_claims(conn, old.claims.keys() - writer.store.claims.keys())
         return recalled
 
     def _forget_again(self, known: set[str]) -> bool:
@@ -163,9 +166,9 @@ class Follower:
         for entity, name in following.entity_names(conn):
             if name_hash(name) in hashes - known:
                 things[entity].append(name)
-        for record in read_records(writer.root):
-            if name_hash(record.title) in hashes and not record.owner.made_page:
-                things[record.entity] += record.names
+        for sheet in writer.store.sheets.values():
+            if name_hash(sheet.title) in hashes and not sheet.owner.made_page:
+                things[sheet.entity] += sheet.names
         requests: list[ForgetConversation | ForgetThing] = [
             ForgetConversation(conversation=id)
             for id in following.conversation_ids(conn)
@@ -195,14 +198,13 @@ class Follower:
         """Takes out what names a forgotten thing on other pages."""
         writer = self.writer
         forgotten = Forgotten(hashes, writer.index)
-        entries = (entry for r in read_records(writer.root) for entry in r.claims.values())
-        statements = {entry.claim.statement for entry in entries if forgotten.covers(entry.claim)}
+        filed = writer.store.claims.values()
+        statements = {each.claim.statement for each in filed if forgotten.covers(each.claim)}
         if not statements and hashes <= set(writer.decisions.forgotten):
             return False
         with writer.changing() as change:
-            target = removal.Target(Forgotten(set(), writer.index), statements=statements)
-            removed = removal.forget(change, target)
-            change.decide(writer.decisions.model_copy(update={"forgotten": sorted(hashes)}))
+            removed = forget(change, Target(Forgotten(set(), writer.index), statements=statements))
+            change.decide(forgotten=sorted(hashes))
             self.note(writer.commit(change, FORGETTING))
         claims.drop_claims(self.conn, [claim.id for claim in removed.claims])
         return bool(statements)
@@ -210,7 +212,3 @@ class Follower:
     def _say(self, subject: str, text: str) -> None:
         logger.warning("%s", text)
         post_notice(self.conn, subject, text)
-
-
-def _claim_ids(records: Sequence[Record]) -> set[str]:
-    return {id for record in records for id in record.claims}

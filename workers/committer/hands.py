@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from wikiwright.ledger.database import Connection
-from wikiwright.ledger.knowledge import claims, curation
-from wikiwright.ledger.mirror import mirroring
+from wikiwright.ledger.knowledge import claims
 from wikiwright.vault.wikify import front_pages
 from wikiwright.vault.write.change import Change
 from wikiwright.vault.write.preview import diff, page_changes
@@ -29,14 +28,7 @@ class Hands:
             summary["diff"] = diff(change)
             change.abandon()
             return summary
-        stored = [article.stored for article in change.articles.values() if article.stored]
         outcome = self.writer.commit(change, subject)
         self.note(outcome)
-        records = [record for record in outcome.changed.values() if record]
-        mirroring.restore_claims(self.conn, records)
-        # What has gone from every record was a second copy of its statement, or is withdrawn.
-        before = [record for record in stored if record.entity in outcome.changed]
-        for part, drop in (("claims", claims.drop_claims), ("sections", curation.drop_sections)):
-            old, new = ({id for r in side for id in getattr(r, part)} for side in (before, records))
-            drop(self.conn, old - new)
+        claims.drop_claims(self.conn, outcome.removed)
         return summary

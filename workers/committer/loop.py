@@ -141,7 +141,6 @@ class Committer:
             self.catch_up()
             self._follower.check_records()
             self.look_around(quiet_seconds=0)
-            self.note(self.writer.name_source_pages())
             self._purge()
 
     def step(self) -> bool:
@@ -230,8 +229,11 @@ class Committer:
 
     def _carry_out(self, request: Request) -> Summary:
         if isinstance(request, Reindex):
-            records = [record for record in self._follower.rebuild() if record.has_page]
-            return {"articles": len(records), "claims": sum(len(r.claims) for r in records)}
+            self._follower.rebuild()
+            return {
+                "articles": len(self.writer.index.cards),
+                "claims": len(self.writer.store.claims),
+            }
         if isinstance(request, Look):
             return {}
         hands = self.writer, self.conn, self.note

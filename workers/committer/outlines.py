@@ -5,7 +5,7 @@ from wikiwright.stages.signals import may_be_one
 from wikiwright.tasks.steps.wikify_plan import merge_signal_id
 from wikiwright.vault.errors import BrokenPageError
 from wikiwright.vault.record.index import Index
-from wikiwright.vault.record.stored import Record
+from wikiwright.vault.record.records import Record
 from wikiwright.vault.wikify.outline import Outline, outline_of
 from wikiwright.vault.write.change import Change
 from wikiwright.vault.write.links import names_in
@@ -17,19 +17,19 @@ def read_outline(change: Change, entity: str) -> Outline | None:
     """None for an article without a page, or with a broken one: mending that makes it untidy."""
     index = change.index
     try:
-        article = change.open(entity)
-        if article.record is None or article.text is None:
+        text, record = change.open(entity).text, change.written(entity)
+        if record is None or text is None:
             return None
-        outline = outline_of(article.record, article.text, index)
+        outline = outline_of(record, text, index)
     except BrokenPageError:
         return None
-    title = article.record.title
+    title = record.title
     for card in index.namesakes(title):
         if len(outline.namesakes) < _MOST_NAMESAKES and may_be_one(title, card.names[0]):
-            other = change.record(card.entity) if card.entity != entity else None
-            if other and _may_ask_about(article.record, other):
+            other = change.written(card.entity) if card.entity != entity else None
+            if other and _may_ask_about(record, other):
                 outline.namesakes[card.entity] = other.title
-    if article.record.page_kind in GATHERING:
+    if record.page_kind in GATHERING:
         outline.named = _named_pages(outline, index)
     return outline
 
@@ -39,12 +39,7 @@ def _named_pages(outline: Outline, index: Index) -> dict[str, tuple[str, str]]:
     named, record = {}, outline.record
     for sentence in (*outline.plain(), *outline.outdated()):
         claim = record.claims[sentence.id].claim
-        if (
-            not claim.area
-            or claim.is_copy
-            or claim.role != "user"
-            or claim.id in record.owner.moved
-        ):
+        if claim.is_copy or claim.role != "user" or claim.id in record.owner.moved:
             continue
         for _, _, card in names_in(claim.text, index):
             if index.summaries[card.entity].kind in ("project", "person"):
@@ -57,7 +52,7 @@ def _may_ask_about(one: Record, other: Record) -> bool:
     id = merge_signal_id(one.entity, other.entity)
     return not any(
         record.series_of
-        or record.split_from in (one.entity, other.entity)
+        or record.laid.split_from in (one.entity, other.entity)
         or id in (*record.owner.dismissed, *(signal.id for signal in record.signals))
         for record in (one, other)
     )

@@ -7,8 +7,8 @@ from wikiwright.ledger.knowledge import curation, statements
 from wikiwright.ledger.knowledge.chunks import read_chunk
 from wikiwright.ledger.mirror import mirroring
 from wikiwright.ledger.queue.jobs import add_jobs
-from wikiwright.tasks.steps.context import filing_job
-from wikiwright.vault.curate.disowning import withdraw
+from wikiwright.tasks.steps.context import gathering_job
+from wikiwright.vault.curate.removal import withdraw
 from wikiwright.vault.git.history import OWNERS
 from wikiwright.vault.record.stored import Review
 from wikiwright.workers.committer.hands import Hands, Summary
@@ -41,15 +41,22 @@ class Reviewer(Hands):
         chunks = statements.undecided_drafts(conn, request.reviews)
         verdicts = {id: review for id, review in request.reviews.items() if id in chunks}
         with writer.changing() as change:
-            reviews = writer.decisions.reviews | verdicts
-            change.decide(writer.decisions.model_copy(update={"reviews": reviews}))
+            change.decide(reviews=writer.decisions.reviews | verdicts)
+            promoted = {id for id, review in verdicts.items() if review.verdict == "promoted"}
+            # A chat that was marked after it had been read has its claims in the vault.
+            for id, filed in list(writer.store.claims.items()):
+                if filed.claim.statement in promoted:
+                    writer.store.amend_claim(id, tier="human-reviewed")
             self.note(writer.commit(change, f"{OWNERS} review"))
         mirroring.mirror_decisions(conn, writer.decisions)
         for id, review in verdicts.items():
             if review.verdict == "promoted":
                 statements.set_verdict(conn, id, "human-reviewed", None)
                 key = f"promoted:{id}:{review.at.isoformat()}"
-                add_jobs(conn, [filing_job(read_chunk(conn, chunks[id]), key)])
+                add_jobs(
+                    conn,
+                    [gathering_job("subjects", key, read_chunk(conn, chunks[id]), statement=id)],
+                )
         return {"reviews": len(verdicts)}
 
     def _reopen(self, request: Reopen) -> Summary:
@@ -58,7 +65,7 @@ class Reviewer(Hands):
         curation.unfile_statement(self.conn, id)
         with writer.changing() as change:
             withdraw(change, lambda claim: claim.statement == id)
-            change.decide(writer.decisions.model_copy(update={"reviews": reviews}))
+            change.decide(reviews=reviews)
             summary = self.land(change, f"{OWNERS} undoing of a review")
         statements.reopen_draft(self.conn, id, request.reason)
         return summary

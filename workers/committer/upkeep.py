@@ -1,7 +1,6 @@
 """Wikify, as the committer carries it out: it plans a round's jobs, and later lands their edits."""
 
 from datetime import datetime, timedelta
-from functools import partial
 from typing import Any, Literal
 
 from pydantic import ValidationError
@@ -9,10 +8,7 @@ from pydantic import ValidationError
 from wikiwright.domain.claims import Frozen
 from wikiwright.domain.pages import GATHERING
 from wikiwright.errors import WikiwrightError
-from wikiwright.ledger.knowledge import curation
 from wikiwright.ledger.knowledge.answers import read_policy
-from wikiwright.ledger.knowledge.entities import entity_named
-from wikiwright.ledger.mirror import mirroring
 from wikiwright.ledger.queue import upkeep
 from wikiwright.ledger.queue.jobs import add_jobs
 from wikiwright.ledger.queue.jobspec import NewJob
@@ -21,11 +17,9 @@ from wikiwright.stages.backfill import is_untyped, manifest_hash
 from wikiwright.tasks.steps.wikify_plan import Planner
 from wikiwright.vault.errors import BrokenPageError, RefusedError
 from wikiwright.vault.record.edits import Edit, Signal, Split
-from wikiwright.vault.record.forgotten import Forgotten
 from wikiwright.vault.record.index import Index
-from wikiwright.vault.record.stored import OWNER, Record
+from wikiwright.vault.record.records import Record
 from wikiwright.vault.wikify import front_pages
-from wikiwright.vault.wikify.healing import Healer
 from wikiwright.vault.wikify.splitting import split
 from wikiwright.vault.wikify.structure import tidy_all
 from wikiwright.vault.write.change import Change
@@ -93,7 +87,7 @@ class Wikifier(Hands):
         )
         due = set(upkeep.due_for_typing(conn, retrying))
         upkeep.mark_untidy(conn, due if request.entities is None else request.entities)
-        change = Change(self.writer.root, self.writer.index)
+        change = Change(self.writer.root, self.writer.contents)
         if request.entities is None and not request.is_under_way:
             upkeep.mark_untidy(conn, _may_hold_facts_on(change.index, upkeep.untidy(conn, None)))
         entities = upkeep.untidy(conn, request.entities)
@@ -117,16 +111,14 @@ class Wikifier(Hands):
         return {"articles": len(outlines), "jobs": add_jobs(conn, jobs)}
 
     def _finish(self, request: FinishRound) -> dict[str, Any]:
-        conn, writer, policy = self.conn, self.writer, read_policy(self.conn)
+        conn, writer = self.conn, self.writer
         entities = upkeep.untidy(conn, request.entities, only_planned=True)
         with writer.changing() as change:
             edits, malformed = self._proposals(change, request.entities)
             outcome = writer.apply(change, edits)
-            forgotten = Forgotten(set(writer.decisions.forgotten), writer.index)
-            healer = Healer(change, forgotten, partial(entity_named, conn))
-            healer.heal([*entities, *change.changed()])
-            tidy_all(change, [*entities, *change.changed()], policy)
-            front_pages.start(change, writer.decisions)
+            change.mark_stale(entities)
+            tidy_all(change, [*entities, *change.before()])
+            front_pages.start(change)
             front_pages.refresh(change)
             ends = loose_ends(writer.root, writer.index)
             change.extra[LOOSE_ENDS_PATH] = ends.page
@@ -140,9 +132,6 @@ class Wikifier(Hands):
         outcome.refused |= malformed
         upkeep.mark_tidy(conn, entities)
         self.note(outcome)
-        for source, target in healer.merged.items():
-            curation.move_entity(conn, source, target)
-            mirroring.restore_claims(conn, filter(None, [outcome.changed.get(target)]))
         return report
 
     def _proposals(
@@ -183,22 +172,23 @@ class Wikifier(Hands):
                 ) from None
             if child is None:
                 raise WikiwrightError("That section has been split off already.")
-            card = writer.index.cards[child]
-            self.note(writer.commit(change, f"Split {card.names[0]} off {record.title}"))
-        return {"article": card.stem}
+            title = writer.store.sheets[child].title
+            self.note(writer.commit(change, f"Split {title} off {record.title}"))
+        return {"article": writer.store.sheets[child].stem}
 
     def _settle(self, request: Settle) -> dict[str, Any]:
         writer = self.writer
         with writer.changing() as change:
-            with change.revising(request.entity, is_patch=True) as draft:
-                record = draft.record
-                for signal in (s for s in record.signals if s.id == request.signal):
-                    record.owner.dismissed.append(signal.id)
+            with change.editing(request.entity) as sheet:
+                for signal in (s for s in sheet.signals if s.id == request.signal):
+                    sheet.owner.dismissed.append(signal.id)
                     for number, claim in enumerate(signal.claims if request.keep else (), 1):
-                        if number != request.keep:
-                            record.superseded.setdefault(claim, {})[OWNER] = None
-            self.note(writer.commit(change, f"Settle a question about {record.title}"))
-        return {"article": record.stem}
+                        with writer.store.deciding(claim) as decided:
+                            decided.owner.holds = (
+                                decided.owner.holds if number == request.keep else False
+                            )
+            self.note(writer.commit(change, f"Settle a question about {sheet.title}"))
+        return {"article": sheet.stem}
 
 
 def _may_hold_facts_on(index: Index, entities: list[str]) -> set[str]:

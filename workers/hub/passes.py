@@ -18,7 +18,6 @@ from wikiwright.ledger.mirror.mirroring import mirrored_commit
 from wikiwright.ledger.queue import requests, upkeep
 from wikiwright.ledger.reports import progress
 from wikiwright.settings import Settings
-from wikiwright.tasks.pipeline import LIBRARIAN
 from wikiwright.workers.committer.upkeep import FinishRound, PlanRound
 
 log = logging.getLogger(__name__)
@@ -49,7 +48,7 @@ def plan_for(settings: Settings, since: datetime, **choices: Any) -> PlanRound:
 
 
 def is_answered(conn: Connection) -> bool:
-    return not upkeep.has_open_jobs(conn, LIBRARIAN)
+    return not upkeep.has_open_jobs(conn)
 
 
 def run_pass(
@@ -60,7 +59,7 @@ def run_pass(
     for _ in range(_MOST_ROUNDS):
         report.examined = max(report.examined, ask(plan)["articles"])
         if not is_answered(conn):
-            upkeep.hurry(conn, LIBRARIAN)
+            upkeep.hurry(conn)
             work()
         outcome = ask(FinishRound(entities=plan.entities, dry_run=dry_run))
         report.changed.update(outcome["changed"])

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from wikiwright.ledger.queue.dispatch import Candidate, Taker
 
 _SUBJECTS_REMEMBERED = 10_000
+_MOST_WAITING = 48
 
 _Plan = list[tuple[Candidate, str]]
 
@@ -20,11 +21,15 @@ class Scheduler:
 
     Calls of one stage share a prompt prefix and batch well. Going round the stages in order
     moves a few conversations through the pipeline as a wave, and starves no stage.
+    The urgent stages go first, since other conversations wait for them.
     Questions about one chunk share text, so they go to the worker that last had that chunk,
     unless another would be left with nothing to do.
     """
 
-    def __init__(self, stages: Sequence[str], conversations_at_once: int) -> None:
+    def __init__(
+        self, stages: Sequence[str], conversations_at_once: int, urgent: Sequence[str] = ()
+    ) -> None:
+        self._urgent = [number for number, stage in enumerate(stages) if stage in urgent]
         self._stages = list(stages)
         self._conversations_at_once = conversations_at_once
         self._stage_of: dict[str, int] = {}
@@ -33,9 +38,17 @@ class Scheduler:
         # Conversations finished since the fleet was last without any.
         self._finished = 0
 
-    def plan(self, takers: Sequence[Taker], candidates: Sequence[Candidate]) -> _Plan:
-        """`takers` are interchangeable, and `candidates` come most urgent first."""
+    def plan(
+        self, takers: Sequence[Taker], candidates: Sequence[Candidate], waiting: int = 0
+    ) -> _Plan:
+        """`takers` are interchangeable, and `candidates` come most urgent first.
+
+        `waiting` conversations wait for their turn. Beyond so many, no new one is begun.
+        """
         plan: _Plan = []
+        begun = [job for job in candidates if job.stage != self._stages[0]]
+        if waiting >= _MOST_WAITING and (begun or any(taker.load for taker in takers)):
+            candidates = begun
         if imports := [job for job in candidates if not job.is_background]:
             candidates = imports
         else:
@@ -76,12 +89,12 @@ class Scheduler:
         self, worker: str, queues: dict[str, list[Candidate]], respect: set[str]
     ) -> Candidate | None:
         current = self._stage_of.get(worker, 0)
-        for number in (*range(current, len(self._stages)), *range(current)):
+        for number in (*self._urgent, *range(current, len(self._stages)), *range(current)):
             queue = queues.get(self._stages[number], [])
             for index, job in enumerate(queue):
                 holder = self._holder_of.get(job.subject or "")
                 if holder == worker or holder not in respect:
-                    self._stage_of[worker] = number
+                    self._stage_of[worker] = current if number in self._urgent else number
                     del queue[index]
                     if not queue:
                         del queues[job.stage]

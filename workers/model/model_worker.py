@@ -28,8 +28,7 @@ from wikiwright.ledger.database import (
 from wikiwright.ledger.queue import fleet, jobs
 from wikiwright.settings import Settings
 from wikiwright.tasks.app import create_app, queue_name, register_tasks
-from wikiwright.tasks.pipeline import STEPS
-from wikiwright.tasks.released_names import with_successors
+from wikiwright.tasks.pipeline import STEPS, require_stages
 from wikiwright.tasks.runner import Runner
 from wikiwright.workers.model.admission import check_model, member_weights, settings_under
 from wikiwright.workers.model.preparing import Preparation
@@ -70,8 +69,7 @@ def run_model_worker(
     """Returns without waiting for calls under way, whose jobs it hands back. Exit afterwards."""
     database_url, redis_url = settings.database_url, settings.redis_url
     assert database_url and redis_url
-    if unknown := sorted(set(settings.stages) - set(STEPS)):
-        raise WikiwrightError(f"There is no stage {unknown[0]!r}. Choose from {', '.join(STEPS)}.")
+    require_stages(settings.stages)
     patience = _FIRST_JOIN_SECONDS if settings.join else float("inf")
     if not (conn := await_ledger(database_url, stop, patience)):
         return
@@ -91,7 +89,7 @@ def run_model_worker(
             pid=os.getpid(),
             model=engine.name,
             slots=settings.threads,
-            stages=with_successors(settings.stages),
+            stages=settings.stages,
             prompts_hash=prompts_hash(),
             weights=member_weights(engine),
         )

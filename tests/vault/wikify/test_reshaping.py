@@ -5,8 +5,8 @@ import pytest
 from tests.vault.builders import add, column, edit, month
 from wikiwright.names import stable_id
 from wikiwright.vault.record.edits import Describe, SetField, Supersede
+from wikiwright.vault.record.finding import read_records
 from wikiwright.vault.record.sentences import sentences_of
-from wikiwright.vault.record.stored import read_records
 from wikiwright.workers.committer.refiling import Fold, PlanSurvey, Reshape
 
 SAID = {

@@ -1,33 +1,27 @@
-"""Claims on their way into an article: held, then queued, then placed."""
+"""Claims on their way to the vault: filed under a name, routed to a subject, and placed."""
 
 from collections.abc import Collection
-from typing import Literal
 
 from psycopg.types.json import Jsonb
 
 from wikiwright.domain.claims import Claim
 from wikiwright.ledger.database import Connection
 
-State = Literal["held", "queued", "placed"]
-
 _RELATED_CLAIMS = 300
 _LATEST_CLAIMS = 100
 
 
-def add_claim(conn: Connection, claim: Claim, entity_id: str, chunk_id: str) -> None:
-    """A statement that names one thing twice is still filed under it once."""
+def add_claim(conn: Connection, claim: Claim, chunk_id: str) -> None:
+    """A statement is filed once."""
     conn.execute(
         """
-        INSERT INTO claims (id, entity_id, conversation_id, statement_id, chunk_id, body)
-        SELECT %(id)s, %(entity)s, %(conversation)s, %(statement)s, %(chunk)s, %(body)s
-        WHERE NOT EXISTS (
-            SELECT FROM claims WHERE statement_id = %(statement)s AND entity_id = %(entity)s
-        )
+        INSERT INTO claims (id, conversation_id, statement_id, chunk_id, body)
+        SELECT %(id)s, %(conversation)s, %(statement)s, %(chunk)s, %(body)s
+        WHERE NOT EXISTS (SELECT FROM claims WHERE statement_id = %(statement)s)
         ON CONFLICT DO NOTHING
         """,
         {
             "id": claim.id,
-            "entity": entity_id,
             "conversation": claim.source.id,
             "statement": claim.statement,
             "chunk": chunk_id,
@@ -36,18 +30,48 @@ def add_claim(conn: Connection, claim: Claim, entity_id: str, chunk_id: str) -> 
     )
 
 
-def read_claim(conn: Connection, claim_id: str) -> tuple[Claim, str] | None:
-    """The claim and its entity's id, or nothing if it has been forgotten."""
-    row = conn.execute("SELECT body, entity_id FROM claims WHERE id = %s", (claim_id,)).fetchone()
-    return (Claim.model_validate(row[0]), row[1]) if row else None
+def filed_claims(conn: Connection, conversation_id: str) -> list[tuple[Claim, str | None]]:
+    """Those that are not placed yet, each with its subject once it has one."""
+    query = "SELECT body, entity_id FROM claims WHERE conversation_id = %s AND state = 'filed'"
+    rows = conn.execute(f"{query} ORDER BY serial", (conversation_id,))
+    return [(Claim.model_validate(body), entity) for body, entity in rows]
 
 
-def entity_claims(conn: Connection, entity_id: str, *states: State) -> list[Claim]:
-    rows = conn.execute(
-        "SELECT body FROM claims WHERE entity_id = %s AND state = ANY(%s)",
-        (entity_id, list(states)),
+def last_filed(conn: Connection, conversation_id: str) -> int | None:
+    """A number that no other batch of filed claims has."""
+    query = "SELECT max(serial) FROM claims WHERE conversation_id = %s AND state = 'filed'"
+    [(serial,)] = conn.execute(query, (conversation_id,))
+    return serial and int(serial)
+
+
+def set_subject(conn: Connection, claim: Claim, entity_id: str) -> None:
+    """It takes its place in the order in which claims are compared."""
+    conn.execute(
+        "UPDATE claims SET entity_id = %s, body = %s, serial = DEFAULT WHERE id = %s",
+        (entity_id, Jsonb(claim.model_dump(mode="json")), claim.id),
     )
-    return [Claim.model_validate(body) for (body,) in rows]
+
+
+def set_body(conn: Connection, claim: Claim) -> None:
+    body = Jsonb(claim.model_dump(mode="json"))
+    conn.execute("UPDATE claims SET body = %s WHERE id = %s AND state = 'filed'", (body, claim.id))
+
+
+def set_placed(conn: Connection, claim_id: str) -> bool:
+    """False if it was placed before, or has gone."""
+    query = "UPDATE claims SET state = 'placed' WHERE id = %s AND state = 'filed'"
+    return conn.execute(query, (claim_id,)).rowcount == 1
+
+
+def read_claim(conn: Connection, claim_id: str) -> Claim | None:
+    """None if it has been forgotten."""
+    row = conn.execute("SELECT body FROM claims WHERE id = %s", (claim_id,)).fetchone()
+    return Claim.model_validate(row[0]) if row else None
+
+
+def has_claims(conn: Connection, entity_id: str) -> bool:
+    query = "SELECT FROM claims WHERE entity_id = %s AND state = 'placed' LIMIT 1"
+    return conn.execute(query, (entity_id,)).fetchone() is not None
 
 
 def restored_claims(conn: Connection, conversation_id: str) -> list[Claim]:
@@ -56,45 +80,48 @@ def restored_claims(conn: Connection, conversation_id: str) -> list[Claim]:
     return [Claim.model_validate(body) for (body,) in conn.execute(query, (conversation_id,))]
 
 
-def possible_rivals(conn: Connection, claim: Claim, homes: list[str]) -> list[tuple[Claim, bool]]:
-    """Current claims, one for each statement, and whether each shares a subject or chat with it.
+def possible_rivals(conn: Connection, claim: Claim, home: str) -> list[tuple[Claim, bool]]:
+    """Claims that were routed before it, and whether each shares a subject or a chat with it.
 
-    `homes` are the claim's own article and those that were split from it. Another article on
-    the same name is a namesake's, unless it is an area.
+    Another subject of the same name is a namesake, unless it is an area. A claim counts as current
+    if it was so when this import began, since what has landed since then is a matter of timing.
     """
     rows = conn.execute(
         """
-        WITH subjects AS (
+        WITH own AS (
+            SELECT serial, i.created_at FROM claims JOIN conversations c ON c.id = conversation_id
+            JOIN imports i ON i.id = import_id WHERE claims.id = %(id)s
+        ), subjects AS (
             SELECT entity_id FROM chunk_entities WHERE statement_id = %(statement)s
-            UNION SELECT unnest(%(homes)s::text[])
+            UNION SELECT %(home)s
+        ), facts AS NOT MATERIALIZED (
+            SELECT * FROM claims WHERE serial < (SELECT serial FROM own) AND entity_id IS NOT NULL
+              AND state <> 'held' AND body ->> 'kind' IS DISTINCT FROM 'note'
         ), related AS (
-            SELECT serial FROM claims JOIN subjects USING (entity_id)
-            UNION SELECT serial FROM claims WHERE conversation_id = %(conversation)s
-            UNION SELECT serial FROM chunk_entities m JOIN subjects USING (entity_id)
-                JOIN claims USING (statement_id)
+            SELECT serial FROM subjects s, LATERAL (
+                (SELECT serial FROM facts WHERE entity_id = s.entity_id
+                 ORDER BY serial DESC LIMIT %(related)s)
+                UNION SELECT serial FROM chunk_entities m JOIN facts USING (statement_id)
+                WHERE m.entity_id = s.entity_id AND NOT m.home
+            ) found
+            UNION SELECT serial FROM facts WHERE conversation_id = %(conversation)s
             ORDER BY serial DESC LIMIT %(related)s
         ), offered AS (
             SELECT serial, true AS is_related FROM related
-            UNION ALL (SELECT serial, false FROM claims ORDER BY serial DESC LIMIT %(latest)s)
+            UNION ALL (SELECT serial, false FROM facts ORDER BY serial DESC LIMIT %(latest)s)
         )
         SELECT DISTINCT ON (statement_id) body, is_related FROM offered JOIN claims c USING (serial)
-        WHERE c.state = 'placed' AND statement_id <> %(statement)s
-          AND c.body ->> 'kind' IS DISTINCT FROM 'note'
-          AND (c.entity_id = ANY(%(homes)s) OR c.body ->> 'subject' <> %(subject)s
+        WHERE statement_id <> %(statement)s
+          AND (c.ended_at IS NULL OR c.ended_at > (SELECT created_at FROM own))
+          AND (c.entity_id = %(home)s OR c.body ->> 'subject' <> %(subject)s
                OR (SELECT type FROM entities WHERE id = c.entity_id) IN ('area', 'about me'))
-          AND NOT EXISTS (
-              SELECT FROM sentences s WHERE s.state <> 'current' AND claim_ids @> ARRAY[c.id]
-          ) AND NOT EXISTS (
-              SELECT FROM edits e WHERE e.state = 'pending' AND e.entity_id = c.entity_id
-                AND e.body -> 'operations' @> jsonb_build_array(
-                    jsonb_build_object('op', 'supersede', 'claim', c.id))
-          )
-        ORDER BY statement_id, is_related DESC, c.entity_id = ANY(%(homes)s) DESC, serial
+        ORDER BY statement_id, is_related DESC, c.entity_id = %(home)s DESC, serial
         """,
         {
+            "id": claim.id,
             "statement": claim.statement,
             "conversation": claim.source.id,
-            "homes": homes,
+            "home": home,
             "subject": claim.subject,
             "related": _RELATED_CLAIMS,
             "latest": _LATEST_CLAIMS,
@@ -107,33 +134,7 @@ def drop_claims(conn: Connection, claim_ids: Collection[str]) -> None:
     conn.execute("DELETE FROM claims WHERE id = ANY(%s)", (list(claim_ids),))
 
 
-def conversation_claims(conn: Connection, conversations: Collection[str]) -> list[Claim]:
-    query = "SELECT body FROM claims WHERE conversation_id = ANY(%s)"
-    return [Claim.model_validate(body) for (body,) in conn.execute(query, (list(conversations),))]
-
-
-def set_state(conn: Connection, claim_ids: Collection[str], state: State) -> None:
-    conn.execute("UPDATE claims SET state = %s WHERE id = ANY(%s)", (state, list(claim_ids)))
-
-
-def statement_homes(conn: Connection, statement_id: str) -> list[tuple[str, str, State]]:
-    """Every claim that files the statement: its id, its entity's id and its state."""
-    rows = conn.execute(
-        "SELECT id, entity_id, state FROM claims WHERE statement_id = %s ORDER BY id",
-        (statement_id,),
-    )
-    return [(claim_id, entity_id, state) for claim_id, entity_id, state in rows]
-
-
-def is_main_subject(conn: Connection, claim: Claim, entity_id: str) -> bool:
-    """Whether this is the statement's home, or else the first thing that it names."""
-    if claim.area:
-        return not claim.is_copy
-    row = conn.execute(
-        """
-        SELECT entity_id FROM chunk_entities WHERE message_id = %s AND statement_id = %s
-        ORDER BY home DESC, start LIMIT 1
-        """,
-        (claim.message, claim.statement),
-    ).fetchone()
-    return row is None or row[0] == entity_id
+def statement_claims(conn: Connection, statement_id: str) -> list[str]:
+    """The first release filed a statement under each thing that it named."""
+    query = "SELECT id FROM claims WHERE statement_id = %s ORDER BY id"
+    return [id for (id,) in conn.execute(query, (statement_id,))]

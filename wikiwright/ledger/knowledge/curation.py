@@ -69,7 +69,8 @@ def release_names(conn: Connection, entity: str, names: Collection[str]) -> None
 def unfile_statement(conn: Connection, statement: str) -> None:
     """Drops its claims and all work on them, done or under way."""
     conn.execute(
-        "DELETE FROM jobs WHERE stage = 'file' AND payload ->> 'statement' = %s", (statement,)
+        "DELETE FROM jobs WHERE stage IN ('subjects', 'file') AND payload ->> 'statement' = %s",
+        (statement,),
     )
     rows = conn.execute("DELETE FROM claims WHERE statement_id = %s RETURNING id", (statement,))
     ids = [id for (id,) in rows]
@@ -83,20 +84,6 @@ def unfile_statement(conn: Connection, statement: str) -> None:
         (Jsonb([{"claim": {"statement": statement}}]),),
     )
     drop_work_on(conn, [], ids)
-
-
-def drop_sections(conn: Connection, ids: Collection[str]) -> None:
-    """Those that no claim is in, or on its way to."""
-    conn.execute(
-        """
-        DELETE FROM sections s WHERE id = ANY(%s)
-        AND NOT EXISTS (SELECT FROM synthesized_chunk_sections WHERE section_id = s.id)
-        AND NOT EXISTS (
-            SELECT FROM jobs WHERE section_id = s.id AND state IN ('pending', 'running')
-        )
-        """,
-        (list(ids),),
-    )
 
 
 def drop_work_on(conn: Connection, conversations: Collection[str], claims: Collection[str]) -> None:
@@ -141,18 +128,18 @@ def read_again(conn: Connection, conversations: Collection[str]) -> None:
         "DELETE FROM claims WHERE conversation_id = ANY(%s) RETURNING id, entity_id", (ids,)
     ).fetchall()
     drop_work_on(conn, ids, [id for id, _ in claims])
-    # A thing with nothing left has to earn its page and its type anew.
+    # A thing with nothing left is typed anew.
     conn.execute(
         """
         WITH emptied AS (
-            UPDATE entities e SET notable = false, type = CASE WHEN kind = 'domain' THEN type END
+            UPDATE entities e SET type = CASE WHEN kind = 'domain' THEN type END
             WHERE id = ANY(%s) AND stem IS NULL
               AND NOT EXISTS (SELECT FROM claims WHERE entity_id = e.id)
             RETURNING id
         )
         DELETE FROM jobs WHERE state = 'done' AND entity_id IN (SELECT id FROM emptied)
         """,
-        ([entity for _, entity in claims],),
+        ([entity for _, entity in claims if entity],),
     )
     for table in ("chunks", "boundaries"):
         conn.execute(f"DELETE FROM {table} WHERE conversation_id = ANY(%s)", (ids,))

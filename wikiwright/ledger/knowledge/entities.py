@@ -17,8 +17,8 @@ class Entity:
     name: str
     type: str | None
     kind: Kind | None
-    notable: bool
-    has_page: bool
+    # Those that the owner gave its page.
+    headings: list[str]
 
 
 def add_mention(conn: Connection, mention: Mention) -> None:
@@ -31,43 +31,51 @@ def add_mention(conn: Connection, mention: Mention) -> None:
     )
 
 
-def read_mention(conn: Connection, mention_id: str) -> Mention:
-    [row] = conn.execute(f"SELECT {_MENTION} FROM chunk_entities WHERE id = %s", (mention_id,))
-    return Mention(*row)
-
-
-def routed_mentions(conn: Connection, chunk_id: str) -> list[Mention]:
+def unrouted_mentions(conn: Connection, conversation_id: str) -> list[Mention]:
+    """Those of its filed claims. A person with a relation comes before the bare name."""
     rows = conn.execute(
         f"""
-        SELECT {_MENTION} FROM chunk_entities WHERE chunk_id = %s AND entity_id IS NOT NULL
-        ORDER BY start, id
+        SELECT {_MENTION} FROM chunk_entities WHERE NOT is_routed AND statement_id IN (
+            SELECT statement_id FROM claims WHERE conversation_id = %s AND state = 'filed'
+        )
+        ORDER BY strpos(surface, '(') = 0, (SELECT position FROM messages WHERE id = message_id),
+                 broad, start, id COLLATE "C"
         """,
-        (chunk_id,),
+        (conversation_id,),
     )
     return [Mention(*row) for row in rows]
 
 
-def statement_mentions(conn: Connection, statement_id: str) -> list[Mention]:
-    """Its names in order, then its area."""
-    query = f"SELECT {_MENTION} FROM chunk_entities WHERE statement_id = %s ORDER BY broad, start"
-    return [Mention(*row) for row in conn.execute(query, (statement_id,))]
-
-
-def conversation_mentions(
-    conn: Connection, conversation_id: str, everything: bool = True
+def statement_mentions(
+    conn: Connection, statement_id: str, inherited: bool = False
 ) -> list[Mention]:
-    """The routed names in its statements, or only those with a relation, as in "Omar (cousin)"."""
+    """Its names in order, then its area."""
+    rows = conn.execute(
+        f"SELECT {_MENTION} FROM chunk_entities WHERE statement_id = %s AND (%s OR NOT is_inherited)"
+        ' ORDER BY broad, start, id COLLATE "C"',
+        (statement_id, inherited),
+    )
+    return [Mention(*row) for row in rows]
+
+
+def conversation_mentions(conn: Connection, conversation_id: str) -> list[Mention]:
+    """The names that the model found in its statements."""
     rows = conn.execute(
         f"""
         SELECT {_MENTION} FROM chunk_entities
         WHERE chunk_id IN (SELECT id FROM chunks WHERE conversation_id = %s)
-          AND entity_id IS NOT NULL AND statement_id IN (SELECT id FROM statements) AND NOT broad
-          AND (%s OR strpos(surface, '(') > 0)
-        ORDER BY start, id
+          AND statement_id IN (SELECT id FROM statements) AND NOT (broad OR is_inherited)
+        ORDER BY start, id COLLATE "C"
         """,
-        (conversation_id, everything),
+        (conversation_id,),
     )
     return [Mention(*row) for row in rows]
+
+
+def is_of_a_statement(conn: Connection, mention: Mention) -> bool:
+    """And not of a note."""
+    query = "SELECT FROM statements WHERE id = %s"
+    return conn.execute(query, (mention.statement_id,)).fetchone() is not None
 
 
 def spellings(conn: Connection, entity_id: str) -> list[str]:
@@ -79,13 +87,33 @@ def spellings(conn: Connection, entity_id: str) -> list[str]:
     return [name for (name,) in rows]
 
 
-def set_home(conn: Connection, mention_id: str) -> None:
-    conn.execute("UPDATE chunk_entities SET home = true WHERE id = %s", (mention_id,))
+def inherit(conn: Connection, mention: Mention) -> None:
+    """Adds a name from elsewhere in the chat. Those who file beside this don't see it."""
+    conn.execute(
+        f"INSERT INTO chunk_entities ({_MENTION}, is_inherited)"
+        " VALUES (%s, %s, %s, %s, %s, %s, %s, %s, true) ON CONFLICT DO NOTHING",
+        astuple(mention),
+    )
+
+
+def set_home(conn: Connection, mention: Mention, type_name: str | None = None) -> None:
+    """Its statement is filed under it, and may have said what type of thing it is."""
+    inherit(conn, mention)
+    query = "UPDATE chunk_entities SET home = true, type = %s WHERE id = %s"
+    conn.execute(query, (type_name, mention.id))
+
+
+def home_of(conn: Connection, statement_id: str) -> tuple[str | None, str | None]:
+    """The subject of the name that it is filed under, and the type that it gives that."""
+    query = "SELECT entity_id, type FROM chunk_entities WHERE statement_id = %s AND home"
+    return conn.execute(query, (statement_id,)).fetchone() or (None, None)
 
 
 def is_forgotten(conn: Connection, name: str) -> bool:
-    query = "SELECT 1 FROM forgotten WHERE hash = %s"
-    return conn.execute(query, (stable_id("name", fold(name)),)).fetchone() is not None
+    """With or without its relation, as in "Omar (cousin)"."""
+    hashes = [stable_id("name", fold(each)) for each in (name, name.partition(" (")[0])]
+    query = "SELECT 1 FROM forgotten WHERE hash = ANY(%s)"
+    return conn.execute(query, (hashes,)).fetchone() is not None
 
 
 def entity_named(conn: Connection, name: str) -> str | None:
@@ -108,7 +136,10 @@ def create_entity(conn: Connection, name: str, *, broad: bool) -> str:
     entity_id = stable_id("entity", fold(name))
     conn.execute(
         """
-        INSERT INTO entities (id, name, type, kind) VALUES (%s, %s, %s, %s) ON CONFLICT DO NOTHING
+        INSERT INTO entities AS e (id, name, type, kind) VALUES (%s, %s, %s, %s)
+        -- The layout may have made a page of that name.
+        ON CONFLICT (id) DO UPDATE SET name = excluded.name, type = excluded.type, kind = excluded.kind
+        WHERE NOT EXISTS (SELECT FROM entity_names WHERE entity_id = e.id)
         """,
         (entity_id, name, AREA if broad else None, "domain" if broad else None),
     )
@@ -128,10 +159,9 @@ def about_me(conn: Connection) -> str:
 
 
 def project_names(conn: Connection) -> list[str]:
-    """The titles and aliases of the projects that have a page."""
     rows = conn.execute(
         "SELECT n.name FROM entity_names n JOIN entities e ON e.id = entity_id"
-        " WHERE lower(type) = 'project' AND stem IS NOT NULL ORDER BY serial"
+        " WHERE lower(type) = 'project' ORDER BY serial"
     )
     return [name for (name,) in rows]
 
@@ -147,7 +177,22 @@ def add_name(conn: Connection, name: str, entity_id: str) -> None:
 
 def attach(conn: Connection, mention: Mention, entity_id: str) -> None:
     add_name(conn, mention.surface, entity_id)
-    conn.execute("UPDATE chunk_entities SET entity_id = %s WHERE id = %s", (entity_id, mention.id))
+    set_routed(conn, mention, entity_id)
+
+
+def set_routed(conn: Connection, mention: Mention, entity_id: str | None) -> None:
+    query = "UPDATE chunk_entities SET entity_id = %s, is_routed = true WHERE id = %s"
+    conn.execute(query, (entity_id, mention.id))
+
+
+def offer_as_title(conn: Connection, name: str, conversation_id: str) -> None:
+    conn.execute(
+        """
+        UPDATE entity_names n SET is_title = true, import_id = c.import_id, turn = c.turn
+        FROM conversations c WHERE n.key = %s AND c.id = %s
+        """,
+        (fold(name), conversation_id),
+    )
 
 
 def namesakes(conn: Connection, names: Sequence[str]) -> dict[str, list[str]]:
@@ -179,7 +224,7 @@ def related_namesakes(conn: Connection, name: str) -> dict[str, str]:
 
 def read_entity(conn: Connection, entity_id: str, *, lock: bool = False) -> Entity:
     locking = "FOR NO KEY UPDATE" if lock else ""
-    columns = "id, name, type, kind, notable, stem IS NOT NULL"
+    columns = "id, name, type, kind, headings"
     [row] = conn.execute(f"SELECT {columns} FROM entities WHERE id = %s {locking}", (entity_id,))
     return Entity(*row)
 
@@ -201,15 +246,6 @@ def surfaces_in_order(conn: Connection, entity_id: str) -> list[str]:
         (entity_id,),
     )
     return [surface for (surface,) in rows]
-
-
-def was_asked_about(conn: Connection, entity_id: str) -> bool:
-    query = "SELECT FROM chunk_entities WHERE entity_id = %s AND statement_id IS NULL LIMIT 1"
-    return conn.execute(query, (entity_id,)).fetchone() is not None
-
-
-def set_notable(conn: Connection, entity_id: str) -> None:
-    conn.execute("UPDATE entities SET notable = true WHERE id = %s", (entity_id,))
 
 
 def set_type(conn: Connection, entity_id: str, type_name: str, kind: Kind) -> None:

@@ -58,15 +58,15 @@ def conversation_readings(conn: Connection, conversation_id: str) -> list[Readin
     return [Reading(*row) for row in rows]
 
 
-def subject_titles(conn: Connection) -> list[str]:
-    """The latest things that a question could be about."""
+def subject_titles(conn: Connection, job_id: int) -> list[str]:
+    """The latest things that a question could be about, of those that this job has waited for."""
     rows = conn.execute(
         """
-        SELECT e.name FROM entity_names n JOIN entities e ON e.id = entity_id
-        WHERE n.name = e.name AND coalesce(type, '') NOT IN ('area', 'about me', 'person', 'pet')
+        SELECT name FROM entity_names n, (SELECT import_id, after_turn FROM jobs WHERE id = %s) j
+        WHERE is_title AND (n.import_id IS DISTINCT FROM j.import_id OR n.turn < j.after_turn)
         ORDER BY serial DESC LIMIT %s
         """,
-        (_LATEST_TITLES,),
+        (job_id, _LATEST_TITLES),
     )
     return [name for (name,) in rows]
 
@@ -76,9 +76,7 @@ def notes_on(conn: Connection, entity_id: str, apart_from: str) -> list[Claim]:
     rows = conn.execute(
         """
         SELECT body FROM claims
-        WHERE conversation_id <> %(chat)s AND body ->> 'kind' = 'note' AND statement_id IN (
-            SELECT statement_id FROM chunk_entities WHERE entity_id = %(entity)s AND NOT broad
-        )
+        WHERE entity_id = %(entity)s AND conversation_id <> %(chat)s AND body ->> 'kind' = 'note'
         ORDER BY serial DESC LIMIT %(most)s
         """,
         {"entity": entity_id, "chat": apart_from, "most": _LATEST_NOTES},

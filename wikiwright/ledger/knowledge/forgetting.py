@@ -8,7 +8,6 @@ from functools import partial
 from wikiwright.domain.claims import Claim
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.knowledge.curation import drop_work_on
-from wikiwright.ledger.knowledge.surveys import drop_surveys
 from wikiwright.names import fold
 from wikiwright.vault.record.forgotten import FORGOTTEN_TITLE, Forgotten
 
@@ -105,7 +104,7 @@ def forget_conversation(
     claims = _claims(conn, "conversation_id = %s", conversation)
     entities = conn.execute(
         """
-        SELECT entity_id FROM claims WHERE conversation_id = %(id)s
+        SELECT entity_id FROM claims WHERE conversation_id = %(id)s AND entity_id IS NOT NULL
         UNION SELECT entity_id FROM chunk_entities JOIN chunks ON chunks.id = chunk_id
         WHERE conversation_id = %(id)s AND entity_id IS NOT NULL
         """,
@@ -293,7 +292,6 @@ def _drop_labels(conn: Connection, pattern: str, forgotten: Forgotten) -> list[s
 
 def _drop_answers_that_held(conn: Connection, claims: list[Claim], messages: list[str]) -> None:
     """Answers are a cache, so dropping too many costs only time."""
-    drop_surveys(conn)
     conn.execute("UPDATE untidy SET outline = NULL WHERE outline IS NOT NULL")
     conn.execute(
         """

@@ -78,15 +78,17 @@ def disowned_as(conn: Connection, conversation_id: str) -> str | None:
     return str(row[0]) if row else None
 
 
-def withdraw_statements(conn: Connection, conversations: Collection[str], reason: str) -> None:
-    """Makes drafts of those that no claim is left for."""
+def withdraw_statements(
+    conn: Connection, conversations: Collection[str], reason: str, kept: Collection[str]
+) -> None:
+    """Makes drafts of them."""
     conn.execute(
         """
         UPDATE statements s SET tier = 'unverified', draft_reason = %s FROM chunks c
         WHERE c.id = chunk_id AND conversation_id = ANY(%s) AND draft_reason IS NULL
-          AND NOT EXISTS (SELECT FROM claims WHERE statement_id = s.id)
+          AND s.id <> ALL(%s)
         """,
-        (reason, list(conversations)),
+        (reason, list(conversations), list(kept)),
     )
 
 

@@ -51,9 +51,7 @@ def edits_to_restore(conn: Connection, claims: Collection[str]) -> list[Edit]:
     """For those of the claims that no edit brought, as when they were read from a clone."""
     rows = conn.execute(
         """
-        SELECT c.body, e.id, e.name, s.id, s.heading FROM claims c
-        JOIN synthesized_chunk_sections ON claim_id = c.id JOIN sections s ON s.id = section_id
-        JOIN entities e ON e.id = c.entity_id
+        SELECT c.body, e.id, e.name FROM claims c JOIN entities e ON e.id = c.entity_id
         WHERE c.id IN (
             SELECT unnest(%s::text[])
             EXCEPT SELECT op #>> '{claim,id}'
@@ -67,11 +65,9 @@ def edits_to_restore(conn: Connection, claims: Collection[str]) -> list[Edit]:
             id=f"restore:{body['id']}",
             entity=entity,
             title=title,
-            operations=(
-                AddClaim(claim=Claim.model_validate(body), section=section, heading=heading),
-            ),
+            operations=(AddClaim(claim=Claim.model_validate(body)),),
         )
-        for body, entity, title, section, heading in rows
+        for body, entity, title in rows
     ]
 
 

@@ -5,14 +5,15 @@ from typing import Any
 
 from psycopg.types.json import Jsonb
 
+from wikiwright.domain.claims import time_order
 from wikiwright.domain.pages import GATHERING
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.knowledge.entities import lock_names
 from wikiwright.ledger.mirror.following import add_forgotten
 from wikiwright.ledger.queue.upkeep import mark_all_untidy, mark_untidy
 from wikiwright.names import fold
-from wikiwright.vault.record.sentences import sentences_of
-from wikiwright.vault.record.stored import Decisions, Record
+from wikiwright.vault.record.store import Store
+from wikiwright.vault.record.stored import Decisions, Sheet
 
 # Nothing longer is a name, and Postgres would refuse to index it.
 _LONGEST_NAME = 300
@@ -70,42 +71,47 @@ def mirror_decisions(conn: Connection, decisions: Decisions) -> None:
     )
 
 
-def mirror_records(conn: Connection, records: Sequence[Record]) -> None:
-    if records:
-        _mirror_entities(conn, records)
-        _mirror_names(conn, [record for record in records if not record.merged_into])
-        _mirror_sections(conn, records)
-        mark_untidy(conn, [record.entity for record in records])
+def mirror_sheets(conn: Connection, sheets: Sequence[Sheet]) -> None:
+    if sheets:
+        _mirror_entities(conn, sheets)
+        # When the layout makes up a page must have no bearing on how names are routed.
+        named = [s for s in sheets if not s.merged_into and (s.is_touched or not s.is_implied)]
+        _mirror_names(conn, named)
+        mark_untidy(conn, [sheet.entity for sheet in sheets])
+
+
+def drop_sheets(conn: Connection, entities: Collection[str]) -> None:
+    if entities:
+        conn.execute("UPDATE entities SET stem = NULL WHERE id = ANY(%s)", (list(entities),))
+        conn.execute(
+            """
+            DELETE FROM entities e WHERE id = ANY(%s)
+              AND NOT EXISTS (SELECT FROM entity_names WHERE entity_id = e.id)
+              AND NOT EXISTS (SELECT FROM claims WHERE entity_id = e.id)
+              AND NOT EXISTS (SELECT FROM edits WHERE entity_id = e.id AND state = 'pending')
+            """,
+            (list(entities),),
+        )
 
 
 def clear_other_pages(conn: Connection, entities_with_pages: Collection[str]) -> None:
     conn.execute(
-        """
-        WITH gone AS (
-            UPDATE entities SET stem = NULL
-            WHERE stem IS NOT NULL AND id NOT IN (SELECT unnest(%s::text[])) RETURNING id
-        )
-        DELETE FROM sentences WHERE entity_id IN (SELECT id FROM gone) AND state <> 'deleted'
-        """,
+        "UPDATE entities SET stem = NULL"
+        " WHERE stem IS NOT NULL AND id NOT IN (SELECT unnest(%s::text[]))",
         (list(entities_with_pages),),
     )
 
 
-def clear_sentences(conn: Connection, entities: Collection[str]) -> None:
-    conn.execute("DELETE FROM sentences WHERE entity_id = ANY(%s)", (list(entities),))
-
-
-def restore_claims(conn: Connection, records: Iterable[Record]) -> None:
-    """Rebuilds claims as already placed. Their conversations wait, empty, for a new import."""
+def mirror_claims(conn: Connection, store: Store, ids: Iterable[str]) -> None:
+    """Where the ledger lacks their conversations, those wait, empty, for a new import."""
     rows = _rows(
         {
             "id": id,
-            "entity_id": record.entity,
-            "section_id": entry.section,
-            "body": entry.claim.model_dump(mode="json"),
+            "entity_id": store.subject_of(id),
+            "body": store.claims[id].claim.model_dump(mode="json"),
+            "is_current": store.is_current(id),
         }
-        for record in records
-        for id, entry in record.claims.items()
+        for id in sorted(ids, key=lambda id: time_order(store.claims[id].claim))
     )
     if not rows.obj:
         return
@@ -129,21 +135,17 @@ def restore_claims(conn: Connection, records: Iterable[Record]) -> None:
     )
     conn.execute(
         """
-        WITH given AS (
-            SELECT DISTINCT ON (id) * FROM jsonb_to_recordset(%s)
-                AS (id text, entity_id text, section_id text, body jsonb)
-        ), restored AS (
-            INSERT INTO claims (id, entity_id, conversation_id, statement_id, body, state)
-            SELECT id, entity_id, body #>> '{source,id}', body ->> 'statement', body, 'placed'
-            FROM given
-            ON CONFLICT (id) DO UPDATE
-            SET entity_id = excluded.entity_id, body = excluded.body, state = 'placed'
-            WHERE (claims.entity_id, claims.body, claims.state)
-                <> (excluded.entity_id, excluded.body, 'placed')
-        )
-        INSERT INTO synthesized_chunk_sections SELECT id, section_id FROM given
-        ON CONFLICT (claim_id) DO UPDATE SET section_id = excluded.section_id
-        WHERE synthesized_chunk_sections.section_id <> excluded.section_id
+        INSERT INTO claims (id, entity_id, conversation_id, statement_id, body, state, ended_at)
+        SELECT given.id, entity_id, body #>> '{source,id}', body ->> 'statement', body, 'placed',
+               CASE WHEN NOT is_current THEN now() END
+        FROM jsonb_to_recordset(%s) AS given (id text, entity_id text, body jsonb, is_current bool)
+        WHERE EXISTS (SELECT FROM entities WHERE entities.id = entity_id)
+        ON CONFLICT (id) DO UPDATE
+        SET entity_id = excluded.entity_id, body = excluded.body, state = 'placed',
+            ended_at = CASE WHEN excluded.ended_at IS NOT NULL
+                            THEN coalesce(claims.ended_at, now()) END
+        WHERE (claims.entity_id, claims.body, claims.state, claims.ended_at IS NULL)
+            IS DISTINCT FROM (excluded.entity_id, excluded.body, 'placed', excluded.ended_at IS NULL)
         """,
         (rows,),
     )
@@ -153,71 +155,71 @@ def _rows(rows: Iterable[Mapping[str, Any]]) -> Jsonb:
     return Jsonb(list(rows))
 
 
-def _mirror_entities(conn: Connection, records: Sequence[Record]) -> None:
+def _mirror_entities(conn: Connection, sheets: Sequence[Sheet]) -> None:
     # The pipeline may be ahead of the vault on a name or type. The owner and wikify overrule it.
     conn.execute(
         """
         WITH given AS (
             SELECT * FROM jsonb_to_recordset(%s) AS (
-                id text, name text, stem text, type text, kind text,
+                id text, name text, stem text, type text, kind text, headings text[],
                 owners_name boolean, owners_type boolean, owners_kind boolean
             )
         ), added AS (
-            INSERT INTO entities (id, name, stem, type, kind, notable)
-            SELECT id, name, stem, type, kind, stem IS NOT NULL FROM given
+            INSERT INTO entities (id, name, stem, type, kind, headings)
+            SELECT id, name, stem, type, kind, headings FROM given
             WHERE NOT EXISTS (SELECT FROM entities WHERE entities.id = given.id)
             ON CONFLICT DO NOTHING
         )
         UPDATE entities e SET
             stem = g.stem,
-            notable = e.notable OR g.stem IS NOT NULL,
+            headings = g.headings,
             name = CASE WHEN owners_name THEN g.name ELSE e.name END,
             type = CASE WHEN owners_type THEN g.type ELSE e.type END,
             kind = CASE WHEN owners_kind THEN g.kind ELSE e.kind END
         FROM given g
         WHERE e.id = g.id
-          AND (e.stem IS DISTINCT FROM g.stem OR owners_name OR owners_type OR owners_kind)
+          AND ((e.stem, e.headings) IS DISTINCT FROM (g.stem, g.headings)
+               OR owners_name OR owners_type OR owners_kind)
         """,
         (
             _rows(
                 {
-                    "id": record.entity,
-                    "name": record.title,
-                    "stem": record.stem if record.has_page else None,
-                    "type": record.type,
-                    "kind": record.kind,
-                    "owners_name": record.owner.chose_title,
-                    "owners_type": _is_settled(record, "type"),
-                    "owners_kind": _is_settled(record, "kind"),
+                    "id": sheet.entity,
+                    "name": sheet.title,
+                    "stem": sheet.stem if sheet.has_page else None,
+                    "type": sheet.type,
+                    "kind": sheet.kind,
+                    "headings": sorted({*sheet.owner.headings, *sheet.owner.renamed.values()}),
+                    "owners_name": sheet.owner.chose_title,
+                    "owners_type": _is_settled(sheet, "type"),
+                    "owners_kind": _is_settled(sheet, "kind"),
                 }
-                for record in records
+                for sheet in sheets
             ),
         ),
     )
 
 
-def _is_settled(record: Record, name: str) -> bool:
-    """The pipeline doesn't know the type of a page that the committer made or reshaped."""
-    is_the_vaults = (
-        record.retyped or record.type in GATHERING or record.kind in ("person", "project")
-    )
-    return is_the_vaults or name in record.owner.properties
+def _is_settled(sheet: Sheet, name: str) -> bool:
+    """The pipeline doesn't know the type of a page that the committer made."""
+    is_the_vaults = sheet.retyped or sheet.type in GATHERING or sheet.kind in ("person", "project")
+    return is_the_vaults or name in sheet.owner.properties
 
 
-def _mirror_names(conn: Connection, records: Sequence[Record]) -> None:
-    def names(record: Record, listed: Iterable[str]) -> list[dict[str, str]]:
+def _mirror_names(conn: Connection, sheets: Sequence[Sheet]) -> None:
+    def names(sheet: Sheet, listed: Iterable[str]) -> list[dict[str, str]]:
         return [
-            {"key": fold(name), "entity_id": record.entity, "name": name}
+            {"key": fold(name), "entity_id": sheet.entity, "name": name}
             for name in listed
             if len(name) <= _LONGEST_NAME
         ]
 
     dropped, chosen, known = [], [], []
-    for record in records:
-        owner = record.owner
-        dropped += names(record, owner.dropped_aliases)
-        chosen += names(record, [*owner.aliases, *([record.title] if owner.chose_title else [])])
-        known += names(record, record.aliases)
+    for sheet in sheets:
+        owner = sheet.owner
+        dropped += names(sheet, owner.dropped_aliases)
+        chosen += names(sheet, [*owner.aliases, *([sheet.title] if owner.chose_title else [])])
+        known += names(sheet, sheet.aliases)
     given = "jsonb_to_recordset(%s) AS given (key text, entity_id text, name text)"
     # A name that the owner gave to another thing is made anew, so that routers notice it.
     for rows, comparison in ((dropped, "="), (chosen, "<>")):
@@ -228,74 +230,15 @@ def _mirror_names(conn: Connection, records: Sequence[Record]) -> None:
                 (_rows(rows),),
             )
     # Of two things that share a name, the first here gets it.
-    wanted = [*chosen, *(row for r in records for row in names(r, [r.title])), *known]
+    wanted = [*chosen, *(row for r in sheets for row in names(r, [r.title])), *known]
     query = "SELECT key FROM entity_names WHERE key = ANY(%s)"
     taken = {key for (key,) in conn.execute(query, ([row["key"] for row in wanted],))}
-    new = [(r["key"], r["entity_id"], r["name"]) for r in wanted if r["key"] not in taken]
+    titles = {fold(s.title) for s in sheets if s.type not in (*GATHERING, "person", "pet")}
+    new = [(*row.values(), row["key"] in titles) for row in wanted if row["key"] not in taken]
     if new:
         lock_names(conn)
         conn.cursor().executemany(
-            "INSERT INTO entity_names (key, entity_id, name) VALUES (%s, %s, %s)"
+            "INSERT INTO entity_names (key, entity_id, name, is_title) VALUES (%s, %s, %s, %s)"
             " ON CONFLICT DO NOTHING",
             new,
         )
-
-
-def _mirror_sections(conn: Connection, records: Sequence[Record]) -> None:
-    conn.execute(
-        """
-        INSERT INTO sections (id, entity_id, heading)
-        SELECT DISTINCT ON (id) * FROM jsonb_to_recordset(%s)
-            AS (id text, entity text, heading text)
-        ON CONFLICT (id) DO UPDATE
-        SET entity_id = excluded.entity_id, heading = excluded.heading,
-            version = sections.version + 1
-        WHERE (sections.entity_id, sections.heading) <> (excluded.entity_id, excluded.heading)
-        """,
-        (
-            _rows(
-                {"id": id, "entity": record.entity, "heading": heading}
-                for record in records
-                for id, heading in record.sections.items()
-            ),
-        ),
-    )
-    sentences = _rows(
-        {
-            "id": sentence.id,
-            "entity_id": record.entity,
-            "section_id": sentence.section,
-            "text": sentence.text,
-            "claim_ids": [claim.id for claim in sentence.claims],
-            "state": sentence.state,
-        }
-        for record in records
-        for sentence in sentences_of(record)
-    )
-    conn.execute(
-        """
-        WITH given AS (
-            SELECT DISTINCT ON (id) * FROM jsonb_to_recordset(%s) AS (
-                id text, entity_id text, section_id text, text text, claim_ids text[], state text
-            )
-        ), removed AS (
-            DELETE FROM sentences WHERE entity_id = ANY(%s) AND id NOT IN (SELECT id FROM given)
-            RETURNING section_id
-        ), written AS (
-            INSERT INTO sentences AS s (id, entity_id, section_id, text, claim_ids, state)
-            SELECT * FROM given
-            ON CONFLICT (id) DO UPDATE
-            SET entity_id = excluded.entity_id, section_id = excluded.section_id,
-                text = excluded.text, claim_ids = excluded.claim_ids, state = excluded.state,
-                version = s.version + 1
-            WHERE (s.entity_id, s.section_id, s.text, s.claim_ids, s.state) <> (
-                excluded.entity_id, excluded.section_id, excluded.text, excluded.claim_ids,
-                excluded.state
-            )
-            RETURNING section_id
-        )
-        UPDATE sections SET version = version + 1
-        WHERE id = ANY(ARRAY(SELECT section_id FROM removed UNION SELECT section_id FROM written))
-        """,
-        (sentences, [record.entity for record in records]),
-    )

@@ -10,12 +10,17 @@ from wikiwright.ledger.queue.jobs import JOBS_CHANNEL
 # the jobs beside it aren't blamed. After as many again it is parked.
 SUSPECT_LOSSES = 2
 
-# True of a job `j` whose fan-in is complete. Members that wait for their own group form a chain.
+# True of a job `j` whose fan-in is complete, and whose turn has come. Members that wait for their
+# own group form a chain.
 UNBLOCKED = """(j.waits_for IS NULL OR NOT EXISTS (
     SELECT FROM jobs member
     WHERE member.group_key = j.waits_for AND member.state IN ('pending', 'running')
       AND (member.id < j.id OR j.group_key IS DISTINCT FROM j.waits_for
            OR member.waits_for IS DISTINCT FROM j.waits_for)
+)) AND (j.after_turn IS NULL OR NOT EXISTS (
+    SELECT FROM jobs ahead
+    WHERE ahead.import_id = j.import_id AND ahead.turn < j.after_turn
+      AND ahead.state IN ('pending', 'running')
 ))"""
 # True of a worker `w` that has neither the vault's weights nor stages of its own.
 _ONLY_RETRIES = "(w.stages = '{}' AND w.weights IS DISTINCT FROM (TABLE vault_weights))"
@@ -104,6 +109,15 @@ def read_candidates(
         [list(stages), only_retries, model, limit],
     )
     return [Candidate(*row) for row in rows.fetchall()]
+
+
+def count_waiting_for_turn(conn: Connection) -> int:
+    """The conversations that have been read as far as they can be, or are being routed."""
+    [(count,)] = conn.execute(
+        "SELECT count(DISTINCT conversation_id) FROM jobs"
+        " WHERE state = 'pending' AND after_turn IS NOT NULL"
+    )
+    return int(count)
 
 
 def mark_sent(conn: Connection, worker_of: dict[int, str]) -> set[int]:

@@ -28,12 +28,11 @@ class Failure:
 
 
 _FAILURES = """
-    SELECT id, 'failed' AS outcome, stage, entity_id, section_id, NULL AS heading,
+    SELECT id, 'failed' AS outcome, stage, entity_id, NULL AS heading,
            conversation_id, error AS reason, model, worker
     FROM jobs WHERE state = 'failed'
     UNION ALL
     SELECT coalesce(j.id, -e.seq), 'refused', coalesce(j.stage, 'commit'), e.entity_id,
-           j.section_id,
            jsonb_path_query_first(e.body, '$.operations[*].heading') #>> '{}',
            e.conversation_id, e.reason, j.model, j.worker
     FROM edits e LEFT JOIN jobs j ON j.id = e.job_id WHERE e.state = 'refused'
@@ -43,11 +42,10 @@ _FAILURES = """
 def list_failures(conn: Connection) -> list[Failure]:
     rows = conn.execute(
         f"""
-        SELECT f.id, f.outcome, f.stage, entity.name, coalesce(f.heading, section.heading),
+        SELECT f.id, f.outcome, f.stage, entity.name, f.heading,
                f.conversation_id, c.title, coalesce(f.reason, ''), f.model, f.worker
         FROM ({_FAILURES}) f
         LEFT JOIN entities entity ON entity.id = f.entity_id
-        LEFT JOIN sections section ON section.id = f.section_id
         LEFT JOIN conversations c ON c.id = f.conversation_id
         ORDER BY f.id
         """
@@ -141,11 +139,16 @@ def retry(
 
 
 def _reopen(conn: Connection, ids: list[int], model: str | None) -> None:
-    conn.execute("DELETE FROM edits WHERE state = 'refused' AND job_id = ANY(%s)", [ids])
+    # No model wrote a patch, so it is only tried again.
+    conn.execute(
+        "DELETE FROM edits e USING jobs j WHERE e.state = 'refused' AND j.id = job_id"
+        " AND j.id = ANY(%s) AND stage <> 'patch'",
+        [ids],
+    )
     conn.execute(
         "UPDATE edits SET state = 'pending', reason = NULL"
-        " WHERE state = 'refused' AND -seq = ANY(%s)",
-        [ids],
+        " WHERE state = 'refused' AND (-seq = ANY(%s) OR job_id = ANY(%s))",
+        [ids, ids],
     )
     # Whatever went ahead without a failed job must now take its answer into account.
     conn.execute(

@@ -45,7 +45,8 @@ def add_jobs(conn: Connection, jobs: Iterable[NewJob]) -> int:
             "conversation_id": job.conversation_id,
             "payload": dict(job.payload),
             "entity_id": job.entity_id,
-            "section_id": job.section_id,
+            "waits_for_turn": job.waits_for_turn,
+            "is_loose_end": job.is_loose_end,
             "group_key": job.group,
             "waits_for": job.waits_for,
             "import_id": 0 if job.is_background else None,
@@ -56,13 +57,21 @@ def add_jobs(conn: Connection, jobs: Iterable[NewJob]) -> int:
     while batch := list(islice(rows, _ROWS_PER_INSERT)):
         added += conn.execute(
             """
-            INSERT INTO jobs (stage, key, conversation_id, payload, entity_id, section_id,
-                              group_key, waits_for, import_id, spoken_at)
-            SELECT n.stage, n.key, n.conversation_id, n.payload, n.entity_id, n.section_id,
-                   n.group_key, n.waits_for, coalesce(c.import_id, n.import_id), c.started_at
-            FROM jsonb_populate_recordset(NULL::jobs, %s) n
+            INSERT INTO jobs (stage, key, conversation_id, payload, entity_id, group_key, waits_for,
+                              import_id, spoken_at, turn, after_turn)
+            SELECT n.stage, n.key, n.conversation_id, n.payload, n.entity_id, n.group_key,
+                   n.waits_for, coalesce(c.import_id, n.import_id), c.started_at,
+                   CASE WHEN NOT is_loose_end THEN c.turn END,
+                   CASE waits_for_turn WHEN 'ahead' THEN c.turn
+                                       WHEN 'well ahead' THEN turn_well_ahead(c.import_id, c.turn) END
+            FROM jsonb_to_recordset(%s) AS n (
+                stage text, key text, conversation_id text, payload jsonb, entity_id text,
+                group_key text, waits_for text, import_id bigint, waits_for_turn text,
+                is_loose_end boolean
+            )
             LEFT JOIN LATERAL (
-                SELECT import_id, started_at FROM conversations WHERE id = n.conversation_id LIMIT 1
+                SELECT import_id, started_at, turn FROM conversations
+                WHERE id = n.conversation_id LIMIT 1
             ) c ON true
             ON CONFLICT (stage, key) DO NOTHING
             """,
@@ -73,6 +82,16 @@ def add_jobs(conn: Connection, jobs: Iterable[NewJob]) -> int:
     return added
 
 
+def last_begun(conn: Connection, conversation_id: str, stage: str) -> int:
+    """The id of its latest job of this stage that is no longer waiting, or 0."""
+    [(id,)] = conn.execute(
+        "SELECT coalesce(max(id), 0) FROM jobs"
+        " WHERE conversation_id = %s AND stage = %s AND state <> 'pending'",
+        (conversation_id, stage),
+    )
+    return int(id)
+
+
 def take_lease(conn: Connection, job_id: int, worker: str) -> Lease | None:
     """None if the message is a duplicate, or the job has since gone to another worker."""
     row = conn.execute(
@@ -80,12 +99,12 @@ def take_lease(conn: Connection, job_id: int, worker: str) -> Lease | None:
         UPDATE jobs SET state = 'running', fence = gen_random_uuid(),
             lease_until = now() + (SELECT lease_seconds FROM fleet) * interval '1 second'
         WHERE id = %s AND state = 'pending' AND worker = %s
-        RETURNING id, stage, key, conversation_id, payload, entity_id, section_id, group_key, fresh,
+        RETURNING id, stage, key, conversation_id, payload, entity_id, group_key, fresh,
             fence, attempts
         """,
         [job_id, worker],
     ).fetchone()
-    return Lease(Job(*row[:9]), fence=row[9], failed_attempts=row[10]) if row else None
+    return Lease(Job(*row[:8]), fence=row[8], failed_attempts=row[9]) if row else None
 
 
 def renew_leases(conn: Connection, leases: Collection[Lease]) -> None:

@@ -80,17 +80,16 @@ def free_key(conn: Connection, job_id: int) -> None:
     conn.execute("UPDATE jobs SET key = key || ':' || id WHERE id = %s", (job_id,))
 
 
-def has_open_jobs(conn: Connection, stages: Collection[str]) -> bool:
-    query = "SELECT 1 FROM jobs WHERE state IN ('pending', 'running') AND stage = ANY(%s) LIMIT 1"
-    return conn.execute(query, (list(stages),)).fetchone() is not None
+def has_open_jobs(conn: Connection) -> bool:
+    """The librarian's are those without a conversation."""
+    query = "SELECT FROM jobs WHERE state IN ('pending', 'running') AND conversation_id IS NULL"
+    return conn.execute(f"{query} LIMIT 1").fetchone() is not None
 
 
-def hurry(conn: Connection, stages: Collection[str]) -> None:
+def hurry(conn: Connection) -> None:
     """Puts a scheduled pass's jobs ahead of imports, once someone is waiting for them."""
     conn.execute(
-        "UPDATE jobs SET import_id = NULL"
-        " WHERE state = 'pending' AND worker IS NULL AND import_id = 0 AND stage = ANY(%s)",
-        (list(stages),),
+        "UPDATE jobs SET import_id = NULL WHERE state = 'pending' AND worker IS NULL AND import_id = 0"
     )
 
 
@@ -106,7 +105,9 @@ def propose(conn: Connection, edit: Edit, job_id: int) -> None:
 
 def proposals(conn: Connection, scope: list[str] | None) -> list[QueuedEdit]:
     rows = conn.execute(
-        f"SELECT id, body FROM edits WHERE state = 'proposed' AND {_IN_SCOPE} ORDER BY seq",
+        f"SELECT id, body FROM edits WHERE state = 'proposed' AND {_IN_SCOPE}"
+        # Not in the order in which the workers happened to answer.
+        " ORDER BY entity_id, body ->> 'operations'",
         {"scope": scope},
     )
     return [QueuedEdit(*row) for row in rows]

@@ -84,13 +84,3 @@ def namings(conn: Connection, names: Collection[str]) -> dict[str, list[Naming]]
     for name, *place in rows:
         found[name].append(Naming(*place))
     return found
-
-
-def entities_drawing_on(conn: Connection, id: str, stems: Collection[str]) -> list[str]:
-    """Those with a claim from the conversation, and those of these pages."""
-    rows = conn.execute(
-        "SELECT entity_id FROM claims WHERE conversation_id = %s"
-        " UNION SELECT id FROM entities WHERE stem = ANY(%s)",
-        (id, list(stems)),
-    )
-    return [entity for (entity,) in rows]

@@ -24,13 +24,12 @@ def mentions(conn: Connection, titles: list[str]) -> list[tuple[str, str, str | 
     ).fetchall()
 
 
-def placements(conn: Connection, titles: list[str]) -> list[tuple[str, str, str, str]]:
-    """Each placed claim: its conversation's title, its chunk, its entity and its heading."""
+def filed_claims(conn: Connection, titles: list[str]) -> list[tuple[str, str, str, str]]:
+    """Each placed claim: its conversation's title, its chunk, its entity and its id."""
     return conn.execute(
         """
-        SELECT title, chunk_id, claims.entity_id, heading FROM synthesized_chunk_sections
-        JOIN claims ON claims.id = claim_id JOIN sections s ON s.id = section_id
-        JOIN conversations c ON c.id = conversation_id WHERE title = ANY(%s)
+        SELECT title, chunk_id, entity_id, claims.id FROM claims
+        JOIN conversations c ON c.id = conversation_id WHERE title = ANY(%s) AND state = 'placed'
         """,
         (titles,),
     ).fetchall()

@@ -50,7 +50,7 @@ def read_past_answers(conn: Connection, prompts: Collection[str]) -> list[PastAn
             ),
             j.state = 'done', coalesce(e.states, '{}'),
             j.id, j.stage, j.key, j.conversation_id,
-            payload, entity_id, section_id, group_key, false
+            payload, entity_id, group_key, false
         FROM answers a JOIN jobs j ON (j.stage, j.key) = (a.stage, a.job_key)
         LEFT JOIN (
             SELECT job_id, array_agg(state) AS states FROM edits GROUP BY job_id

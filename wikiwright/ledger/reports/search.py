@@ -15,7 +15,8 @@ _PASSAGE = """
     role, text, position + 1, coalesce(project, '')
     FROM messages m JOIN conversations c ON c.id = conversation_id
 """
-_HELD = "e.stem IS NULL AND NOT e.notable AND e.kind IS DISTINCT FROM 'domain'"
+_HELD = """e.stem IS NULL AND e.kind IS DISTINCT FROM 'domain'
+    AND NOT EXISTS (SELECT FROM claims WHERE entity_id = e.id AND state <> 'held')"""
 _SCREENING_STAGES = ["ignore", "sift", "glean", "secret"]
 
 

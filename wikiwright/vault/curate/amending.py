@@ -2,15 +2,10 @@
 
 from collections.abc import Mapping, Set
 from dataclasses import dataclass
-from typing import TypeVar
 
 from wikiwright.domain.claims import Claim
-from wikiwright.domain.evidence import Evidence
-from wikiwright.vault.curate.disowning import withdraw
-from wikiwright.vault.record.stored import read_records
+from wikiwright.vault.curate.removal import withdraw
 from wikiwright.vault.write.change import Change
-
-_Said = TypeVar("_Said", Claim, Evidence)
 
 
 @dataclass(frozen=True)
@@ -26,21 +21,16 @@ class Amended:
         messages = (claim.message, *(turn.message for turn in claim.earlier))
         return claim.tier != "human-reviewed" and not self.gone.isdisjoint(messages)
 
-    def cited_anew(self, claim: Claim) -> Claim:
-        if claim.source.id not in self.titles:
-            return claim
-        source = claim.source.model_copy(update={"title": self.titles[claim.source.id]})
-        earlier = tuple(map(self._placed, claim.earlier))
-        return self._placed(claim).model_copy(update={"source": source, "earlier": earlier})
-
-    def _placed(self, said: _Said) -> _Said:
-        return said.model_copy(update={"position": self.positions.get(said.message, said.position)})
-
 
 def amend(change: Change, amended: Amended) -> None:
     withdraw(change, amended.has_lost_its_ground)
-    for stored in read_records(change.root):
-        if any(amended.cited_anew(entry.claim) != entry.claim for entry in stored.claims.values()):
-            with change.revising(stored.entity) as draft:
-                for entry in draft.record.claims.values():
-                    entry.claim = amended.cited_anew(entry.claim)
+    store, place = change.store, amended.positions.get
+    for conversation, title in amended.titles.items():
+        for claim in (store.claims[id].claim for id in store.said_in(conversation)):
+            earlier = tuple(
+                turn.model_copy(update={"position": place(turn.message, turn.position)})
+                for turn in claim.earlier
+            )
+            source = claim.source.model_copy(update={"title": title})
+            position = place(claim.message, claim.position)
+            store.amend_claim(claim.id, source=source, earlier=earlier, position=position)

@@ -7,14 +7,15 @@ from wikiwright.domain.claims import ENTRY, Claim, ClaimKind, Frozen, Source
 from wikiwright.domain.pages import ABOUT_ME, BY_AN_ASSISTANT, PERSONAL_LIFE
 from wikiwright.errors import WikiwrightError
 from wikiwright.names import stable_id
-from wikiwright.vault.curate.homes import about_me, named_home
-from wikiwright.vault.curate.moving import Home, holder_of, opening
-from wikiwright.vault.record.edits import LEAD
+from wikiwright.vault.record.edits import LEAD, AddClaim, Edit, Supersede
+from wikiwright.vault.record.finding import read_records
+from wikiwright.vault.record.records import Record
 from wikiwright.vault.record.sentences import Sentence, sentences_of
-from wikiwright.vault.record.stored import Record, read_records
-from wikiwright.vault.record.summary import main_area
+from wikiwright.vault.record.summary import area_of
 from wikiwright.vault.write.change import Change
-from wikiwright.vault.write.reading_back import section_for
+from wikiwright.vault.write.gate import check_edit
+from wikiwright.vault.write.naming import new_sheet
+from wikiwright.vault.write.operations import apply
 
 PINNED, RULES = "Pinned", "Rules"
 
@@ -37,28 +38,34 @@ class NewEntry(Frozen):
         return self.is_assistants and self.kind == "rule"
 
 
-def enter(change: Change, entry: NewEntry) -> tuple[Claim, Record, bool]:
-    """Returns its claim, its page's record, and whether it is new."""
-    home = _home(change, entry.page)
-    stored = change.record(home.entity)
-    if stored and (known := _entered(stored, entry)):
-        return known, stored, False
-    with opening(change, home) as draft:
-        record = draft.record
-        claim = _claim(entry, record, change)
-        if claim.id in record.claims:
-            raise WikiwrightError(
-                "That was entered before, and has since been corrected or deleted. It stays so."
-            )
-        heading = entry.heading or _heading(change, record, claim, entry)
-        record.add(claim, section_for(record, heading))
-        record.owner.moved += [claim.id] if entry.heading else []
+def enter(change: Change, entry: NewEntry) -> tuple[Claim, list[Edit]]:
+    """Returns its claim, and the edits that it has applied. There are none if it was there."""
+    store, record = change.store, _page(change, entry.page)
+    if known := _entered(record, entry):
+        return known, []
+    claim = _claim(entry, record)
+    if claim.id in store.claims:
+        raise WikiwrightError(
+            "That was entered before, and has since been corrected or deleted. It stays so."
+        )
+    if not store.claims.keys() >= set(entry.replaces):
+        raise WikiwrightError("The sentence to correct has gone. Read the page again.")
+    added = AddClaim(claim=claim, heading=entry.heading or _heading(change, record, claim, entry))
+    verdicts = [Supersede(claim=id, by=claim.id, until=entry.at) for id in entry.replaces]
+    about = {"entity": record.entity, "title": record.title}
+    edits = [
+        Edit(id=stable_id(ENTRY, claim.id, number), operations=(operation,), **about)
+        for number, operation in enumerate([added, *verdicts])
+    ]
+    for edit in edits:
+        check_edit(edit)
+    apply(change, record.entity, edits)
+    with store.deciding(claim.id) as decided:
+        decided.owner.heading = entry.heading
     for id in entry.replaces:
-        if not (holder := holder_of(change, home.entity, id)):
-            raise WikiwrightError("The sentence to correct has gone. Read the page again.")
-        with change.revising(holder) as draft:
-            draft.record.superseded.setdefault(id, {})[claim.id] = entry.at
-    return claim, record, True
+        with store.deciding(id) as decided:
+            decided.owner.holds = None if decided.owner.holds else decided.owner.holds
+    return claim, edits
 
 
 def all_entries(vault: Path) -> list[tuple[Record, Sentence, Claim]]:
@@ -74,14 +81,17 @@ def all_entries(vault: Path) -> list[tuple[Record, Sentence, Claim]]:
     return sorted(found, key=lambda each: str(each[2].date), reverse=True)
 
 
-def _home(change: Change, page: str | None) -> Home:
-    card = change.index.with_stem(page) if page else None
-    home = Home(card.entity) if card else named_home(change, page) if page else about_me(change)
-    if home is None:
-        raise WikiwrightError(
-            f"The page {page or ABOUT_ME} was deleted, and stays so. Name another page."
-        )
-    return home
+def _page(change: Change, page: str | None) -> Record:
+    card, name = change.index.with_stem(page) if page else None, page or ABOUT_ME
+    change.flow.settle()
+    entity = card.entity if card else change.flow.names.subject(name)
+    if entity not in change.store.sheets:
+        change.store.put_sheet(entity, new_sheet(entity, name))
+    change.read(entity)
+    record = change.record(entity)
+    if record is None or record.owner.unwanted:
+        raise WikiwrightError(f"The page {name} was deleted, and stays so. Name another page.")
+    return record
 
 
 def _entered(record: Record, entry: NewEntry) -> Claim | None:
@@ -100,7 +110,7 @@ def _entered(record: Record, entry: NewEntry) -> Claim | None:
     return None
 
 
-def _claim(entry: NewEntry, record: Record, change: Change) -> Claim:
+def _claim(entry: NewEntry, record: Record) -> Claim:
     id = stable_id(ENTRY, entry.by, record.entity, entry.text, *entry.replaces, length=12)
     replaced = [record.claims[old].claim for old in entry.replaces if old in record.claims]
     title = f"{BY_AN_ASSISTANT if entry.is_assistants else 'Entered by'} {entry.by}"
@@ -120,13 +130,13 @@ def _claim(entry: NewEntry, record: Record, change: Change) -> Claim:
         tier="unverified" if entry.is_assistants else "human-reviewed",
         # What corrects a note is a sentence.
         kind=replaced[0].kind if replaced and not replaced[0].note else entry.kind,
-        area=main_area(record) or PERSONAL_LIFE,
+        area=area_of(record) or PERSONAL_LIFE,
     )
 
 
 def _heading(change: Change, record: Record, claim: Claim, entry: NewEntry) -> str:
     for id in (id for id in entry.replaces if id in record.claims):
-        return record.sections[record.claims[id].section]
+        return record.laid.placed[id].heading
     # Whoever entered it, it is filed by its kind, and doesn't crowd a lead that has its say.
     own = claim.model_copy(update={"role": "user", "area": ""})
     headings = change.policy.layout.headings_for(record.page_kind, own)

@@ -1,116 +1,107 @@
 """The owner's word on where facts belong: "bad page, keep its facts", and "move this"."""
 
-from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 
+from wikiwright.domain.pages import ABOUT_ME
 from wikiwright.errors import WikiwrightError
-from wikiwright.names import fold, stable_id
-from wikiwright.vault.curate.homes import about_me, area_home
-from wikiwright.vault.curate.merging import copy_owners_text, make_private
-from wikiwright.vault.curate.moving import (
-    Home,
-    has_owners_note,
-    opening,
-    send,
-    separable,
-    take,
-    unpack,
-)
-from wikiwright.vault.curate.removal import set_aside
-from wikiwright.vault.curate.reshaping import Survey, leave_forwarding, reshape
-from wikiwright.vault.record.stored import Record
+from wikiwright.vault.curate.correcting import sentence_on
+from wikiwright.vault.curate.merging import copy_owners_text, free_id, make_private
+from wikiwright.vault.record.sentences import sentences_of
+from wikiwright.vault.record.stored import Choices
 from wikiwright.vault.write.change import Change
+from wikiwright.vault.write.naming import new_sheet
 from wikiwright.vault.write.reading_back import Frame
 
 _DESCRIBE_THE_PAGE = {"type", "kind", "tags"}
+_NO_PAGE_LEFT = "Nothing was changed: no page is left for those facts. Give --into."
 
 
-def fold_pages(
-    change: Change, entities: Sequence[str], into: str | None, surveys: Mapping[str, Survey]
-) -> None:
+def fold_pages(change: Change, entities: Sequence[str], into: str | None) -> None:
     """The pages go for good. Their sentences, and the owner's text, go to `into` or their areas."""
     if into in entities:
         raise WikiwrightError("A page can't be folded into itself. Name another with --into.")
     if into and into not in change.index.cards:
         raise WikiwrightError("The page to fold into is gone. Run `wikiwright check`.")
-    if surveys:
-        reshape(change, surveys, barred=entities)
-    for entity in dict.fromkeys(entities):
-        if entity in change.index.cards:
-            _fold(change, entity, Home(into) if into else None, entities)
-
-
-def move_sentence(change: Change, source: str, claims: Collection[str], target: str) -> None:
-    if source == target:
-        raise WikiwrightError("It is on that page already.")
-    if not {source, target} <= change.index.cards.keys():
-        raise WikiwrightError("One of those articles is gone. Run `wikiwright check`.")
-    send(change, source, dict.fromkeys(claims, Home(target)), by_owner=True)
-    if (record := change.record(source)) and not record.claims.keys().isdisjoint(claims):
-        raise WikiwrightError("That sentence has a footnote of yours. Move or remove that first.")
-
-
-def start_page(change: Change, title: str, known: str | None, origin: str) -> str:
-    """For a sentence of `origin`. `known` is a thing of that name, which may have no page yet."""
-    if not any(map(str.isalnum, title)):
-        raise WikiwrightError("A new page's title needs a letter or a digit.")
-    if card := change.index.named(title):
-        return card.entity
-    entity = known or stable_id("entity", fold(title))
-    while (record := change.record(entity)) and (record.has_page or record.merged_into):
-        entity = stable_id(entity)
-    with opening(change, Home(entity, title)) as draft:
-        draft.record.owner.unwanted, draft.record.owner.chose_title = False, True
-        if (source := change.record(origin)) and source.is_private:
-            make_private(draft)
-    return entity
-
-
-def _fold(change: Change, entity: str, into: Home | None, barred: Collection[str]) -> None:
-    with change.revising(entity) as draft:
-        record, frame = draft.record, draft.frame
+    frames = {entity: change.read(entity) for entity in entities if entity in change.index.cards}
+    shown: dict[str, list[str]] = {}
+    for record in list(filter(None, map(change.record, frames))):
         if own := sorted(set(record.owner.properties) - _DESCRIBE_THE_PAGE):
             raise WikiwrightError(
                 f"Nothing was changed: your property `{own[0]}` on {record.title} would be lost. "
                 "Remove it, or use `wikiwright merge`."
             )
-        set_aside(record, {id for id, entry in record.claims.items() if entry.claim.is_copy})
-        groups: dict[Home, set[str]] = defaultdict(set)
-        noted = set()
-        for sentence in (s for s in separable(record) if s.state != "deleted"):
-            ids = [claim.id for claim in sentence.claims]
-            if has_owners_note(draft, ids):
-                noted.update(ids)
-            else:
-                groups[
-                    _found(into or area_home(change, sentence.claims[0], barred), barred)
-                ].update(ids)
-        heir = into or max(groups, key=lambda home: len(groups[home]), default=None)
-        if noted or frame.owners_text:
-            heir = _found(heir or about_me(change), barred)
-            groups[heir].update(noted)
-        parcels = {home: take(record, ids) for home, ids in groups.items()}
-        record.sent |= {id: home.entity for home, ids in groups.items() for id in sorted(ids)}
-        record.has_page, record.owner.unwanted = False, True
-        record.owner.properties, record.owner.headings = [], []
-    for home, parcel in parcels.items():
-        _receive(change, home, parcel, frame if home == heir else None)
-    if heir:
-        leave_forwarding(change, entity, heir.entity)
+        if record.is_private:
+            raise WikiwrightError(f"Nothing was changed: {record.title} is private.")
+        sentences = (s for s in sentences_of(record) if s.state != "deleted")
+        shown[record.entity] = [c.id for s in sentences for c in s.claims if not c.is_copy]
+        with change.editing(record.entity) as sheet:
+            kept = sheet.owner.model_dump(include={"aliases", "dropped_aliases", "dropped_values"})
+            sheet.owner = Choices(unwanted=True, folded_into=into, **kept)
+
+    for entity, ids in shown.items():
+        homes = Counter(map(change.flow.page_of, ids))
+        if None in homes:
+            raise WikiwrightError(_NO_PAGE_LEFT)
+        heir = into or max(sorted(map(str, homes)), key=homes.__getitem__, default=None)
+        if frames[entity].owners_text:
+            _hand_over_text(change, frames[entity], heir or change.flow.names.subject(ABOUT_ME))
 
 
-def _receive(change: Change, home: Home, parcel: Record, frame: Frame | None) -> None:
-    with opening(change, home) as draft:
-        known = {e.claim.statement for e in draft.record.claims.values() if not e.claim.is_copy}
-        repeated = {id for id, entry in parcel.claims.items() if entry.claim.statement in known}
-        set_aside(parcel, repeated - parcel.owner.wording.keys())
-        unpack(change, parcel, draft.record, {})
-        if frame:
-            copy_owners_text(frame, draft.frame)
-            draft.record.owner.headings += parcel.owner.headings
+def move_sentence(change: Change, source: str, claims: Collection[str], target: str) -> None:
+    if source == target:
+        raise WikiwrightError("It is on that page already.")
+    store, page = change.store, change.record(target)
+    if page is None or source not in change.index.cards or page.owner.unwanted:
+        raise WikiwrightError("One of those articles is gone. Run `wikiwright check`.")
+    _, ids = sentence_on(change, source, claims)
+    if any(found.markers for id, found in change.read(source).found.items() if id in ids):
+        raise WikiwrightError("That sentence has a footnote of yours. Move or remove that first.")
+    for id in ids:
+        headings = change.policy.layout.headings_for(
+            page.page_kind, store.claims[id].claim, page.title
+        )
+        with store.deciding(id) as decided:
+            decided.owner.page, decided.owner.heading = target, headings[0]
+    with change.editing(target) as sheet:
+        for child in sheet.children:
+            child.claims = [id for id in child.claims if id not in ids]
 
 
-def _found(home: Home | None, barred: Collection[str]) -> Home:
-    if home is None or home.entity in barred:
-        raise WikiwrightError("Nothing was changed: no page is left for those facts. Give --into.")
-    return home
+def start_page(change: Change, title: str, origin: str) -> str:
+    """For a sentence of `origin`."""
+    if not any(map(str.isalnum, title)):
+        raise WikiwrightError("A new page's title needs a letter or a digit.")
+    is_new, entity = not change.index.named(title), page_titled(change, title)
+    if is_new and origin in change.store.sheets and change.store.sheets[origin].is_private:
+        with change.revising(entity) as draft:
+            make_private(draft)
+    return entity
+
+
+def page_titled(change: Change, title: str) -> str:
+    """The page of that name, or else the subject that is to have it."""
+    if card := change.index.named(title):
+        return card.entity
+    store = change.store
+    change.flow.settle()
+    entity = change.flow.names.subject(title)
+    if entity in change.index.cards:
+        entity = free_id(store, entity)
+    with store.editing(store.sheets.get(entity) or new_sheet(entity, title)) as sheet:
+        sheet.owner.unwanted, sheet.owner.folded_into, sheet.owner.chose_title = False, None, True
+    return entity
+
+
+def _hand_over_text(change: Change, frame: Frame, heir: str) -> None:
+    """The sentences that have a footnote of theirs go along with its definition."""
+    store = change.store
+    if change.flow.sheet(heir) is None:
+        store.put_sheet(heir, new_sheet(heir, ABOUT_ME))
+    with change.revising(heir) as draft:
+        if draft.sheet.owner.unwanted:
+            raise WikiwrightError(_NO_PAGE_LEFT)
+        copy_owners_text(frame, draft.frame)
+    for id in (id for id, found in frame.found.items() if found.markers):
+        with store.deciding(id) as decided:
+            decided.owner.page = heir

@@ -1,13 +1,10 @@
-"""What forgetting will do to the pages. It is done in memory, and the two states are compared."""
+"""What forgetting will do to the pages: the difference between two layouts."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
-from wikiwright.vault.curate.removal import Target, forget
-from wikiwright.vault.record.index import Index
+from wikiwright.vault.curate.forgetting import Target, forget
+from wikiwright.vault.record.records import Record
 from wikiwright.vault.record.sentences import Sentence, sentences_of
-from wikiwright.vault.record.stored import Record
 from wikiwright.vault.write.change import Change
 
 
@@ -20,27 +17,31 @@ class Forecast:
     current_again: list[str] = field(default_factory=list)
 
 
-def forecast(root: Path, records: Sequence[Record], target: Target) -> Forecast:
-    change, found = Change(root, Index(records)), Forecast()
-    forget(change, target, records)
-    changed = change.changed()
-    for record in (record for record in records if record.entity in changed):
-        after = changed[record.entity]
-        old, new = _shown(record), _shown(after)
-        staying = {claim.id for sentence in new for claim in sentence.claims}
-        said = {text for s in new for text in (s.text, *(claim.text for claim in s.claims))}
+def forecast(change: Change, target: Target) -> Forecast:
+    change.settle()
+    with change.trying():
+        forget(change, target)
+        after = change.changed()
+    pairs = [(old, after[entity]) for entity in after if (old := change.written(entity))]
+    staying = [sentence for record in after.values() for sentence in _shown(record)]
+    ids = {claim.id for sentence in staying for claim in sentence.claims}
+    said = {text for s in staying for text in (s.text, *(claim.text for claim in s.claims))}
+
+    found = Forecast()
+    for old, new in sorted(pairs, key=lambda pair: pair[0].stem):
+        sentences = _shown(old)
         if lost := [
             claim.text
-            for sentence in old
+            for sentence in sentences
             for claim in sentence.claims
-            if claim.id not in staying and sentence.text not in said
+            if claim.id not in ids and sentence.text not in said
             if claim.note or claim.text not in said
         ]:
-            found.losses[record.place] = list(dict.fromkeys(lost))
-        if record.has_page and not (after and after.has_page):
-            found.removed.append(record.title)
-        past = {claim.id for s in old if s.state == "history" for claim in s.claims}
-        found.current_again += [s.text for s in new if s.state == "current" and s.id in past]
+            found.losses[old.place] = list(dict.fromkeys(lost))
+        if old.has_page and not (new and new.has_page):
+            found.removed.append(old.title)
+        past = {claim.id for s in sentences if s.state == "history" for claim in s.claims}
+        found.current_again += [s.text for s in staying if s.state == "current" and s.id in past]
     return found
 
 

@@ -1,88 +1,86 @@
-"""Joins what two clones made of one article: both sides' claims, and both sides' own words."""
+"""Joins what two clones made: both sides' claims and decisions, and both sides' own words."""
 
 import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from wikiwright.text import readable
-from wikiwright.vault.curate.merging import copy_claims
-from wikiwright.vault.curate.removal import is_empty, set_aside
-from wikiwright.vault.git.unjoined_merges import Merge, Rift, Version
+from wikiwright.vault.curate.removal import pages_of
+from wikiwright.vault.curate.three_way import carry_claims, carry_sheet
+from wikiwright.vault.git.unjoined_merges import Merge, Side
 from wikiwright.vault.markdown.markup import MARKER
 from wikiwright.vault.markdown.page import Section, mask
 from wikiwright.vault.markdown.slots import SLOT
 from wikiwright.vault.record.index import Index
-from wikiwright.vault.record.privacy import DECISIONS_PATH
-from wikiwright.vault.record.stored import Decisions, Record, View, page_path, record_path
+from wikiwright.vault.record.records import as_written
+from wikiwright.vault.record.stored import Choices, Sheet, View, page_path
 from wikiwright.vault.write.change import Article, Change, Draft
 from wikiwright.vault.write.journal import read_if_there
-from wikiwright.vault.write.operations import add_alias
+from wikiwright.vault.write.naming import add_alias
 from wikiwright.vault.write.reading_back import Frame, absorb
 
 _CONFLICT_MARKER = re.compile(r"(?:<{7}|={7}|>{7}|\|{7})(?: |$)")
 
 
-def put_back_our_records(root: Path, merges: Sequence[Merge]) -> None:
-    """A merge that was committed by hand may have left them unreadable."""
+def put_back_our_side(root: Path, merges: Sequence[Merge]) -> None:
+    """A merge that was committed by hand may have left the store's files unreadable."""
     for merge in reversed(merges):
-        for rift in merge.rifts:
-            path = root / record_path(rift.ours.record.entity)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(rift.ours.record.dump())
-        if merge.decisions:
-            (root / DECISIONS_PATH).write_bytes(merge.decisions[0].dump())
+        ours = merge.ours.repository.read_files(merge.ours.commit, merge.disputed_paths)
+        for path, content in zip(merge.disputed_paths, ours, strict=True):
+            (root / path).unlink(missing_ok=True)
+            if content is not None:
+                (root / path).parent.mkdir(parents=True, exist_ok=True)
+                (root / path).write_bytes(content)
 
 
 def join(change: Change, merges: Sequence[Merge]) -> None:
-    if sides := [side for merge in merges for side in merge.decisions]:
-        change.decide(_all_of(sides))
-    rifts = [rift for merge in merges for rift in merge.rifts]
-    typed = [_open_as_before(change, rift) for rift in rifts]
-    for rift, by_hand in zip(rifts, typed, strict=True):
-        start, other = _sides(rift)
-        with change.revising(start.record.entity) as draft:
-            _add(draft, _read(other, change.index), _read(rift.base or other, change.index), rift)
-            _append(draft.frame, "", list(map(mask, by_hand)))
-            record = draft.record
-            is_spent = not (other.record.claims or other.record.has_page) and is_empty(draft)
-            record.has_page &= not is_spent
-        if is_spent and not (
-            record.claims or record.sent or record.merged_into or record.is_unwanted
-        ):
-            change.replace(record.entity, None)
+    store = change.store
+    typed = [[_open_as_before(change, merge, *rift) for rift in merge.rifts] for merge in merges]
+    for merge, by_hand in zip(merges, typed, strict=True):
+        # Reading their pages adds to their store the edits that no committer there had seen.
+        pages = [
+            (_read(merge.base, theirs, change.index), _read(merge.theirs, theirs, change.index))
+            for _, theirs in merge.rifts
+        ]
+        for entity, _ in merge.rifts:
+            change.read(entity)
+        ids = carry_claims(merge.base.store, merge.theirs.store, store)
+        change.mark_stale(pages_of(change, ids & store.claims.keys()))
+        for (entity, _), (base, other), lines in zip(merge.rifts, pages, by_hand, strict=True):
+            if entity in store.sheets:
+                with change.revising(entity) as draft:
+                    _add(draft, other, base)
+                    _append(draft.frame, "", list(map(mask, lines)))
+        _keep_both_wordings(change, merge, ids)
+        change.uncommitted.update(merge.disputed_paths)
 
 
-def _sides(rift: Rift) -> tuple[Version, Version]:
-    """The one whose page is built on comes first."""
-    is_theirs = rift.theirs.text and not (rift.ours.text or rift.ours.record.is_unwanted)
-    return (rift.theirs, rift.ours) if is_theirs else (rift.ours, rift.theirs)
-
-
-def _open_as_before(change: Change, rift: Rift) -> list[str]:
+def _open_as_before(change: Change, merge: Merge, entity: str, theirs: str) -> list[str]:
     """Returns the lines that were typed into the merged page, which is otherwise set aside."""
-    start, other = _sides(rift)
-    entity, path = start.record.entity, page_path(start.record.place)
     if entity in change.articles:
         return []
-    merged = read_if_there(change.root / path) if start.text else None
-    # Unlike any record, so that the page is written even if the other side adds nothing.
-    stored = rift.ours.record.model_copy(update={"view": View(digest="merged")})
-    change.articles[entity] = Article(
-        start.record, start.text, stored, path if start.text else None, merged
-    )
-    if other.text and other.record.place != start.record.place:
-        change.extra[page_path(other.record.place)] = None
-    if (lost := other.record).entity != entity:
-        change.articles[lost.entity] = Article(
-            lost, None, lost.model_copy(update={"has_page": False})
-        )
-        pointer = Record(
-            entity=lost.entity, title=lost.title, stem=lost.stem, has_page=False, merged_into=entity
-        )
-        change.replace(lost.entity, pointer)
+    store = change.store
+    sides = [
+        (side.store.sheets.get(id), side.text(id))
+        for side, id in ((merge.ours, entity), (merge.theirs, theirs))
+    ]
+    own, own_text = sides[0]
+    is_theirs = sides[1][1] and not (own_text or (own and own.owner.unwanted))
+    (start, text), (other, other_text) = reversed(sides) if is_theirs else sides
+    path = page_path(start.place) if start and text else None
+    merged = read_if_there(change.root / path) if path else None
+    if other and other_text and page_path(other.place) != path:
+        change.extra[page_path(other.place)] = None
+    if theirs != entity and other:
+        change.put(theirs, Article())
+        gone = {"has_page": False, "merged_into": entity, "view": View(), "owner": Choices()}
+        store.put_sheet(theirs, other.model_copy(update=gone))
+        change.index.put_names(theirs, None)
+    change.put(entity, Article(text, path, merged))
+    store.put_sheet(entity, start or (other and other.model_copy(update={"has_page": False})))
     change.index.put_names(entity, None)
-    change.index.reset(entity, start.record)
-    known = set(f"{start.text}\n{other.text}".splitlines())
+    change.index.reset(entity, change.written(entity))
+    known = set(f"{text}\n{other_text}".splitlines())
     return [
         line
         for line in readable(merged or b"").splitlines()
@@ -92,46 +90,45 @@ def _open_as_before(change: Change, rift: Rift) -> list[str]:
     ]
 
 
-def _read(version: Version, index: Index) -> Draft:
-    record = version.record.duplicate()
-    return Draft(record, absorb(record, version.text, index) if version.text else Frame())
+def _read(side: Side, entity: str, index: Index) -> Draft:
+    store, text = side.store, side.text(entity)
+    if entity not in store.sheets:
+        return Draft(Sheet(entity=entity, title="", stem="", has_page=False), Frame())
+    frame = absorb(store, as_written(store, store.sheets[entity]), text, index) if text else Frame()
+    return Draft(store.sheets[entity], frame)
 
 
-def _add(draft: Draft, other: Draft, base: Draft, rift: Rift) -> None:
+def _add(draft: Draft, other: Draft, base: Draft) -> None:
     """Applies what the other side changed since their common version, if they have one."""
-    if rift.base is None:
-        base = Draft(Record(entity="", title="", stem=""), Frame())
-    record, theirs, old = draft.record, other.record, base.record
-    set_aside(record, old.claims.keys() - theirs.claims.keys())
-    new = theirs.claims.keys() - old.claims.keys() - record.claims.keys()
-    record.sent |= {id: to for id, to in theirs.sent.items() if id not in record.claims}
-    set_aside(theirs, theirs.claims.keys() - new - record.claims.keys())
-    reworded = {id for rewording in record.rewordings for id in rewording.claims}
-    theirs.rewordings = [
-        r for r in theirs.rewordings if r not in old.rewordings and reworded.isdisjoint(r.claims)
-    ]
-    for id, wording in list(theirs.owner.wording.items()):
-        own, was = record.owner.wording.get(id), old.owner.wording.get(id)
-        if wording == was or own not in (was, wording):
-            del theirs.owner.wording[id]
-            # Reworded on both sides: neither is the committer's to drop.
-            _append(draft.frame, "", [mask(wording)] if wording != was else [])
-    copy_claims(theirs, record, new)
-    for name in (name for name in theirs.names if name not in old.names):
-        add_alias(record, name)
-    if record.type == "thing" and "type" not in record.owner.properties:
-        record.type, record.kind = theirs.type, theirs.kind
+    sheet, properties = draft.sheet, list(draft.sheet.owner.properties)
+    if other.sheet.title:
+        vars(sheet).update(vars(carry_sheet(base.sheet, other.sheet, sheet)))
+    if other.sheet.title != base.sheet.title:
+        add_alias(sheet, other.sheet.title)
+    # A page that one side deleted stays while the other has written on it.
+    sheet.owner.unwanted &= not sheet.has_page
+    sheet.owner.properties = properties
     _add_owners_text(draft, other, base)
+
+
+def _keep_both_wordings(change: Change, merge: Merge, ids: set[str]) -> None:
+    """Where both sides reworded a sentence, neither is the committer's to drop."""
+    for id in sorted(ids):
+        stores = merge.base.store, merge.theirs.store, change.store
+        was, theirs, own = (store.on(id).owner.wording for store in stores)
+        if theirs and theirs not in (was, own) and (page := change.flow.page_of(id)):
+            with change.revising(page) as draft:
+                _append(draft.frame, "", [mask(theirs)])
 
 
 def _add_owners_text(draft: Draft, other: Draft, base: Draft) -> None:
     own, given, was = (side.frame.page.properties for side in (draft, other, base))
-    for name in other.record.owner.properties:
+    for name in other.sheet.owner.properties:
         if own.values.get(name) == was.values.get(name) != given.values[name]:
             own.values[name], own.sources[name] = given.values[name], given.sources[name]
-            draft.record.owner.properties = sorted({*draft.record.owner.properties, name})
+            draft.sheet.owner.properties = sorted({*draft.sheet.owner.properties, name})
     ours, theirs, old = (_owners_lines(side.frame) for side in (draft, other, base))
-    for section in draft.frame.page.sections if other.record.has_page else ():
+    for section in draft.frame.page.sections if other.sheet.has_page else ():
         lines = section.body.split("\n")
         section.body = "\n".join(
             x for x in lines if x.strip() not in old or x.strip() in theirs
@@ -160,13 +157,3 @@ def _append(frame: Frame, heading: str, lines: list[str]) -> None:
         if (section := frame.page.section(heading)) is None:
             frame.page.sections.append(section := Section.new(heading))
         section.body = "\n".join([section.body, "", *lines]).strip("\n")
-
-
-def _all_of(sides: Sequence[Decisions]) -> Decisions:
-    return Decisions(
-        forgotten=sorted({each for side in sides for each in side.forgotten}),
-        private=sorted({each for side in sides for each in side.private}),
-        reviews={id: review for side in sides for id, review in side.reviews.items()},
-        disowned={id: why for side in sides for id, why in side.disowned.items()},
-        has_front_pages=any(side.has_front_pages for side in sides),
-    )

@@ -2,171 +2,155 @@
 
 from collections.abc import Set
 
-from wikiwright.domain.claims import order_of
 from wikiwright.errors import WikiwrightError
 from wikiwright.names import fold, stable_id
-from wikiwright.vault.curate.removal import drop_claims
 from wikiwright.vault.markdown.file_names import stem_key
 from wikiwright.vault.markdown.markup import MARKER
 from wikiwright.vault.markdown.page import Page, Section
 from wikiwright.vault.markdown.slots import SLOT
-from wikiwright.vault.record.edits import LEAD
 from wikiwright.vault.record.privacy import PRIVATE
-from wikiwright.vault.record.stored import Owner, Record, read_records
+from wikiwright.vault.record.records import Record
+from wikiwright.vault.record.store import Store
+from wikiwright.vault.record.stored import Choices, Sheet
 from wikiwright.vault.write.change import Change, Draft
-from wikiwright.vault.write.operations import add_alias, new_record, retitle
-from wikiwright.vault.write.reading_back import Frame, absorb, section_for
+from wikiwright.vault.write.naming import add_alias, new_sheet, retitle
+from wikiwright.vault.write.reading_back import Frame
 
 
 def merge(change: Change, source: str, target: str, may_hide: bool = False) -> None:
-    """Moves everything of `source` into `target`, which keeps its title."""
-    article = change.open(source)
-    if article.record and article.record.merged_into == target:
+    """The claims follow from one decision. The names and the owner's own text are handed over."""
+    store = change.store
+    if source in store.sheets and store.sheets[source].merged_into == target:
         return
     if source == target:
         raise WikiwrightError("Those are the same article. Name two different ones.")
-    if article.record is None or article.text is None or target not in change.index.cards:
+    frame = change.read(source)
+    old = change.record(source)
+    if not (old and old.has_page) or target not in change.index.cards:
         raise WikiwrightError("One of those articles is gone. Run `wikiwright check`.")
-    old = article.record.duplicate()
-    frame = absorb(old, article.text, change.index)
-    # What stays behind sends late edits on, and lets `unmerge` restore the names.
-    pointer = Record(entity=source, title=old.title, stem=old.stem, aliases=old.aliases)
-    pointer.type, pointer.kind = old.type, old.kind
-    pointer.has_page, pointer.merged_into = False, target
-    pointer.imported = old.imported
-    change.replace(source, pointer)
+
     with change.revising(target) as draft:
-        record = draft.record
-        if old.is_private and not (record.is_private or may_hide):
+        sheet, owner = draft.sheet, draft.sheet.owner
+        if old.is_private and not (sheet.is_private or may_hide):
             raise WikiwrightError(
-                f"Nothing was changed: {old.title} is private, so {record.title} would become "
+                f"Nothing was changed: {old.title} is private, so {sheet.title} would become "
                 "private too. Make it so first, or use `wikiwright merge --yes`."
             )
-        copy_claims(old, record, set(old.claims))
-        for id, entry in old.claims.items():
-            record.claims[id].merged_from = entry.merged_from or source
         keys = set(map(fold, old.names))
-        owner = record.owner
         owner.chose_title = True
         owner.dropped_aliases = [name for name in owner.dropped_aliases if fold(name) not in keys]
         for name in old.names:
-            add_alias(record, name)
+            add_alias(sheet, name)
         # As the owner's, these names are taken from `source` in the ledger too.
-        owner.aliases += [name for name in record.aliases if fold(name) in keys]
+        owner.aliases += [name for name in sheet.aliases if fold(name) in keys]
         owner.headings = list(dict.fromkeys([*owner.headings, *old.owner.headings]))
-        record.series_of = record.series_of or old.series_of
-        record.sent |= {id: to for id, to in old.sent.items() if id not in record.claims}
-        record.former_stems += [old.stem, *old.former_stems]
-        if record.type == "thing" and "type" not in owner.properties:
-            record.type = old.type
-            record.kind = record.kind if "kind" in owner.properties else old.kind
-        _copy_properties(old, frame.page, record, draft.frame.page)
+        owner.dropped_values += old.owner.dropped_values
+        sheet.series_of = sheet.series_of or old.series_of
+        if sheet.type == "thing" and "type" not in owner.properties:
+            sheet.type = old.type
+            sheet.kind = sheet.kind if "kind" in owner.properties else old.kind
+        _copy_properties(old, frame.page, sheet, draft.frame.page)
         copy_owners_text(frame, draft.frame)
+        if old.owner.marked_oddly:
+            make_private(draft)
+    for id, entry in old.claims.items():
+        if entry.section in old.owner.renamed and not entry.claim.is_copy:
+            with store.deciding(id) as decided:
+                decided.owner.page, decided.owner.heading = source, old.sections[entry.section]
+    with change.editing(source) as sheet:
+        sheet.merged_into, sheet.owner, sheet.series_of = target, Choices(), None
 
 
 def unmerge(change: Change, entity: str, name: str) -> str:
     """Gives a name and its claims an article of their own. Returns that article's entity."""
-    stored, key = change.record(entity), fold(name)
-    if stored is None or not stored.has_page:
+    store, key, frame = change.store, fold(name), change.read(entity)
+    page = change.record(entity)
+    if page is None or not page.has_page:
         raise WikiwrightError("That article is gone. Run `wikiwright check`.")
-    records = list(read_records(change.root))
-    namesakes = [r for r in records if r.entity != entity and key in map(fold, r.names)]
-    claims = sorted((entry.claim for entry in stored.claims.values()), key=order_of)
-    subjects = [claim.subject for claim in claims]
-    spelling = next((n for n in (*stored.names, *subjects) if fold(n) == key), None)
+    others = (sheet for sheet in store.sheets.values() if sheet.entity != entity)
+    namesakes = [sheet for sheet in others if key in map(fold, sheet.names)]
+    subjects = [store.claims[id].claim.subject for id in page.claims]
+    spelling = next((n for n in (*page.names, *subjects) if fold(n) == key), None)
     if spelling is None:
-        if namesakes and key in map(fold, stored.owner.dropped_aliases):
+        if namesakes and key in map(fold, page.owner.dropped_aliases):
             return namesakes[0].entity
-        known = ", ".join(stored.aliases) or "none"
-        raise WikiwrightError(f"“{name}” is not a name of {stored.title}. Its aliases: {known}.")
-    pointer = next((r for r in namesakes if r.merged_into), None)
-    new_entity = pointer.entity if pointer else stable_id("unmerged", entity, key)
-    while not pointer and change.record(new_entity):
-        new_entity = stable_id(new_entity)
-    names = pointer.names if pointer else [spelling]
-    keys = set(map(fold, names)) - {fold(stored.title)} | {key}
-    title = next(
-        (n for n in (stored.title, *subjects, *stored.aliases) if fold(n) not in keys), None
-    )
+        known = ", ".join(page.aliases) or "none"
+        raise WikiwrightError(f"“{name}” is not a name of {page.title}. Its aliases: {known}.")
+
+    merged = next((sheet for sheet in namesakes if sheet.merged_into), None)
+    new = merged or new_sheet(free_id(store, stable_id("unmerged", entity, key)), spelling)
+    keys = set(map(fold, new.names)) - {fold(page.title)} | {key}
+    title = next((n for n in (page.title, *subjects, *page.aliases) if fold(n) not in keys), None)
     if title is None:
         raise WikiwrightError(f"“{name}” is that article's only name, so nothing can be taken out.")
-    with change.revising(entity) as draft:
-        record, old = draft.record, draft.record.duplicate()
-        ids = {
-            id
-            for id, entry in record.claims.items()
-            if entry.merged_from == new_entity or fold(entry.claim.subject) in keys
-        }
-        drop_claims(record, ids)
-        if title != stored.title:
-            retitle(record, title, change.index)
-            record.owner.chose_title = True
-        record.aliases = [alias for alias in record.aliases if fold(alias) not in keys]
-        record.owner.aliases = [alias for alias in record.owner.aliases if fold(alias) not in keys]
-        record.owner.dropped_aliases += [name for name in names if fold(name) in keys]
-        record.former_stems = [
+    ids = {
+        id
+        for id, entry in page.claims.items()
+        if entry.merged_from == new.entity or fold(store.claims[id].claim.subject) in keys
+        if not entry.claim.is_copy
+    }
+    if any(found.markers for id, found in frame.found.items() if id in ids):
+        raise WikiwrightError(
+            "A sentence that would move has a footnote of yours. Move or remove that first."
+        )
+
+    with change.editing(entity) as sheet:
+        if title != page.title:
+            retitle(sheet, title, change.index)
+            sheet.owner.chose_title = True
+        sheet.aliases = [alias for alias in sheet.aliases if fold(alias) not in keys]
+        sheet.owner.aliases = [alias for alias in sheet.owner.aliases if fold(alias) not in keys]
+        sheet.owner.dropped_aliases += [name for name in new.names if fold(name) in keys]
+        sheet.former_stems = [
             stem
-            for stem in record.former_stems
-            if fold(stem) not in keys and not (pointer and stem_key(stem) == stem_key(pointer.stem))
+            for stem in sheet.former_stems
+            if fold(stem) not in keys and stem_key(stem) != stem_key(new.stem)
         ]
-        if any(found.markers for id, found in draft.frame.found.items() if id in ids):
-            raise WikiwrightError(
-                "A sentence that would move has a footnote of yours. Move or remove that first."
-            )
-    with change.revising(new_entity, new_record(new_entity, names[0], change.index)) as draft:
-        record = draft.record
-        if pointer:
-            record.type, record.kind = pointer.type, pointer.kind
-        for alias in (name for name in names if fold(name) in keys):
-            add_alias(record, alias)
-        record.owner = Owner(chose_title=True, aliases=list(record.aliases))
-        # Verdicts across the two were reached in the belief that they were one thing.
-        drop_claims(old, old.claims.keys() - ids)
-        copy_claims(old, record, ids)
-        record.has_page = bool(ids - record.owner.deleted.keys())
-        if old.is_private and record.has_page:
+    with store.editing(new) as sheet:
+        sheet.aliases = [alias for alias in sheet.aliases if fold(alias) in keys]
+        sheet.merged_into, sheet.owner = None, Choices(chose_title=True, aliases=sheet.aliases)
+    _part(store, page, ids, new.entity)
+    if page.is_private and ids - page.owner.deleted.keys():
+        with change.revising(new.entity) as draft:
             make_private(draft)
-    return new_entity
+    return new.entity
+
+
+def _part(store: Store, page: Record, ids: Set[str], entity: str) -> None:
+    """Verdicts across the two were reached in the belief that they were one thing."""
+    for id in page.claims:
+        with store.deciding(id) as decided:
+            others = page.claims.keys() - ids if id in ids else ids
+            decided.repeats = [kept for kept in decided.repeats if kept not in others]
+            decided.superseded = {b: at for b, at in decided.superseded.items() if b not in others}
+            if id in ids and store.subject_of(id) != entity:
+                decided.owner.page, decided.headings[entity] = entity, page.laid.placed[id].heading
+
+
+def free_id(store: Store, id: str) -> str:
+    while id in store.sheets:
+        id = stable_id(id)
+    return id
 
 
 def make_private(draft: Draft) -> None:
     """For a page that is being made of a private one's sentences."""
     draft.frame.page.properties.set(PRIVATE, True)
-    draft.record.owner.properties = sorted({*draft.record.owner.properties, PRIVATE})
-    draft.record.owner.made_public = False
+    draft.sheet.owner.properties = sorted({*draft.sheet.owner.properties, PRIVATE})
+    draft.sheet.owner.made_public = False
 
 
-def copy_claims(origin: Record, record: Record, ids: Set[str]) -> None:
-    for id in sorted(ids):
-        entry = origin.claims[id]
-        section = section_for(record, origin.sections.get(entry.section, LEAD))
-        record.claims[id] = entry.model_copy(update={"section": section, "merged_from": None})
-        record.sent.pop(id, None)
-    record.repeats += [pair for pair in origin.repeats if pair not in record.repeats]
-    record.checks |= origin.checks
-    record.rewordings += origin.rewordings
-    record.offers += [offer for offer in origin.offers if offer not in record.offers]
-    for id, later in origin.superseded.items():
-        record.superseded.setdefault(id, {}).update(later)
-    owner, theirs = record.owner, origin.owner
-    owner.wording |= theirs.wording
-    owner.deleted |= theirs.deleted
-    owner.restored += theirs.restored
-    owner.moved += theirs.moved
-    owner.dropped_values += theirs.dropped_values
-
-
-def _copy_properties(origin: Record, old: Page, record: Record, page: Page) -> None:
+def _copy_properties(origin: Sheet, old: Page, sheet: Sheet, page: Page) -> None:
     for name in origin.owner.properties:
         value = old.properties.values[name]
-        if name in record.owner.properties and page.properties.values[name] != value:
+        if name in sheet.owner.properties and page.properties.values[name] != value:
             raise WikiwrightError(
                 f"You gave the property `{name}` a different value on each page. "
                 "Make them agree, and merge again."
             )
         page.properties.values[name] = value
         page.properties.sources[name] = old.properties.sources[name]
-    record.owner.properties = sorted({*record.owner.properties, *origin.owner.properties})
+    sheet.owner.properties = sorted({*sheet.owner.properties, *origin.owner.properties})
 
 
 def copy_owners_text(origin: Frame, frame: Frame) -> None:

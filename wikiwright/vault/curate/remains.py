@@ -8,9 +8,11 @@ from pathlib import Path
 from wikiwright.text import readable
 from wikiwright.vault.folders import visible_files
 from wikiwright.vault.markdown.source_links import NAMED
+from wikiwright.vault.record.finding import read_records
 from wikiwright.vault.record.forgotten import Forgotten
+from wikiwright.vault.record.records import Record
 from wikiwright.vault.record.sentences import sentences_of
-from wikiwright.vault.record.stored import Record, page_path, read_records
+from wikiwright.vault.record.stored import page_path
 
 # A shorter quote could be any text's.
 _SHORTEST_TELLING = 16

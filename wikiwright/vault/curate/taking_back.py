@@ -18,13 +18,15 @@ def pieces(frame: Frame) -> Counter[str]:
     return Counter(filter(None, map(_words, _PIECE.finditer(text))))
 
 
-def take_back(now: Frame, before: Draft, after: Draft, kept_elsewhere: Counter[str]) -> None:
+def take_back(now: Frame, before: Draft | None, after: Draft, kept_elsewhere: Counter[str]) -> None:
     """What they have changed since stays."""
     own, given = now.page.properties, after.frame.page.properties
-    for name in {*after.record.owner.properties} - {*before.record.owner.properties}:
+    for name in {*after.sheet.owner.properties} - {
+        *(before.sheet.owner.properties if before else ())
+    }:
         if own.values.get(name) == given.values.get(name):
             own.remove(name)
-    brought = (pieces(after.frame) - pieces(before.frame)) & kept_elsewhere
+    brought = (pieces(after.frame) - pieces(before.frame if before else Frame())) & kept_elsewhere
 
     def keep(piece: re.Match[str]) -> str:
         if not brought[words := _words(piece)]:

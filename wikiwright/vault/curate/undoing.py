@@ -1,126 +1,95 @@
-"""Takes back one commit's changes to the records, and keeps whatever has landed since."""
+"""Takes back the decisions of one commit, and keeps whatever has landed since."""
 
 from collections import Counter
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from wikiwright.errors import WikiwrightError
-from wikiwright.vault.curate.removal import is_empty
 from wikiwright.vault.curate.taking_back import pieces, take_back
-from wikiwright.vault.git.history import decisions_at, records_changed_since
+from wikiwright.vault.curate.three_way import carry_claims, carry_sheet
+from wikiwright.vault.git.history import stores_between
 from wikiwright.vault.git.repository import Repository
 from wikiwright.vault.markdown.markup import plain
 from wikiwright.vault.markdown.page import decode
-from wikiwright.vault.record.index import Index
-from wikiwright.vault.record.stored import Decisions, Record, page_path
+from wikiwright.vault.record.records import as_written
+from wikiwright.vault.record.store import Store
+from wikiwright.vault.record.stored import Sheet, digest, page_path
 from wikiwright.vault.write.change import Change, Draft
-from wikiwright.vault.write.reading_back import absorb
-
-# These describe the file as it is now. Sections stay, as later claims may stand in them.
-_OF_THE_FILE = {"view", "has_page", "title", "stem", "folder", "sections"}
-_ABSENT: Any = object()
+from wikiwright.vault.write.reading_back import frame_of
 
 
-def undo(
-    change: Change, decisions: Decisions, before: str, after: str
-) -> list[tuple[Record | None, Record]]:
-    """Returns each record as it was at the two commits."""
-    root, repository = change.root, Repository(change.root)
-    was, became = (decisions_at(root, commit).model_dump() for commit in (before, after))
-    if not repository.contains(after) or became["forgotten"] != decisions.forgotten:
-        _refuse("the wiki's history has changed, or something has been forgotten")
-    pairs = [(old, new) for old, new in records_changed_since(root, before, after) if new]
-    # The owner's text on the pages that went, which comes back with them.
-    leaving: Counter[str] = Counter()
-    for old, new in pairs:
-        if old and not new.has_page and (text := _page(repository, before, old)):
-            leaving += pieces(_read(old, text, change.index).frame)
+def undo(change: Change, before: str, after: str) -> tuple[Store, Store]:
+    """Returns what the two commits stored, where they differ."""
+    store, repository = change.store, Repository(change.root)
+    if not repository.contains(after):
+        _refuse("the wiki's history has changed")
+    old, new = stores_between(change.root, before, after)
+    if not new.decisions.forgotten == old.decisions.forgotten == store.decisions.forgotten:
+        _refuse("something has been forgotten")
+    if new.claims.keys() - old.claims.keys() - store.claims.keys():
+        _refuse("its sentence has been removed")
+
+    def read(sheet: Sheet | None, commit: str) -> tuple[str, Draft] | None:
+        if not (sheet and sheet.has_page):
+            return None
+        [content] = repository.read_files(commit, [page_path(sheet.place)])
+        text = decode(content or b"")
+        return text, Draft(sheet, frame_of(as_written(store, sheet), text, change.index))
+
+    entities = sorted(old.sheets | new.sheets)
+    was = {entity: read(old.sheets.get(entity), before) for entity in entities}
+    became = {entity: read(new.sheets.get(entity), after) for entity in entities}
+    # The owner's text that goes back: to the pages that lost it, or into a sentence of theirs.
+    leaving = Counter(plain(d.owner.wording) for d in old.decided.values() if d.owner.wording)
+    for entity in entities:
+        if page := was[entity]:
+            stayed = pieces(kept[1].frame) if (kept := became[entity]) else Counter()
+            leaving += pieces(page[1].frame) - stayed
+
     # A page gives up the names that it took before another has them back.
-    for old, new in sorted(pairs, key=lambda pair: not pair[1].has_page):
-        _rewind(
-            change, old, new, _page(repository, before, old), _page(repository, after, new), leaving
-        )
-    change.mark_stale(new.entity for _, new in pairs)
-    if was != became:
-        change.decide(Decisions.model_validate(rewound(was, became, decisions.model_dump())))
-    return pairs
-
-
-def rewound(before: Any, after: Any, now: Any) -> Any:
-    """`now`, less what changed between the other two. A list counts as a set."""
-    if now == after:
-        return before
-    if before == after or now is _ABSENT:
-        return now
-    if isinstance(now, dict):
-        before, after = (side if isinstance(side, dict) else {} for side in (before, after))
-        values = {
-            key: rewound(*(side.get(key, _ABSENT) for side in (before, after, now)))
-            for key in before | now
-        }
-        return {key: value for key, value in values.items() if value is not _ABSENT}
-    if all(isinstance(side, list) for side in (before, after, now)):
-        kept = [item for item in now if item in before or item not in after]
-        return kept + [item for item in before if item not in after and item not in kept]
-    return now
-
-
-def _page(repository: Repository, commit: str, record: Record | None) -> str | None:
-    if not (record and record.has_page):
-        return None
-    [content] = repository.read_files(commit, [page_path(record.place)])
-    return None if content is None else decode(content)
+    for entity in sorted(entities, key=lambda entity: not became[entity]):
+        versions = old.sheets.get(entity), new.sheets.get(entity)
+        _rewind(change, entity, *versions, was[entity], became[entity], leaving)
+    carry_claims(new, old, store)
+    change.mark_stale(entities)
+    return old, new
 
 
 def _rewind(
     change: Change,
-    old: Record | None,
-    new: Record,
-    was: str | None,
-    became: str | None,
+    entity: str,
+    old: Sheet | None,
+    new: Sheet | None,
+    was: tuple[str, Draft] | None,
+    became: tuple[str, Draft] | None,
     leaving: Counter[str],
 ) -> None:
-    entity = new.entity
-    now = change.open(entity).record
-    gained = new.claims.keys() - (old.claims.keys() if old else set())
-    if now is None or now.has_page != new.has_page or not gained <= now.claims.keys():
-        _refuse(f"{new.title}, or a sentence of it, has been moved or removed")
-    if old and old.has_page and not now.has_page and change.index.with_stem(old.stem):
+    store, text = change.store, change.open(entity).text
+    now = store.sheets.get(entity)
+    if old and was and not (now and now.has_page) and change.index.with_stem(old.stem):
         _refuse(f"another page has taken the name {old.title}")
-    if now == new or not now.has_page:
+    if old and was and not became and now and now.has_page:
+        _refuse(f"{old.title} has been written again")
+
+    is_untouched = now == new and (
+        text is None or (now and now.view.digest == digest(text.encode()))
+    )
+    if is_untouched or (was and not became):
         # The page comes back word for word, with the owner's own text.
-        record = old if now == new else _without_change(old, new, now)
-        if record and old and record is not old:
-            record.has_page, record.view = old.has_page, old.view
-        change.replace(entity, record and record.duplicate())
-        change.open(entity).text = was
-        return
-    with change.revising(entity) as draft:
-        record = _without_change(old, new, draft.record)
-        for name in Record.model_fields.keys() - _OF_THE_FILE:
-            setattr(draft.record, name, getattr(record, name))
-        draft.record.sections = record.sections
-        if old and was and became:
-            before, after = (_read(*side, change.index) for side in ((old, was), (new, became)))
-            take_back(
-                draft.frame,
-                before,
-                after,
-                leaving + Counter(map(plain, old.owner.wording.values())),
-            )
-        draft.record.has_page = not is_empty(draft) or bool(old and old.has_page)
-
-
-def _read(record: Record, text: str, index: Index) -> Draft:
-    copy = record.duplicate()
-    return Draft(copy, absorb(copy, text, index))
-
-
-def _without_change(old: Record | None, new: Record, now: Record) -> Record:
-    old = old or Record(**new.model_dump(include={"entity", "title", "stem", "type", "kind"}))
-    fields = rewound(*(record.model_dump(exclude=_OF_THE_FILE) for record in (old, new, now)))
-    record = Record.model_validate(fields | now.model_dump(include=_OF_THE_FILE))
-    record.sections = old.sections | now.sections
-    return record
+        sheet = old
+        if old and now and not is_untouched:
+            sheet = carry_sheet(new, old, now).model_copy(update={"view": old.view})
+            sheet.has_page = old.has_page
+        change.set_text(entity, was[0] if was else None)
+        store.put_sheet(entity, sheet)
+        change.index.reset(entity, change.written(entity))
+        change.mark_stale(change.index.inbound[entity])
+    elif now:
+        with change.revising(entity) as draft:
+            vars(draft.sheet).update(vars(carry_sheet(new, old, draft.sheet)))
+            if became:
+                take_back(draft.frame, was[1] if was else None, became[1], leaving)
+            values = draft.frame.page.properties.values
+            draft.sheet.owner.properties = [n for n in draft.sheet.owner.properties if n in values]
 
 
 def _refuse(cause: str) -> NoReturn:

@@ -1,5 +1,6 @@
 """The vault's past, from git."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date, datetime
@@ -10,17 +11,26 @@ from pydantic import ValidationError
 
 from wikiwright.names import stable_id
 from wikiwright.vault.git.repository import COMMITTER, Repository
+from wikiwright.vault.record.finding import conversations_behind, record_named
+from wikiwright.vault.record.former import FormerRecord, add_former_records
 from wikiwright.vault.record.privacy import DECISIONS_PATH
+from wikiwright.vault.record.records import Record, as_written
+from wikiwright.vault.record.store import Conversation, Store
 from wikiwright.vault.record.stored import (
-    RECORDS_FOLDER,
+    CLAIMS_FOLDER,
+    FORMER_FOLDER,
+    SHEETS_FOLDER,
+    STORE_FOLDER,
     Decisions,
-    Record,
+    Sheet,
+    Stored,
+    claims_path,
     page_path,
-    record_named,
-    record_path,
+    sheet_path,
 )
 
-_Stored = TypeVar("_Stored", Record, Decisions)
+_Stored = TypeVar("_Stored", bound=Stored)
+
 # How the subject of a commit opens that holds the owner's own changes.
 OWNERS = "Record the owner's"
 _FOLLOWING = "Following"
@@ -78,17 +88,46 @@ def commit_before(vault: Path, day: date) -> str:
     return found or run("rev-list", "--max-parents=0", "HEAD").split()[-1]
 
 
-def records_changed_since(
-    vault: Path, commit: str, until: str = "HEAD"
-) -> list[tuple[Record | None, Record | None]]:
-    """Each as it was, and as it is."""
+def stores_between(vault: Path, commit: str, until: str = "HEAD") -> tuple[Store, Store]:
+    """Only the files that differ, as they were and as they are."""
     repository = Repository(vault)
-    paths = repository.changed_paths(commit, RECORDS_FOLDER, until)
-    old, new = (
-        [_parsed(Record, blob) for blob in repository.read_files(at, paths)]
-        for at in (commit, until)
+    paths = repository.changed_paths(commit, STORE_FOLDER, until)
+    return store_at(repository, commit, paths), store_at(repository, until, paths)
+
+
+def store_at(repository: Repository, commit: str, paths: Sequence[str] | None = None) -> Store:
+    if paths is None:
+        listed = repository.run("ls-tree", "-r", "-z", "--name-only", commit, "--", STORE_FOLDER)
+        paths = listed.split("\0")
+    there = repository, commit, paths
+    store = Store.of(
+        _read(*there, CLAIMS_FOLDER, Conversation), _read(*there, SHEETS_FOLDER, Sheet)
     )
-    return list(zip(old, new, strict=True))
+    add_former_records(store, _read(*there, FORMER_FOLDER, FormerRecord))
+    store.decisions = decisions_at(repository.root, commit)
+    return store
+
+
+def records_changed_since(vault: Path, commit: str) -> tuple[list[Record], list[Record]]:
+    """The pages that differ, as they were and as they are."""
+    repository = Repository(vault)
+    paths = repository.changed_paths(commit, STORE_FOLDER)
+
+    def records(at: str) -> list[Record]:
+        sheets = _read(repository, at, paths, SHEETS_FOLDER, Sheet)
+        cited = {claims_path(id) for sheet in sheets for id in conversations_behind(sheet)}
+        store = Store.of(_read(repository, at, sorted(cited), CLAIMS_FOLDER, Conversation))
+        formers = _read(repository, at, paths, FORMER_FOLDER, FormerRecord)
+        return [*(as_written(store, s) for s in sheets), *(f.as_record() for f in formers)]
+
+    return records(commit), records("HEAD")
+
+
+def _read(
+    repository: Repository, commit: str, paths: Sequence[str], folder: str, model: type[_Stored]
+) -> list[_Stored]:
+    blobs = repository.read_files(commit, [path for path in paths if path.startswith(folder)])
+    return [parsed for blob in blobs if (parsed := _parsed(model, blob))]
 
 
 def decisions_at(vault: Path, commit: str) -> Decisions:
@@ -128,9 +167,10 @@ def revisions(vault: Path, place: str, limit: int = 50) -> list[Revision]:
         if not (log and record):
             break
         start = f"{found[-1].commit}^"
-        earlier = _parsed(Record, repository.read_files(start, [record_path(record.entity)])[0])
-        if earlier is None:
+        paths = [sheet_path(record.entity, folder) for folder in (SHEETS_FOLDER, FORMER_FOLDER)]
+        if not (sheets := _read(repository, start, paths, STORE_FOLDER, Sheet)):
             break
+        earlier = sheets[0]
         old_path, new = page_path(earlier.place), f"{found[-1].commit}:{path}"
         if old_path != path and repository.resolve(old := f"{start}:{old_path}"):
             found[-1] = replace(found[-1], patch=repository.run("diff", *_PLAIN_PATCH, old, new))

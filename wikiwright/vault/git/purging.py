@@ -18,9 +18,10 @@ from wikiwright.text import readable
 from wikiwright.vault.git.history import note_run, records_changed_since
 from wikiwright.vault.git.repository import Repository
 from wikiwright.vault.markdown.source_links import NAMED
+from wikiwright.vault.record.finding import read_records
 from wikiwright.vault.record.forgotten import FORGETTING, Forgotten, conversation_hash, name_hash
 from wikiwright.vault.record.index import Index
-from wikiwright.vault.record.stored import read_decisions, read_records
+from wikiwright.vault.record.stored import read_decisions
 
 _ID = re.compile(r'(?:conv:|sources/|"id": ")([\w-]+)')
 _TRAILER = re.compile(rb"(?:Edit|Created-By-Edit): ")

@@ -137,8 +137,10 @@ class Repository:
         except VaultBusyError:
             return self.run("hash-object", "-t", "tree", "--stdin")
 
-    def has_uncommitted(self, folder: str) -> bool:
-        return bool(self.run("--no-optional-locks", "status", "--porcelain", "-uno", "--", folder))
+    def has_uncommitted(self, *folders: str) -> bool:
+        return bool(
+            self.run("--no-optional-locks", "status", "--porcelain", "-uno", "--", *folders)
+        )
 
     def changed_paths(self, since: str, folder: str, until: str = "HEAD") -> list[str]:
         listed = self.run("diff-tree", "-r", "-z", "--name-only", since, until, "--", folder)

@@ -1,65 +1,87 @@
-"""Finds the articles that both sides of a git merge had changed. Git can't join their records."""
+"""Finds the git merges whose sides the committer has yet to join. Git can't join the store."""
 
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
-
-from pydantic import ValidationError
+from functools import cached_property
 
 from wikiwright.errors import WikiwrightError
 from wikiwright.text import readable
+from wikiwright.vault.git.history import store_at
 from wikiwright.vault.git.repository import Repository
 from wikiwright.vault.markdown.file_names import FRONT_PAGES, stem_key
-from wikiwright.vault.record.privacy import DECISIONS_PATH
-from wikiwright.vault.record.stored import RECORDS_FOLDER, Decisions, Record, page_path
+from wikiwright.vault.record.store import Store
+from wikiwright.vault.record.stored import STORE_FOLDER, page_path
 
-# These are written anew from the records.
+# These are written anew from the store.
 _DERIVED = ("sources/", "Talk/", *FRONT_PAGES)
 
 
-@dataclass(frozen=True)
-class Version:
-    record: Record
-    text: str | None
+@dataclass
+class Side:
+    repository: Repository
+    commit: str
+
+    @cached_property
+    def store(self) -> Store:
+        return store_at(self.repository, self.commit)
+
+    def text(self, entity: str) -> str | None:
+        sheet = self.store.sheets.get(entity)
+        if sheet is None or not sheet.has_page:
+            return None
+        [page] = self.repository.read_files(self.commit, [page_path(sheet.place)])
+        return None if page is None else readable(page)
 
 
-@dataclass(frozen=True)
-class Rift:
-    base: Version | None
-    ours: Version
-    # It may be another entity's, whose page had the same name.
-    theirs: Version
-
-
-@dataclass(frozen=True)
 class Merge:
-    rifts: list[Rift]
-    # Each side's, if both had changed them.
-    decisions: list[Decisions]
+    def __init__(self, repository: Repository, ours: str, theirs: str) -> None:
+        commits = repository.merge_base(ours, theirs), ours, theirs
+        self.base, self.ours, self.theirs = (Side(repository, commit) for commit in commits)
+        changed = (repository.changed_paths(commits[0], STORE_FOLDER, side) for side in commits[1:])
+        self.disputed_paths = sorted(set.intersection(*map(set, changed)))
+
+    @cached_property
+    def rifts(self) -> list[tuple[str, str]]:
+        """The subjects whose page both sides changed, ours first. Two may have had one name."""
+        base, ours, theirs = (side.store.sheets for side in (self.base, self.ours, self.theirs))
+        mine, others = (
+            {e for e in side | base if side.get(e) != base.get(e)} for side in (ours, theirs)
+        )
+        stems = {stem_key(s.stem): e for e in mine - others if (s := ours.get(e)) and s.has_page}
+        both = [(e, e) for e in mine & others if ours.get(e) != theirs.get(e)]
+        alike = [
+            (stems[stem_key(sheet.stem)], entity)
+            for entity in others - mine
+            if (sheet := theirs.get(entity)) and sheet.has_page and stem_key(sheet.stem) in stems
+        ]
+        return sorted([*both, *alike])
 
 
 def unjoined_merges(repository: Repository, since: str | None) -> list[Merge]:
     """Oldest first. Without `since`, only the newest commit is looked at."""
     span = [f"{since}..HEAD"] if since else ["HEAD^!"]
     listed = repository.run("rev-list", "--merges", "--parents", "--reverse", "--topo-order", *span)
-    merges = []
-    for commit, ours, *others in map(str.split, listed.splitlines()):
-        # What a committer has written since was joined by then.
-        settled = _records_written_since(repository, commit)
-        merges += [_compare(repository, ours, theirs, settled) for theirs in others]
-    return merges
+    return [
+        Merge(repository, ours, theirs)
+        for commit, ours, *others in map(str.split, listed.splitlines())
+        # A committer that has written since had joined it by then.
+        if not repository.run(
+            "rev-list", "--no-merges", "--ancestry-path", f"{commit}..HEAD", "--", STORE_FOLDER
+        )
+        for theirs in others
+    ]
 
 
 def finish_merge(repository: Repository) -> bool:
     """Commits an open merge with our side of what the committer will join. False without one."""
     if not (theirs := repository.resolve("MERGE_HEAD")):
         return False
-    sides = [
-        side
-        for r in _compare(repository, "HEAD", theirs, set()).rifts
-        for side in (r.ours, r.theirs)
-    ]
-    pages = {page_path(side.record.place) for side in sides}
+    merge = Merge(repository, "HEAD", theirs)
+    pages = {
+        page_path(sheet.place)
+        for rift in merge.rifts
+        for side, entity in zip((merge.ours, merge.theirs), rift, strict=True)
+        if (sheet := side.store.sheets.get(entity))
+    }
     unmerged = repository.run("diff", "-z", "--name-only", "--diff-filter=U").split("\0")[:-1]
     ours = (".wikiwright/", *_DERIVED)
     if left := [path for path in unmerged if not path.startswith(ours) and path not in pages]:
@@ -76,65 +98,3 @@ def finish_merge(repository: Repository) -> bool:
     )
     repository.run("commit", "--quiet", "--no-edit", "--no-verify", "--cleanup=strip")
     return True
-
-
-def _records_written_since(repository: Repository, commit: str) -> set[str]:
-    listed = repository.run(
-        *("log", "--no-merges", "--ancestry-path", "--format=", "--name-only"),
-        *(f"{commit}..HEAD", "--", ".wikiwright"),
-    )
-    return set(listed.split())
-
-
-def _compare(repository: Repository, ours: str, theirs: str, settled: set[str]) -> Merge:
-    base = repository.merge_base(ours, theirs)
-    changed = [
-        set(repository.changed_paths(base, ".wikiwright", side)) - settled
-        for side in (ours, theirs)
-    ]
-    mine, others = (
-        dict(_versions(repository, side, paths))
-        for side, paths in zip((ours, theirs), changed, strict=True)
-    )
-    before = dict(_versions(repository, base, changed[0] & changed[1]))
-    for path, old in before.items():
-        if (path in mine) != (path in others):
-            # One side forgot all that it had of it. What the other side added may still stand.
-            names = old.record.model_dump(include={"entity", "title", "stem", "folder"})
-            (others if path in mine else mine)[path] = Version(
-                Record(**names, has_page=False), None
-            )
-    by_stem = {
-        stem_key(v.record.stem): v for path, v in mine.items() if v.text and path not in others
-    }
-    rifts = [
-        Rift(before.get(path), own, version)
-        for path, version in others.items()
-        if (
-            own := mine.get(path)
-            or (by_stem.get(stem_key(version.record.stem)) if version.text else None)
-        )
-        and own != version
-    ]
-    decisions = [
-        Decisions.model_validate_json(repository.read_files(side, [DECISIONS_PATH])[0] or b"{}")
-        for side in (ours, theirs)
-        if DECISIONS_PATH in changed[0] & changed[1]
-    ]
-    return Merge(rifts, decisions)
-
-
-def _versions(
-    repository: Repository, commit: str, paths: set[str]
-) -> Iterator[tuple[str, Version]]:
-    wanted, records = sorted(path for path in paths if path.startswith(RECORDS_FOLDER)), {}
-    for path, content in zip(wanted, repository.read_files(commit, wanted), strict=True):
-        with suppress(ValidationError):
-            records[path] = Record.model_validate_json(content or b"")
-    pages = repository.read_files(commit, [page_path(record.place) for record in records.values()])
-    for (path, record), page in zip(records.items(), pages, strict=True):
-        has_text = page is not None and record.has_page
-        yield (
-            path,
-            Version(record, readable(page) if page and has_text else None),
-        )

@@ -8,17 +8,17 @@ from pathlib import Path
 
 from wikiwright.names import fold, stable_id
 from wikiwright.text import readable
-from wikiwright.vault.errors import BrokenPageError, RefusedError
+from wikiwright.vault.errors import BrokenPageError
 from wikiwright.vault.folders import page_files
 from wikiwright.vault.markdown.file_names import stem_key
 from wikiwright.vault.markdown.markup import clean, escape, escape_line_start, wikilink
 from wikiwright.vault.markdown.page import decode, parse_page
 from wikiwright.vault.owner import sync_copies
 from wikiwright.vault.record.index import Index
-from wikiwright.vault.record.stored import Record, View, digest, page_path
-from wikiwright.vault.write.change import Article, Change
-from wikiwright.vault.write.operations import rename
-from wikiwright.vault.write.reading_back import delete_all
+from wikiwright.vault.record.stored import Sheet, View, digest, page_path
+from wikiwright.vault.write.change import Change
+from wikiwright.vault.write.naming import rename
+from wikiwright.vault.write.reading_back import note_deletion
 
 REPORT_PATH = "Talk/Pages_left_alone.md"
 BREAKS_LINKS = re.compile(r"[#^|\[\]]")
@@ -88,9 +88,9 @@ class Watch:
 
 
 def take_in(change: Change, found: Differences, entity_named: EntityNamed) -> dict[str, str]:
-    """Brings the records up to date. Returns the pages that were left alone, with the reasons."""
+    """Notes their decisions. Returns the pages that were left alone, with the reasons."""
     left_alone: dict[str, str] = {}
-    gone = [record for entity in found.missing if (record := change.record(entity))]
+    gone = [change.store.sheets[entity] for entity in found.missing]
     to_read = dict(found.edited)
 
     def is_page(stem: str) -> bool:
@@ -116,24 +116,25 @@ def take_in(change: Change, found: Differences, entity_named: EntityNamed) -> di
             left_alone[place] = str(error)
         except OSError as error:
             left_alone[place] = f"it can't be read: {error.strerror}"
-    for stored in gone:
-        change.articles[stored.entity] = Article(stored, None, stored)
-        delete_page(change, stored)
+    for sheet in gone:
+        delete_page(change, sheet.entity)
     for place, entity in to_read.items():
         try:
-            change.refresh(entity)
-        except (BrokenPageError, RefusedError) as error:
+            change.read(entity)
+        except BrokenPageError as error:
             left_alone[place] = str(error)
-    return left_alone
+    refused = change.write_what_can_be()
+    return left_alone | {p: refused[entity] for p, entity in to_read.items() if entity in refused}
 
 
-def delete_page(change: Change, stored: Record) -> None:
-    record = stored.duplicate()
-    delete_all(record)
-    # Its properties are remembered in case the page comes back from the bin.
-    record.has_page, record.view = False, View(properties=record.view.properties)
-    record.owner.properties, record.owner.headings, record.owner.unwanted = [], [], True
-    change.replace(record.entity, record)
+def delete_page(change: Change, entity: str) -> None:
+    change.remove_page(entity)
+    with change.editing(entity) as sheet:
+        for id in sheet.view.sentences:
+            note_deletion(change.store, sheet, id, is_wrong=False)
+        # Its properties are remembered in case the page comes back from the bin.
+        sheet.has_page, sheet.view = False, View(properties=sheet.view.properties)
+        sheet.owner.properties, sheet.owner.headings, sheet.owner.unwanted = [], [], True
 
 
 def report(left_alone: dict[str, str]) -> bytes | None:
@@ -152,10 +153,10 @@ def _reference(place: str) -> str:
     return escape_line_start(escape(place)) if BREAKS_LINKS.search(place) else wikilink(place)
 
 
-def _renamed_from(gone: list[Record], place: str, content: bytes) -> Record | None:
+def _renamed_from(gone: list[Sheet], place: str, content: bytes) -> Sheet | None:
     text = readable(content)
 
-    def likeness(record: Record) -> int:
+    def likeness(record: Sheet) -> int:
         view = record.view
         has_heading = view.title and re.search(rf"^# {re.escape(view.title)}\s*$", text, re.M)
         sentences = sum(written.markdown in text for written in view.sentences.values())
@@ -170,7 +171,7 @@ def _renamed_from(gone: list[Record], place: str, content: bytes) -> Record | No
     return best if best and likeness(best) else None
 
 
-def _adopt(change: Change, place: str, renamed: Record | None, entity_named: EntityNamed) -> str:
+def _adopt(change: Change, place: str, renamed: Sheet | None, entity_named: EntityNamed) -> str:
     folder, _, stem = place.rpartition("/")
     if BREAKS_LINKS.search(stem):
         raise BrokenPageError(
@@ -180,14 +181,17 @@ def _adopt(change: Change, place: str, renamed: Record | None, entity_named: Ent
     entity = renamed.entity if renamed else _entity_for(change, stem, title, entity_named)
     if (other := change.index.with_stem(stem)) and other.entity != entity:
         raise BrokenPageError("another page has the same name, case and accents aside")
-    stored = change.open(entity, place).record
-    record = stored.duplicate() if stored else Record(entity=entity, title=title, stem=stem)
-    if record.stem != stem:
-        rename(record, title, stem)
-    record.owner.made_page |= not record.claims and not renamed
-    record.owner.chose_title |= not stored or stored.stem != stem
-    record.has_page, record.folder, record.owner.unwanted = True, folder, False
-    change.replace(entity, record)
+    change.open(entity, place)
+    known = change.store.sheets.get(entity)
+    with change.store.editing(known or Sheet(entity=entity, title=title, stem=stem)) as sheet:
+        if sheet.stem != stem:
+            rename(sheet, title, stem)
+        owner = sheet.owner
+        owner.made_page |= not (renamed or sheet.view.properties)
+        owner.chose_title |= not known or known.stem != stem
+        owner.emptied, owner.unwanted, owner.folded_into = True, False, None
+        sheet.has_page, sheet.folder = True, folder
+    change.announce(entity)
     return entity
 
 
@@ -195,10 +199,10 @@ def _entity_for(change: Change, stem: str, title: str, entity_named: EntityNamed
     """A deleted page that is back, a thing that was held without a page, or a new thing."""
     candidates = [change.index.departed.get(stem_key(stem)), entity_named(title)]
     for entity in filter(None, candidates):
-        record = change.record(entity)
-        if record is None or not (record.has_page or record.merged_into):
+        sheet = change.store.sheets.get(entity)
+        if sheet is None or not (sheet.has_page or sheet.merged_into):
             return entity
     entity = stable_id("page", fold(title))
-    while change.record(entity):
+    while entity in change.store.sheets:
         entity = stable_id(entity)
     return entity

@@ -30,16 +30,16 @@ class Retitle(Frozen):
 
 
 class AddClaim(Frozen):
-    """Adds a sentence to a section, which is created under `heading` if its id is new."""
+    """Files a claim under the edit's subject."""
 
     op: Literal["add"] = "add"
     claim: Claim
-    section: str
-    heading: str
+    # On that subject's own page. None leaves it to the layout.
+    heading: str | None = None
 
 
 class Repeat(Frozen):
-    """Two claims of this article say the same: one sentence carries both citations."""
+    """Two claims say the same. Where they share a page, one sentence carries both citations."""
 
     op: Literal["repeat"] = "repeat"
     claim: str
@@ -74,13 +74,15 @@ class Reword(Frozen):
 
 
 class Place(Frozen):
-    """Moves a sentence into the lead, or out of it."""
+    """Gives a sentence its section."""
 
     op: Literal["place"] = "place"
     claim: str
     heading: str
     # Whether the article opens with it.
     opens: bool = False
+    # The page, if it is not the edit's.
+    page: str | None = None
 
 
 class Retype(Frozen):
@@ -156,7 +158,7 @@ Operation = Annotated[
 
 
 class Edit(Frozen):
-    """Operations on one article, which land or are refused together."""
+    """Operations on one subject, which land or are refused together."""
 
     id: str
     entity: str

@@ -11,7 +11,7 @@ from wikiwright.names import fold, plural
 from wikiwright.vault.markdown.file_names import stem_key
 from wikiwright.vault.markdown.markup import UNSPACED
 from wikiwright.vault.record.owners_name import name_given
-from wikiwright.vault.record.stored import Record
+from wikiwright.vault.record.records import Record
 from wikiwright.vault.record.summary import Summary, summary_of
 
 TOKEN = re.compile(rf"[^\W{UNSPACED}]+|\S")
@@ -44,8 +44,6 @@ class Index:
         self.citers: dict[str, set[str]] = defaultdict(set)
         # The conversations that each private page cites.
         self.private: dict[str, list[str]] = {}
-        # The entities that have sent claims to other pages.
-        self.senders: set[str] = set()
         # Stems of deleted pages, which the owner may yet bring back.
         self.departed: dict[str, str] = {}
         # Each type's articles, and the page that lists them, even if the owner deleted that.
@@ -140,8 +138,6 @@ class Index:
         entity = record.entity
         self.digests[entity] = record.view.digest
         self.summaries[entity] = summary_of(record)
-        if record.sent:
-            self.senders.add(entity)
         if not record.has_page and not record.merged_into:
             self.departed[stem_key(record.stem)] = entity
         texts = [*(entry.claim.text for entry in record.claims.values()), *record.view.wanted]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from wikiwright.vault.errors import RefusedError
 from wikiwright.vault.record.edits import Reword
-from wikiwright.vault.record.stored import Record
+from wikiwright.vault.record.records import Record
 
 _WORD = re.compile(r"\d+(?:[-.,:]\d+)*|[^\W\d_]+")
 _KEPT_SHARE = 0.7
@@ -37,8 +37,8 @@ def is_superseded(record: Record, claim_id: str) -> bool:
     return bool(record.superseded.get(claim_id)) and claim_id not in record.owner.restored
 
 
-def reword(record: Record, rewording: Reword) -> None:
-    """Does nothing if a claim has since gone, been corrected or been touched."""
+def may_reword(record: Record, rewording: Reword) -> bool:
+    """Not if a claim has since gone, been corrected or been touched."""
     ids, owner = set(rewording.claims), record.owner
     overlapping = [old for old in record.rewordings if ids & set(old.claims)]
     touched = {*owner.wording, *owner.deleted, *owner.moved}
@@ -47,7 +47,7 @@ def reword(record: Record, rewording: Reword) -> None:
         or touched & ids.union(*(old.claims for old in overlapping))
         or any(is_superseded(record, id) for id in ids)
     ):
-        return
+        return False
     entries = [record.claims[id] for id in rewording.claims]
     if len({(entry.claim.role, entry.claim.speaker) for entry in entries}) > 1:
         raise RefusedError("a tightened sentence would mix two speakers")
@@ -58,7 +58,7 @@ def reword(record: Record, rewording: Reword) -> None:
     ]
     if fault := fault_in(rewording.text, [entry.claim.text for entry in entries], neighbours):
         raise RefusedError(fault)
-    record.rewordings = [*(old for old in record.rewordings if old not in overlapping), rewording]
+    return True
 
 
 def fault_in(text: str, originals: Sequence[str], neighbours: Sequence[str] = ()) -> str | None:

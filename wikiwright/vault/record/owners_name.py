@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from wikiwright.domain.claims import Claim
 from wikiwright.domain.pages import ABOUT_ME
 from wikiwright.names import fold
-from wikiwright.vault.record.stored import Record
+from wikiwright.vault.record.records import Record
 
 _THE_USER = re.compile(r"\b[Tt]he user\b(?!-)")
 

@@ -7,7 +7,7 @@ from wikiwright.domain.claims import Claim
 from wikiwright.names import stable_id
 from wikiwright.vault.record.edits import Recheck
 from wikiwright.vault.record.librarians_prose import particulars, words_in
-from wikiwright.vault.record.stored import Record
+from wikiwright.vault.record.records import Record
 
 _TOKEN = re.compile(r"\S*\w|\S")
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
@@ -16,7 +16,7 @@ from wikiwright.vault.record.librarians_prose import is_superseded, standing
 from wikiwright.vault.record.notes import note_markdown
 from wikiwright.vault.record.owners_name import by_name
 from wikiwright.vault.record.owners_wording import check_of, followed, still_supports
-from wikiwright.vault.record.stored import OWNER, Record
+from wikiwright.vault.record.records import Record
 
 State = Literal["current", "history", "deleted"]
 
@@ -112,7 +112,7 @@ def fields_of(record: Record, sentences: Iterable[Sentence]) -> dict[str, FieldV
         shown
         for offer in record.offers
         if offer.claim in holding
-        and offer.field not in (*record.owner.properties, *record.retired_fields)
+        and offer.field not in (*record.owner.properties, *record.laid.retired_fields)
         and (shown := _as_reworded(record, offer, *holding[offer.claim]))
         and (offer.field, shown.value) not in record.owner.dropped_values
     ]
@@ -124,15 +124,11 @@ def fields_of(record: Record, sentences: Iterable[Sentence]) -> dict[str, FieldV
     return {name: FieldValue(value, tuple(backers[name, value])) for name, value in latest.items()}
 
 
-def put_in_history(record: Record, ids: Collection[str]) -> None:
-    """The owner's word. A yes or no that they gave goes too, though other sentences implied it."""
-    record.owner.restored = [id for id in record.owner.restored if id not in ids]
-    for id in sorted(ids):
-        record.superseded.setdefault(id, {})[OWNER] = None
-    past = {
-        (o.field, o.value) for o in record.offers if o.claim in ids and isinstance(o.value, bool)
-    }
-    record.offers = [o for o in record.offers if o.claim in ids or (o.field, o.value) not in past]
+def separable(record: Record) -> list[Sentence]:
+    """Its sentences, with the librarian's taken apart unless the owner has had a hand in them."""
+    touched = {*record.owner.wording, *record.owner.deleted}
+    theirs = [r for r in record.rewordings if not touched.isdisjoint(r.claims)]
+    return sentences_of(record.model_copy(update={"rewordings": theirs}))
 
 
 def _as_reworded(

@@ -1,34 +1,30 @@
-"""`.wikiwright/`: what each article rests on, and what its owner decided."""
+"""`.wikiwright/`: what is decided about each page, what was last written on it, and the marks."""
 
 import hashlib
 import json
 import posixpath
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import Literal, Self, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
-from wikiwright.domain.claims import ENTRY, Claim
-from wikiwright.domain.pages import PageKind, page_kind
+from wikiwright.domain.claims import Frozen
 from wikiwright.domain.subjects import Kind
 from wikiwright.errors import WikiwrightError
-from wikiwright.names import fold, stable_id
-from wikiwright.vault.record.edits import Recheck, Reword, SetField, Signal, Style
+from wikiwright.names import stable_id
+from wikiwright.vault.record.edits import Signal, Style
 from wikiwright.vault.record.privacy import DECISIONS_PATH, PRIVATE
 
-# Format 2 adds notes and the owner's name. A vault of format 1 is raised with the first of either.
 FORMAT_VERSION = 2
 FORMAT_PATH = ".wikiwright/format.json"
-RECORDS_FOLDER = ".wikiwright/articles"
-OWNER = "owner"  # stands for the later claim, when the owner moved a sentence to History
-
-_STEM_LINE = re.compile(rb'"stem": "(?:[^"\\]|\\.)*"')
-# By vault and stem, the files that had it when they were last all read.
-_last_seen: dict[Path, dict[bytes, list[Path]]] = defaultdict(dict)
+STORE_FOLDER = ".wikiwright"
+CLAIMS_FOLDER = ".wikiwright/claims"
+SHEETS_FOLDER = ".wikiwright/pages"
+# Format 1 kept each claim inside its page's record, here.
+FORMER_FOLDER = ".wikiwright/articles"
+# Sentences, when one of its sections becomes a page.
+LEFT_ON_ABOUT_ME = 3
 
 
 class Stored(BaseModel):
@@ -43,13 +39,53 @@ class Stored(BaseModel):
         return self.model_validate_json(self.model_dump_json())
 
 
-class Entry(BaseModel):
-    claim: Claim
-    section: str
-    # The article that a merge brought it from.
-    merged_from: str | None = None
-    # The entity that it was last moved or copied from.
+class Child(BaseModel):
+    """The decision to make a section an article of its own."""
+
+    entity: str
+    heading: str = ""
+    # Those that stood in the section then, and whether later ones follow them.
+    claims: list[str] = []
+    takes_section: bool = False
+    # How many of the first stay behind. If none does, a copy of the first sums up the rest.
+    keeps: int = 0
+    has_summary: bool = True
+
+
+class Placed(Frozen):
+    """A claim's place on a page."""
+
+    conversation: str
+    heading: str = ""
+    # The subject that it was filed under or passed through, if that is not this page's.
     came_from: str | None = None
+    merged_from: str | None = None
+    # It stands here until its own subject has a page.
+    is_guest: bool = False
+    # It has its home on another page, and is shown here to say why this one exists.
+    is_copy: bool = False
+
+
+class Laid(Frozen):
+    """What the layout gives a page."""
+
+    placed: dict[str, Placed] = {}
+    # The later claims that no longer outdate any of these.
+    void: tuple[str, ...] = ()
+    # The subjects that were merged into this one.
+    kin: tuple[str, ...] = ()
+    type: str = "thing"
+    kind: Kind = "thing"
+    tags: tuple[str, ...] = ()
+    # By section, as is the order of those that go last.
+    styles: dict[str, Style] = {}
+    last_sections: tuple[str, ...] = ()
+    # Fields with values on offer that the manifest doesn't give this type.
+    retired_fields: tuple[str, ...] = ()
+    is_pointed_at: bool = False
+    split_from: str | None = None
+    # The heading of each section that was split off, by the page that it became.
+    main_articles: dict[str, str] = {}
 
 
 class Written(BaseModel):
@@ -59,15 +95,8 @@ class Written(BaseModel):
     heading: str
     # Its bullet and month, in a section that is a list.
     opening: str = ""
-
-
-class Child(BaseModel):
-    """An article that was split off a section."""
-
-    entity: str
-    section: str
-    # Whether later claims for the section belong to the child.
-    takes_section: bool = False
+    # The other claims that it stands for.
+    fellows: list[str] = []
 
 
 class MainArticle(BaseModel):
@@ -81,6 +110,7 @@ class View(BaseModel):
 
     digest: str = ""
     title: str = ""
+    laid: Laid = Laid()
     sentences: dict[str, Written] = {}
     properties: dict[str, str | bool | list[str]] = {}
     aliases: list[str] = []
@@ -97,16 +127,22 @@ class View(BaseModel):
     links: list[str] = []
     # Targets of the owner's links that are not articles yet.
     wanted: list[str] = []
-    # An earlier format marked a short page. The mark goes when the page is next written.
+    # Format 1 marked a short page. The mark goes when the page is next written.
     stub: bool = False
     # The paragraph that sums up its notes, with citations in place of footnote markers.
     notes_lead: str = ""
+    # What the page calls its owner.
+    owners_name: str = ""
 
 
-class Owner(BaseModel):
-    """The owner's decisions about one article."""
+class Choices(BaseModel):
+    """The owner's decisions about one page."""
 
     made_page: bool = False
+    # They have changed it, there are words of theirs on it, or they deleted its last sentence.
+    has_edited: bool = False
+    has_text: bool = False
+    emptied: bool = False
     chose_title: bool = False
     ordered_sections: bool = False
     removed_tags: bool = False
@@ -118,20 +154,19 @@ class Owner(BaseModel):
     marked_oddly: bool = False
     # They deleted or folded the page, and it comes back only if they write it.
     unwanted: bool = False
+    folded_into: str | None = None
     aliases: list[str] = []
     dropped_aliases: list[str] = []
     # Properties whose value is the owner's, and so lives in the page alone.
     properties: list[str] = []
     dropped_values: list[tuple[str, str | bool]] = []
     headings: list[str] = []
-    # Claim -> Markdown. A deleted sentence's is kept so that an undo brings it back.
-    wording: dict[str, str] = {}
-    deleted: dict[str, str] = {}
-    # Claims taken back out of History, and claims moved to another section.
-    restored: list[str] = []
-    moved: list[str] = []
+    # Section -> the heading that they gave it.
+    renamed: dict[str, str] = {}
     # Entities struck from See also or a series list, or whose banner or link was removed.
     unlisted: list[str] = []
+    # The claims whose copy they deleted here.
+    dropped_copies: list[str] = []
     dismissed: list[str] = []
 
 
@@ -149,49 +184,35 @@ class Imported(BaseModel):
     lacked_kind: bool = False
 
 
-class Record(Stored):
+class Sheet(Stored):
+    """A subject: its names, the decisions on its page, and that page's view. It holds no claim."""
+
     entity: str
     title: str
     stem: str
     # The owner's folder for the page, inside `articles/`. Stems are unique across folders.
     folder: str = Field(default="", pattern=r"^(?:[^./][^/]*(?:/[^./][^/]*)*)?$")
-    # False once the page is deleted, merged away or emptied; the decisions outlive it.
     has_page: bool = True
+    # Only the layout has called for it, as an area or as what an infobox points at.
+    is_implied: bool = False
+    # It has a page even with nothing on it, as About me does.
+    is_kept: bool = False
     merged_into: str | None = None
     former_stems: list[str] = []
     type: str = "thing"
     kind: Kind = "thing"
     aliases: list[str] = []
-    # Section id -> heading.
-    sections: dict[str, str] = {}
-    claims: dict[str, Entry] = {}
-    # These three may name claims that have not arrived, which makes arrival order irrelevant.
-    repeats: list[tuple[str, str]] = []
-    superseded: dict[str, dict[str, datetime | None]] = {}
-    offers: list[SetField] = []
-    # Claim -> the entity that it went to. A thing without a page lodges its claims elsewhere.
-    sent: dict[str, str] = {}
-    # What the page calls its owner, as About me had it when the page was written.
-    owners_name: str = ""
-    # Wikify's work.
-    checks: dict[str, Recheck] = {}
-    styles: dict[str, Style] = {}
-    tags: list[str] = []
-    is_pointed_at: bool = False
-    rewordings: list[Reword] = []
+
+    # The librarian's decisions.
     opening: str | None = None
     retyped: bool = False
-    # Fields with values on offer that the manifest doesn't give this type.
-    retired_fields: list[str] = []
-    # Sections that go after the others, in this order.
-    last_sections: list[str] = []
     # The type whose articles this page lists.
     series_of: str | None = None
     children: list[Child] = []
-    split_from: str | None = None
     signals: list[Signal] = []
+
     imported: Imported | None = None
-    owner: Owner = Owner()
+    owner: Choices = Choices()
     view: View = View()
 
     @property
@@ -203,49 +224,14 @@ class Record(Stored):
         return [self.title, *self.aliases]
 
     @property
-    def headings(self) -> set[str]:
-        """Those with something under them."""
-        used = (self.sections[entry.section] for entry in self.claims.values())
-        return {*used, *self.owner.headings}
-
-    @property
-    def page_kind(self) -> PageKind:
-        kind = page_kind(self.title, self.type, self.kind)
-        claims = [entry.claim for entry in self.claims.values()]
-        if kind not in ("person", "thing") or not claims or self.owner.made_page:
-            return kind
-        if all(claim.role == "assistant" and claim.source.origin != ENTRY for claim in claims):
-            return "topic"
-        # A novelist is a person, but not one of the user's people.
-        return "thing" if all(claim.tie == "named" or claim.note for claim in claims) else kind
-
-    @property
-    def is_shaped(self) -> bool:
-        """Whether any of its claims was filed by a release that gives each fact one home."""
-        return any(entry.claim.area for entry in self.claims.values())
-
-    @property
-    def has_notes(self) -> bool:
-        return any(entry.claim.note for entry in self.claims.values())
-
-    @property
     def is_private(self) -> bool:
         owner = self.owner
         return owner.marked_oddly or (PRIVATE in owner.properties and not owner.made_public)
 
     @property
-    def is_unwanted(self) -> bool:
-        # Without the flag, a deleted page is known by the properties that are kept for its return.
-        return not self.has_page and (self.owner.unwanted or bool(self.view.properties))
-
-    @property
-    def is_owners_alone(self) -> bool:
-        """A page of the owner's making that no claim has landed on. It is left as it is."""
-        return self.owner.made_page and not self.claims and not self.view.properties
-
-    def add(self, claim: Claim, section: str) -> None:
-        self.sent.pop(claim.id, None)
-        self.claims[claim.id] = Entry(claim=claim, section=section)
+    def is_touched(self) -> bool:
+        """Whether the owner has shown that they want this page."""
+        return bool(self.owner.model_dump(exclude_defaults=True) or self.folder or self.imported)
 
 
 class Review(BaseModel):
@@ -255,7 +241,7 @@ class Review(BaseModel):
 
 
 class Decisions(Stored):
-    """The owner's decisions that belong to no one article."""
+    """The owner's decisions that belong to no one claim or page."""
 
     forgotten: list[str] = []
     # By statement id.
@@ -281,10 +267,22 @@ def page_path(place: str) -> str:
     return f"articles/{place}.md"
 
 
-def record_path(entity: str) -> str:
+def sheet_path(entity: str, folder: str = SHEETS_FOLDER) -> str:
+    return _hashed_path(folder, stable_id("record", entity))
+
+
+def claims_path(conversation: str) -> str:
+    return _hashed_path(CLAIMS_FOLDER, stable_id("claims", conversation))
+
+
+def _hashed_path(folder: str, name: str) -> str:
     # Hashed, so that any id makes a safe path; sharded, so that git's trees stay small.
-    name = stable_id("record", entity)
-    return f"{RECORDS_FOLDER}/{name[:2]}/{name[2:]}.json"
+    return f"{folder}/{name[:2]}/{name[2:]}.json"
+
+
+def stored_files(vault: Path, folder: str) -> list[Path]:
+    """Not the copies that a sync tool may have made of them."""
+    return sorted((vault / folder).glob(f"??/{'?' * 14}.json"))
 
 
 _StoredT = TypeVar("_StoredT", bound=Stored)
@@ -300,43 +298,6 @@ def read_stored(model: type[_StoredT], path: Path) -> _StoredT | None:
             f"{path} is damaged, or was written by a newer wikiwright. "
             "Bring it back with `git restore`, or upgrade. After a merge, run `wikiwright mend`."
         ) from None
-
-
-def read_record(vault: Path, entity: str) -> Record | None:
-    return read_stored(Record, vault / record_path(entity))
-
-
-def record_files(vault: Path) -> list[Path]:
-    """Not the copies that a sync tool may have made of them."""
-    return sorted((vault / RECORDS_FOLDER).glob(f"??/{'?' * 14}.json"))
-
-
-def read_records(vault: Path) -> Iterator[Record]:
-    for path in record_files(vault):
-        if record := read_stored(Record, path):
-            yield record
-
-
-def record_named(vault: Path, stem: str, names: Iterable[str] = ()) -> Record | None:
-    """The page's record. Most entities' ids come from a name, which saves a look at each file."""
-    ids = (
-        stable_id(origin, fold(name)) for origin in ("entity", "page") for name in (*names, stem)
-    )
-    likely = [vault / record_path(id) for id in ids]
-    line = f'"stem": {json.dumps(stem, ensure_ascii=False)}'.encode()
-
-    def among(paths: Iterable[Path]) -> Record | None:
-        records = (read_stored(Record, path) for path in filter(Path.is_file, paths))
-        return next((r for r in records if r and r.has_page and r.stem == stem), None)
-
-    if record := among([*likely, *_last_seen[vault].get(line, ())]):
-        return record
-    seen = defaultdict(list)
-    for path in record_files(vault):
-        for found in _STEM_LINE.findall(path.read_bytes()):
-            seen[found].append(path)
-    _last_seen[vault] = seen
-    return among(seen.get(line, ()))
 
 
 def read_decisions(vault: Path) -> Decisions:

@@ -1,12 +1,14 @@
 """What front pages and healing need of an article, small enough to keep for every one."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
+from wikiwright.domain.claims import Claim
 from wikiwright.domain.pages import PageKind
 from wikiwright.vault.markdown.page import HISTORY
-from wikiwright.vault.record.stored import Record
+from wikiwright.vault.record.records import Record
 
 
 class Event(NamedTuple):
@@ -21,13 +23,15 @@ class Summary:
     area: str
     sentences: int
     events: tuple[Event, ...]
-    # The entities whose claims it shows a copy of.
-    copies_from: tuple[str, ...]
 
 
-def main_area(record: Record) -> str:
-    areas = Counter(entry.claim.area for entry in record.claims.values() if entry.claim.area)
+def main_area(claims: Iterable[Claim]) -> str:
+    areas = Counter(claim.area for claim in claims if claim.area)
     return min(areas, key=lambda area: (-areas[area], area), default="")
+
+
+def area_of(record: Record) -> str:
+    return main_area(entry.claim for entry in record.claims.values())
 
 
 def summary_of(record: Record) -> Summary:
@@ -41,6 +45,4 @@ def summary_of(record: Record) -> Summary:
             events += [Event(min(ends), "change", written.markdown)] if ends else []
         elif claim.date and (claim.kind == "decision" or claim.kind == "outcome"):
             events.append(Event(claim.date.date().isoformat(), claim.kind, written.markdown))
-    origins = tuple(e.came_from for e in record.claims.values() if e.claim.is_copy and e.came_from)
-    size = len(record.view.sentences)
-    return Summary(record.page_kind, main_area(record), size, tuple(events), origins)
+    return Summary(record.page_kind, area_of(record), len(record.view.sentences), tuple(events))

@@ -9,7 +9,6 @@ from wikiwright.domain.pages import PageKind
 from wikiwright.vault.markdown.file_names import FRONT_PAGES, MAIN_PAGE, TIMELINE
 from wikiwright.vault.markdown.markup import escape, escape_heading, plain, wikilink
 from wikiwright.vault.record.index import Index
-from wikiwright.vault.record.stored import Decisions
 from wikiwright.vault.write.change import Change
 from wikiwright.vault.write.journal import read_if_there
 from wikiwright.vault.write.navigation import by_title
@@ -26,11 +25,13 @@ _GROUPS: dict[PageKind, str] = {
 _LABELS = {"decision": "Decided", "outcome": "Outcome", "change": "No longer true"}
 
 
-def start(change: Change, decisions: Decisions) -> None:
+def start(change: Change) -> None:
     """Makes them, once the vault has pages that were filed by kind. A note of that name stays."""
     index = change.index
-    if not decisions.has_front_pages and any(index.summaries[e].area for e in index.cards):
-        change.decide(decisions.model_copy(update={"has_front_pages": True}))
+    if not change.store.decisions.has_front_pages and any(
+        index.summaries[e].area for e in index.cards
+    ):
+        change.decide(has_front_pages=True)
         change.extra |= {name: b"" for name in FRONT_PAGES if not (change.root / name).exists()}
 
 

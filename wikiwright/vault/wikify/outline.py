@@ -8,8 +8,8 @@ from wikiwright.vault.markdown.markup import DEFINITION, clean, plain
 from wikiwright.vault.markdown.page import unmask
 from wikiwright.vault.markdown.slots import SLOT
 from wikiwright.vault.record.index import Index
+from wikiwright.vault.record.records import Record
 from wikiwright.vault.record.sentences import Sentence, sentences_of
-from wikiwright.vault.record.stored import Record
 from wikiwright.vault.write.footnotes import CITATION
 from wikiwright.vault.write.reading_back import frame_of
 
@@ -67,7 +67,7 @@ def _statements(record: Record) -> list[Sentence]:
 
 
 def outline_of(record: Record, text: str, index: Index) -> Outline:
-    page = frame_of(record, text, sentences_of(record), index).page
+    page = frame_of(record, text, index).page
     owners = {}
     for section in page.content:
         body = _NOT_PROSE.sub("", DEFINITION.sub("", CITATION.sub("", SLOT.sub("", section.body))))

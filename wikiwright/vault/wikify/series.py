@@ -2,9 +2,8 @@
 
 from wikiwright.domain.pages import GATHERING
 from wikiwright.names import fold, plural, stable_id
-from wikiwright.vault.curate.removal import is_empty
 from wikiwright.vault.write.change import Change
-from wikiwright.vault.write.operations import new_record
+from wikiwright.vault.write.naming import new_sheet
 
 # Too broad to make a series.
 _VAGUE_TYPES = ("thing", "topic", *GATHERING)
@@ -19,27 +18,27 @@ def start_series(change: Change, type_name: str, fewest_members: int) -> list[st
     # As the ledger would name it, so that what is said of the whole class comes to this page.
     namesake = index.named(title)
     entity = namesake.entity if namesake else stable_id("entity", fold(title))
-    stored = change.record(entity)
-    if stored and (stored.kind != "domain" or not stored.has_page or stored.is_owners_alone):
+    sheets = change.store.sheets
+    known = change.record(entity) if entity in sheets else None
+    if known and (known.kind != "domain" or not known.has_page or known.is_owners_alone):
         title, entity = f"List of {plural(type_name)}", stable_id("series", type_name)
-        stored = change.record(entity)
-    start = None
-    if stored is None:
-        start = new_record(entity, title, index)
+    if entity not in sheets:
+        start = new_sheet(entity, title)
         start.type, start.kind = "topic", "domain"
-    with change.revising(entity, start) as draft:
-        draft.record.series_of = type_name
+        change.store.put_sheet(entity, start)
+    with change.editing(entity) as sheet:
+        sheet.series_of = type_name
     return sorted(members)
 
 
 def end_series(change: Change, entity: str) -> None:
     """A list without members goes, unless the page says something else too."""
-    record = change.record(entity)
-    if record and record.has_page and record.series_of:
-        if any(member != entity for member in change.index.members[record.series_of]):
+    known = change.store.sheets.get(entity)
+    if known and known.has_page and known.series_of:
+        if change.index.members[known.series_of] - {entity}:
             return
-        with change.revising(entity) as draft:
-            draft.record.series_of = None
-            draft.record.has_page = not is_empty(draft)
-        if not draft.record.has_page and not draft.record.claims:
-            change.replace(entity, None)
+        with change.editing(entity) as sheet:
+            sheet.series_of = None
+        change.write()
+        if not (change.store.sheets[entity].has_page or known.view.laid.placed):
+            change.store.put_sheet(entity, None)

@@ -3,20 +3,20 @@
 import re
 
 from wikiwright.domain.pages import AREA, GATHERING
-from wikiwright.names import fold, stable_id
-from wikiwright.vault.curate.merging import copy_claims
-from wikiwright.vault.curate.removal import drop_claims, set_aside
+from wikiwright.names import fold
+from wikiwright.vault.curate.folding import page_titled
+from wikiwright.vault.curate.merging import make_private
 from wikiwright.vault.errors import RefusedError
 from wikiwright.vault.markdown import slots
 from wikiwright.vault.markdown.markup import DEFINITION, MARKER
 from wikiwright.vault.markdown.page import CLOSING_KEYS, REFERENCES, Page, Section
 from wikiwright.vault.record.edits import LEAD, Split
 from wikiwright.vault.record.sentences import Sentence, sentences_of
-from wikiwright.vault.record.stored import Child, Entry, Record
+from wikiwright.vault.record.store import Store
+from wikiwright.vault.record.stored import Child
 from wikiwright.vault.write.change import Change
 from wikiwright.vault.write.footnotes import CITATION
-from wikiwright.vault.write.operations import new_record
-from wikiwright.vault.write.reading_back import Frame, section_for
+from wikiwright.vault.write.reading_back import Frame
 
 _LEAD_SENTENCES = 3
 _REST = "Details"
@@ -29,81 +29,72 @@ _OPENING = re.compile(
 
 def split(change: Change, parent: str, operation: Split) -> str | None:
     """Returns the child. Splitting a section a second time does nothing."""
-    stored, existing = change.record(parent), change.index.named(operation.title)
-    if stored is None or not stored.has_page:
+    frame, key = change.read(parent), operation.heading.casefold()
+    record, existing = change.record(parent), change.index.named(operation.title)
+    if not (record and record.has_page) or key in map(str.casefold, record.split_headings):
         return None
-    key = operation.heading.casefold()
-    if any(stored.sections[c.section].casefold() == key for c in stored.children):
+    if existing and existing.entity == record.laid.split_from:
         return None
-    child = existing.entity if existing else stable_id("entity", fold(operation.title))
-    while not existing and change.record(child):
-        child = stable_id(child)
-    if child == stored.split_from:
-        return None
-    if child == parent:
+    if existing and existing.entity == parent:
         raise RefusedError("the new article would have its parent's name")
-    with change.together(), change.revising(parent) as draft:
-        record, frame = draft.record, draft.frame
-        section = frame.page.section(operation.heading)
-        if section is None or section.key in (LEAD, *CLOSING_KEYS):
-            raise RefusedError("the article has no such section")
-        sentences = [s for s in sentences_of(record) if _is_in(record, s, key)]
-        has_owners_text = bool(slots.SLOT.sub("", section.body).strip())
-        if has_owners_text and not operation.by_owner:
-            raise RefusedError("the section holds text of the owner's")
-        ids = {claim.id for sentence in sentences for claim in sentence.claims}
-        moving = record.duplicate()
-        drop_claims(moving, moving.claims.keys() - ids)
-        moving.superseded = {id: by for id, by in record.superseded.items() if id in ids}
-        start = None if existing else new_record(child, operation.title, change.index)
-        with change.revising(child, start) as new:
-            _arrange(moving, sentences, section.heading, operation, is_new=not existing)
-            copy_claims(moving, new.record, ids)
-            new.record.split_from = parent
-            if not existing:
-                new.record.owner.chose_title = True
-            if not existing and not operation.is_specific:
-                new.record.type = AREA if record.type in GATHERING else "topic"
-                new.record.kind = "domain"
-            if has_owners_text:
-                _move_text(section, frame, new.frame, LEAD if not existing else section.heading)
-                _renumber(new.frame.page)
-                new.record.owner.made_page = True
-        # What they superseded elsewhere on this page stays superseded.
-        set_aside(record, ids)
-        record.sent |= dict.fromkeys(sorted(ids), child)
-        section_id = section_for(record, section.heading)
-        moved_labels = MARKER.findall(section.body)
-        _leave_summary(record, section, section_id, sentences, has_owners_text)
-        if moved_labels:
-            _drop_unused_definitions(frame.page, moved_labels)
+    section = frame.page.section(operation.heading)
+    if section is None or section.key in (LEAD, *CLOSING_KEYS):
+        raise RefusedError("the article has no such section")
+    sentences = [s for s in sentences_of(record) if record.sections[s.section].casefold() == key]
+    ids = [claim.id for sentence in sentences for claim in sentence.claims if not claim.is_copy]
+    markers = "".join(frame.found[id].markers for id in ids if id in frame.found)
+    has_owners_text = bool(slots.SLOT.sub("", section.body).strip() or markers)
+    if (has_owners_text or record.is_private) and not operation.by_owner:
+        raise RefusedError("the section holds text of the owner's")
+
+    child, labels = page_titled(change, operation.title), MARKER.findall(section.body + markers)
+    _arrange(change.store, child, sentences, section.heading, operation, is_new=not existing)
+    with change.revising(child) as new:
+        if not existing and not operation.is_specific:
+            new.sheet.type = AREA if record.type in GATHERING else "topic"
+            new.sheet.kind = "domain"
+        if record.is_private and not existing:
+            make_private(new)
+        if has_owners_text:
+            _move_text(section, labels, frame, new.frame, section.heading if existing else LEAD)
+            _renumber(new.frame.page)
+            new.sheet.owner.made_page = True
+    with change.revising(parent) as draft:
+        summary = _leave_owners_summary(section, has_owners_text)
+        if labels:
+            _drop_unused_definitions(frame.page, labels)
             _renumber(frame.page)
         takes_section = not operation.is_specific or fold(operation.title) == fold(section.heading)
-        record.children.append(Child(entity=child, section=section_id, takes_section=takes_section))
+        draft.sheet.children.append(
+            Child(
+                entity=child,
+                heading=record.laid.placed[ids[0]].heading if ids else section.heading,
+                claims=ids,
+                takes_section=takes_section,
+                has_summary=not summary,
+            )
+        )
     return child
 
 
-def _is_in(record: Record, sentence: Sentence, key: str) -> bool:
-    return record.sections[sentence.section].casefold() == key
-
-
 def _arrange(
-    moving: Record, sentences: list[Sentence], heading: str, operation: Split, is_new: bool
+    store: Store, child: str, sentences: list[Sentence], heading: str, split: Split, is_new: bool
 ) -> None:
-    """A new page opens with the section's first sentences."""
-    names_child = fold(heading) in fold(operation.title)
-    lead = section_for(moving, LEAD)
-    rest = section_for(moving, _REST if names_child else heading)
-    opening = [s for s in sentences if s.state == "current"][: _LEAD_SENTENCES if is_new else 0]
-    for sentence in sentences:
+    """A new page opens with the section's first sentences. A note keeps its own heading."""
+    rest = _REST if fold(heading) in fold(split.title) else heading
+    facts = [sentence for sentence in sentences if not sentence.is_note]
+    opening = [s for s in facts if s.state == "current"][: _LEAD_SENTENCES if is_new else 0]
+    for sentence in facts:
         for claim in sentence.claims:
-            moving.claims[claim.id].section = lead if sentence in opening else rest
+            with store.deciding(claim.id) as decided:
+                decided.headings[child] = LEAD if sentence in opening else rest
 
 
-def _move_text(section: Section, origin: Frame, frame: Frame, heading: str) -> None:
+def _move_text(
+    section: Section, labels: list[str], origin: Frame, frame: Frame, heading: str
+) -> None:
     """The owner's words go as they are, with the footnotes that they use."""
-    labels = set(MARKER.findall(section.body))
-    if labels & set(MARKER.findall(frame.owners_text)):
+    if {*labels} & {*MARKER.findall(frame.owners_text)}:
         raise RefusedError("both pages have a footnote of the owner's with the same label")
     definitions = [
         definition[0].strip("\n")
@@ -125,19 +116,13 @@ def _append(page: Page, heading: str, text: str) -> None:
     section.body = f"{section.body}\n\n{text}".strip("\n")
 
 
-def _leave_summary(
-    record: Record, section: Section, id: str, sentences: list[Sentence], has_owners_text: bool
-) -> None:
-    """The opening sentence stays too. As one statement in two homes, it is corrected in both."""
+def _leave_owners_summary(section: Section, has_owners_text: bool) -> str:
+    """The section's opening sentence stays too, if it is theirs."""
     opening = _OPENING.match(section.body)
     definitions = "".join(definition[0] for definition in DEFINITION.finditer(section.body))
     summary = opening[0] if has_owners_text and opening else ""
     section.body = f"{summary}\n\n{definitions}".strip("\n")
-    first = next((s for s in sentences if s.state == "current" and s.wording is None), None)
-    if first and not summary:
-        claim = next(claim for claim in first.claims if claim.id == first.id)
-        copy = claim.model_copy(update={"id": stable_id("summary", claim.id), "is_copy": True})
-        record.claims[copy.id] = Entry(claim=copy, section=id)
+    return summary
 
 
 def _drop_unused_definitions(page: Page, moved: list[str]) -> None:

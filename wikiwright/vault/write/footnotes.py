@@ -8,7 +8,7 @@ from itertools import count
 from wikiwright.domain.claims import Source
 from wikiwright.vault.markdown.markup import CONVERSATION, DEFINITION, MARKER, inert
 from wikiwright.vault.markdown.page import REFERENCES, Page, Section, mask, unmask
-from wikiwright.vault.record.stored import Record
+from wikiwright.vault.record.records import Record
 
 CITATION = re.compile(r"\x04([^\x05]*)\x05")
 
@@ -40,6 +40,7 @@ def lift_footnotes(page: Page, record: Record) -> dict[str, str]:
     Returns what the owner wrote after a definition, by conversation.
     """
     known = {entry.claim.source.id for entry in record.claims.values()}
+    known |= {placed.conversation for placed in record.view.laid.placed.values()}
     labels = dict(record.view.footnotes)
     remarks: dict[str, str] = {}
     defined = {label for s in page.sections for label, _ in DEFINITION.findall(s.body)}

@@ -6,7 +6,7 @@ from collections import Counter
 from wikiwright.domain.claims import Claim
 from wikiwright.vault.errors import BrokenPageError, RefusedError
 from wikiwright.vault.markdown.markup import WIKILINK, clean, plain
-from wikiwright.vault.markdown.page import CLOSING_KEYS, HISTORY, MEMBERS, SEE_ALSO, unmask
+from wikiwright.vault.markdown.page import HISTORY, MEMBERS, SEE_ALSO, unmask
 from wikiwright.vault.markdown.slots import SLOT
 from wikiwright.vault.record.edits import (
     LEAD,
@@ -18,10 +18,10 @@ from wikiwright.vault.record.edits import (
     SetField,
     Supersede,
 )
+from wikiwright.vault.record.records import Record
 from wikiwright.vault.record.sentences import sentences_of
-from wikiwright.vault.record.stored import Record
 from wikiwright.vault.write.footnotes import CITATION
-from wikiwright.vault.write.operations import field_name
+from wikiwright.vault.write.naming import field_name
 from wikiwright.vault.write.reading_back import Frame, frame_of
 
 _ID = re.compile(r"[^\s\x00-\x1f]+")
@@ -45,8 +45,10 @@ def check_edit(edit: Edit) -> None:
     for operation in edit.operations:
         match operation:
             case AddClaim():
-                _check_claim(operation.claim)
-                _refuse_if(_SCAFFOLDING.search(operation.heading), "a heading holds scaffolding")
+                check_claim(operation.claim)
+                _refuse_if(
+                    _SCAFFOLDING.search(operation.heading or ""), "a heading holds scaffolding"
+                )
             case Place():
                 _refuse_if(_SCAFFOLDING.search(operation.heading), "a heading holds scaffolding")
             case Reword():
@@ -64,49 +66,27 @@ def check_edit(edit: Edit) -> None:
 
 
 class Baseline:
-    """A page before a patch, to hold the patched page against."""
+    """What is the owner's on a page that is about to be written."""
 
     def __init__(self, record: Record, frame: Frame) -> None:
-        self._claims = set(record.claims)
-        self._reworded = _reworded(record)
-        self._owners_name = record.owners_name
-        self._deleted = set(record.owner.deleted)
         self._owners_words = _owners_words(frame)
         self._properties = _owners_properties(record, frame)
-        self._sentences = {
-            sentence.id: (frame.found[sentence.id].section.key, sentence.text)
-            for sentence in sentences_of(record)
-            if sentence.id in frame.found and sentence.id in record.view.sentences
-        }
 
     def check(self, record: Record, text: str) -> None:
         """Reads the new text back, trusting nothing about how it was made."""
-        _refuse_if(self._claims - record.claims.keys(), "a claim would be lost")
-        _refuse_if(record.owner.deleted.keys() - self._deleted, "a claim would be hidden")
         frame = check_page(record, text)
         _refuse_if(_owners_words(frame) != self._owners_words, "the owner's text would change")
         _refuse_if(
             _owners_properties(record, frame) != self._properties,
             "the owner's properties would change",
         )
-        # A sentence that is no longer there on its own shares another's, as check_page showed.
-        reworded = self._reworded | _reworded(record)
-        if record.owners_name != self._owners_name:
-            reworded = self._claims
-        for id in self._sentences.keys() & frame.found.keys():
-            place, words = self._sentences[id]
-            found = frame.found[id]
-            may_move = {place, found.section.key} & {LEAD, *CLOSING_KEYS}
-            _refuse_if(found.section.key != place and not may_move, "another section would change")
-            is_same = id in record.owner.wording or id in reworded or plain(found.markdown) == words
-            _refuse_if(not is_same, "a sentence would be rewritten")
 
 
 def check_page(record: Record, text: str) -> Frame:
     """Each claim that the owner has not removed stands on the page, with its citation."""
     sentences = [s for s in sentences_of(record) if s.state != "deleted"]
     try:
-        frame = frame_of(record, text, sentences)
+        frame = frame_of(record, text)
     except BrokenPageError as error:
         raise RefusedError(f"the page is broken: {error}") from None
     for sentence in sentences:
@@ -121,12 +101,7 @@ def check_page(record: Record, text: str) -> Frame:
     return frame
 
 
-def _reworded(record: Record) -> set[str]:
-    """Their wording was checked against their claims when it was stored."""
-    return {id for rewording in record.rewordings for id in rewording.claims}
-
-
-def _check_claim(claim: Claim) -> None:
+def check_claim(claim: Claim) -> None:
     _refuse_if(not _ID.fullmatch(claim.id), "a claim has a malformed id")
     _refuse_if(not _CONVERSATION_ID.fullmatch(claim.source.id), "a source has a malformed id")
     _refuse_if(not any(c.isalnum() for c in claim.text), f"claim {claim.id} has no text")

@@ -15,13 +15,12 @@ from wikiwright.vault.errors import VaultBusyError
 from wikiwright.vault.git.repository import Repository
 from wikiwright.vault.markdown.file_names import stem_key
 from wikiwright.vault.record.stored import (
-    Record,
+    Sheet,
     Stored,
     View,
     digest,
-    read_record,
     read_stored,
-    record_path,
+    sheet_path,
 )
 from wikiwright.vault.write.durable import sync_folders, write_synced
 
@@ -136,19 +135,19 @@ class Journal:
     def _rewind_view(self, entity: str, parent: str | None) -> None:
         """The owner saved over the old page before the new one was in place.
 
-        Their file stays. With the old view back in the record, the new sentences count as
+        Their file stays. With the old view back in the sheet, the new sentences count as
         not yet written, rather than as deleted.
         """
-        repository, path = self._repository, record_path(entity)
-        record = read_record(repository.root, entity)
-        if record is None:
+        repository, path = self._repository, sheet_path(entity)
+        sheet = read_stored(Sheet, repository.root / path)
+        if sheet is None:
             return
-        record.view = View()
+        sheet.view = View()
         if blob := repository.resolve(f"{parent}:{path}"):
-            record.view = Record.model_validate_json(repository.run("cat-file", "blob", blob)).view
-        record.view.digest = ""
-        write_synced(self._folder / "record", record.dump())
-        (self._folder / "record").replace(repository.root / path)
+            sheet.view = Sheet.model_validate_json(repository.run("cat-file", "blob", blob)).view
+        sheet.view.digest = ""
+        write_synced(self._folder / "sheet", sheet.dump())
+        (self._folder / "sheet").replace(repository.root / path)
 
     def _is_as_read(self, step: _Step) -> bool:
         return _digest(read_if_there(self._repository.root / step.path)) == step.before

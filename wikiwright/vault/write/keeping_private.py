@@ -6,26 +6,23 @@ from pathlib import Path
 
 from wikiwright.vault.record.forgotten import conversation_hash
 from wikiwright.vault.record.index import Index
-from wikiwright.vault.record.privacy import DECISIONS_PATH, KEPT_PATH, read_kept
-from wikiwright.vault.record.stored import Decisions
-from wikiwright.vault.write.change import Change
+from wikiwright.vault.record.privacy import KEPT_PATH, read_kept
+from wikiwright.vault.record.store import Store
 from wikiwright.vault.write.durable import write_synced
 
 
-def mark_what_pages_hid(change: Change, decisions: Decisions) -> None:
-    """The conversations behind the private pages that this change removes."""
+def mark_what_pages_hid(store: Store) -> None:
+    """The conversations behind the private pages that the unsaved changes remove."""
     hidden = {
         id
-        for article in change.articles.values()
-        if article.stored and article.stored.has_page and article.stored.is_private
-        if not (article.record and (article.record.has_page or article.record.merged_into))
-        for id in article.stored.view.footnotes.values()
+        for entity, old in store.before(store.sheets).items()
+        if old and old.has_page and old.is_private
+        if not ((new := store.sheets.get(entity)) and (new.has_page or new.merged_into))
+        for id in old.view.footnotes.values()
+        if conversation_hash(id) not in store.decisions.forgotten
     }
-    if hidden and (decided := change.extra.get(DECISIONS_PATH)):
-        decisions = Decisions.model_validate_json(decided)
-    if hidden := {id for id in hidden if conversation_hash(id) not in decisions.forgotten}:
-        private = sorted(hidden.union(decisions.private))
-        change.decide(decisions.model_copy(update={"private": private}))
+    private = sorted(hidden.union(store.decisions.private))
+    store.put_decisions(store.decisions.model_copy(update={"private": private}))
 
 
 def keep_marks(

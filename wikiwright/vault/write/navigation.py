@@ -6,7 +6,8 @@ from wikiwright.vault.markdown import slots
 from wikiwright.vault.markdown.markup import WIKILINK, wikilink
 from wikiwright.vault.markdown.page import MEMBERS, Page, Section
 from wikiwright.vault.record.index import Card, Index
-from wikiwright.vault.record.stored import MainArticle, Record, View
+from wikiwright.vault.record.records import Record
+from wikiwright.vault.record.stored import MainArticle, View
 
 _BANNER = re.compile(r"^\*Part of a series on \[\[[^\n\]]*\]\]\.\*$", re.MULTILINE)
 _MAIN_ARTICLE = re.compile(r"^\*Main article: \[\[([^\n\]|]*)[^\n\]]*\]\]\*$", re.MULTILINE)
@@ -53,10 +54,10 @@ def lift_list(section: Section | None, listed: dict[str, str], index: Index) -> 
 
 def write(record: Record, page: Page, index: Index, view: View) -> None:
     _write_banner(record, page, index, view)
-    for child in record.children:
-        card = index.cards.get(child.entity)
+    for child, heading in record.laid.main_articles.items():
+        card = index.cards.get(child)
         if card and card.entity not in (record.entity, *record.owner.unlisted):
-            section = _section(page, record.sections[child.section])
+            section = _section(page, heading)
             line = f"*Main article: {wikilink(card.stem, card.names[0])}*"
             section.body = f"{line}\n\n{section.body}".strip("\n")
             view.main_articles.append(

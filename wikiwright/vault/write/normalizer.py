@@ -26,8 +26,9 @@ from wikiwright.vault.markdown.page import (
 from wikiwright.vault.record.edits import LEAD, Style
 from wikiwright.vault.record.index import Index
 from wikiwright.vault.record.notes import note_markdown
+from wikiwright.vault.record.records import Record
 from wikiwright.vault.record.sentences import Sentence, fields_of, sentences_of
-from wikiwright.vault.record.stored import Record, View, Written, digest
+from wikiwright.vault.record.stored import View, Written, digest
 from wikiwright.vault.write import navigation, notes_lead
 from wikiwright.vault.write.footnotes import CITATION, cite, number_footnotes, sources_of
 from wikiwright.vault.write.links import Linker, retarget
@@ -45,7 +46,8 @@ def normalize(
     name_sources: Callable[[set[str]], Mapping[str, str]],
 ) -> str:
     """Returns the page's text, and notes in `record.view` what it wrote. Uses up the frame."""
-    page, view = frame.page, View(title=record.title)
+    page = frame.page
+    view = View(title=record.title, laid=record.laid, owners_name=record.owners_name)
     sentences = [sentence for sentence in sentences_of(record) if sentence.state != "deleted"]
     placed = _placement(record, page, sentences)
     _splice(record, page, placed)
@@ -75,7 +77,7 @@ def leave_as_written(
 ) -> str:
     """For the owner's own page until a claim lands on it: only moved links are mended."""
     page, text = frame.page, with_source_links(text)
-    view = View(title=page.title or "", aliases=page.properties.aliases)
+    view = View(title=page.title or "", laid=record.laid, aliases=page.properties.aliases)
     _note_links(record, page, index, view)
     for section in page.sections:
         for line in section.body.split("\n"):
@@ -143,8 +145,9 @@ def _splice(record: Record, page: Page, placed: dict[str, list[Sentence]]) -> No
 
 
 def _style(record: Record, section: Section) -> Style | None:
-    styled = (id for id in record.styles if record.sections.get(id, "").casefold() == section.key)
-    return record.styles.get(next(styled, "")) if section.line else None
+    styles = record.laid.styles
+    styled = (id for id in styles if record.sections.get(id, "").casefold() == section.key)
+    return styles.get(next(styled, "")) if section.line else None
 
 
 def _is_untouched(record: Record, body: str, is_history: bool) -> bool:
@@ -201,7 +204,8 @@ def _order_sections(record: Record, page: Page, placed: dict[str, list[Sentence]
         and section.key not in CLOSING_KEYS
     ]
     if not record.owner.ordered_sections:
-        ranks = {record.sections.get(id): rank for rank, id in enumerate(record.last_sections)}
+        last = record.laid.last_sections
+        ranks = {record.sections.get(id): rank for rank, id in enumerate(last)}
         ordered = sorted(
             (page.sections[at] for at in places),
             key=lambda s: (
@@ -224,8 +228,8 @@ def _write_infobox(
 ) -> None:
     properties = page.properties
     values: dict[str, str | bool | list[str]] = {"type": record.type, "kind": record.kind}
-    if record.tags and not record.owner.removed_tags:
-        values["tags"] = record.tags
+    if record.laid.tags and not record.owner.removed_tags:
+        values["tags"] = list(record.laid.tags)
     for name, shown in sorted(fields_of(record, sentences).items()):
         values[name] = shown.value
         if isinstance(shown.value, str):
@@ -276,6 +280,7 @@ def _fill_slots(
             markdown=markdown,
             heading=HISTORY if is_history else section.heading,
             opening="" if is_history else opening,
+            fellows=[other.id for other in sentence.claims if other.id != sentence.id],
         )
         found = [frame.found[claim.id] for claim in sentence.claims if claim.id in frame.found]
         markers = cite(sentence.conversations) + "".join(place.markers for place in found)

@@ -10,9 +10,10 @@ from wikiwright.vault.markdown.markup import clean, escape, escape_line_start, w
 from wikiwright.vault.markdown.notes import ASKED
 from wikiwright.vault.markdown.page import Page
 from wikiwright.vault.record.index import Index
+from wikiwright.vault.record.records import Record
 from wikiwright.vault.record.sentences import Sentence
-from wikiwright.vault.record.stored import Record, View
-from wikiwright.vault.record.summary import main_area
+from wikiwright.vault.record.stored import View
+from wikiwright.vault.record.summary import area_of
 from wikiwright.vault.write.footnotes import cite
 from wikiwright.vault.write.links import retarget
 
@@ -37,7 +38,7 @@ def write(
         return
     lead = page.sections[0]
     title = escape(record.title) if "**" in lead.body else f"**{escape(record.title)}**"
-    field = index.named(main_area(record))
+    field = index.named(area_of(record))
     if field and field.entity != record.entity:
         title += f" ({wikilink(field.stem, field.names[0])})"
     who = escape_line_start(escape(record.owners_name)) or "The user"

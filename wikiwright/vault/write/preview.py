@@ -5,37 +5,40 @@ from collections import Counter
 from typing import Any
 
 from wikiwright.text import readable
-from wikiwright.vault.record.stored import Record
+from wikiwright.vault.record.store import UNDECIDED
 from wikiwright.vault.write.change import Change
+from wikiwright.vault.write.files import files_of
 
 
 def summarize(change: Change) -> dict[str, Any]:
+    store = change.store
     done: Counter[str] = Counter()
     changed, children = [], []
-    for entity, after in change.changed().items():
-        before = change.articles[entity].stored
-        if after is None:
+    for entity, old in change.before().items():
+        if (new := store.sheets.get(entity)) is None:
             continue
-        if before is None or before.view.digest != after.view.digest:
-            changed.append(after.stem)
-        old = before or Record(entity=entity, title="", stem="", type=after.type)
-        done["typed"] += old.type != after.type
-        done["tightened"] += sum(r not in old.rewordings for r in after.rewordings)
-        done["split"] += len(after.children) - len(old.children)
-        done["series"] += bool(after.series_of and not old.series_of)
-        done["signals"] += len({s.id for s in after.signals} - {s.id for s in old.signals})
-        done["moved"] += sum(
-            bool(e.came_from) for id, e in after.claims.items() if id not in old.claims
-        )
-        children += [child.entity for child in after.children if child not in old.children]
+        if old is None or old.view.digest != new.view.digest:
+            changed.append(new.stem)
+        old = old or new.model_copy(update={"children": [], "series_of": None, "signals": []})
+        done["typed"] += old.type != new.type
+        done["split"] += len(new.children) - len(old.children)
+        done["series"] += bool(new.series_of and not old.series_of)
+        done["signals"] += len({s.id for s in new.signals} - {s.id for s in old.signals})
+        children += [child.entity for child in new.children if child not in old.children]
+    for id, decided in store.before(store.decided).items():
+        was, now = decided or UNDECIDED, store.on(id)
+        done["tightened"] += now.rewording not in (None, was.rewording)
+        done["moved"] += now.moved_to != was.moved_to
     return {"changed": changed, "children": children, "done": dict(done)}
 
 
 def page_changes(change: Change) -> dict[str, list[str]]:
     """The titles of the pages that are made, changed and removed."""
     pages: dict[str, list[str]] = {"made": [], "changed": [], "removed": []}
-    for article in change.articles.values():
-        old, new = (r if r and r.has_page else None for r in (article.stored, article.record))
+    for entity, before in change.before().items():
+        old, new = (
+            s if s and s.has_page else None for s in (before, change.store.sheets.get(entity))
+        )
         if new and (not old or old.view.digest != new.view.digest):
             pages["changed" if old else "made"].append(new.title)
         elif old and not new:
@@ -45,7 +48,7 @@ def page_changes(change: Change) -> dict[str, list[str]]:
 
 def diff(change: Change) -> str:
     lines: list[str] = []
-    for path, file in sorted(change.files().items()):
+    for path, file in sorted(files_of(change).items()):
         if not path.startswith(".wikiwright/"):
             old, new = (
                 readable(content or b"").splitlines() for content in (file.before, file.after)

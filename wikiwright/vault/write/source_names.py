@@ -11,16 +11,15 @@ from wikiwright.vault.folders import visible_files
 from wikiwright.vault.markdown.page import decode, with_source_links
 from wikiwright.vault.markdown.source_links import source_stem
 from wikiwright.vault.record.source_files import source_files
-from wikiwright.vault.record.stored import Record
+from wikiwright.vault.record.store import Store
 from wikiwright.vault.write.durable import write_synced
-from wikiwright.vault.write.footnotes import sources_of
 
 _ID = re.compile(r"[A-Za-z0-9_-]+")
 
 
 class SourceNames:
-    def __init__(self, root: Path) -> None:
-        self._root = root
+    def __init__(self, root: Path, store: Store) -> None:
+        self._root, self._store = root, store
         self.renamed: set[str] = set()
         self.forgotten: set[str] = set()
         # Those whose links have not been brought up to date yet.
@@ -35,26 +34,17 @@ class SourceNames:
         """A conversation that no page cites has none, so its id stands for it."""
         return {id: stems[0] for id, stems in self.found.items() if stems[0] != id}
 
-    def cite(self, before: Record | None, record: Record, cited: Collection[str]) -> dict[str, str]:
-        """Returns every stem. A page takes its newest claim's title, unless that only moved."""
-        known = {id: entry.claim.source for id, entry in before.claims.items()} if before else {}
-        news = {
-            entry.claim.source.id
-            for id, entry in record.claims.items()
-            if (known[id] != entry.claim.source if id in known else not entry.came_from)
-        }
-        due = {id for id in cited if id in news or id not in self.stems}
-        latest = sources_of(record) if due else {}
-        for source in {e.claim.source for e in record.claims.values() if e.claim.source.id in due}:
-            day = source.date.date().isoformat() if source.date else None
-            stem, old = (
-                source_stem(source.id, day, latest[source.id].title),
-                self.stems.get(source.id, ""),
-            )
-            # A later import may start a chat earlier. The first day holds, whichever lands first.
-            if stem.partition("_")[2] != old.partition("_")[2] or stem < old:
-                self.stems[source.id] = stem
-                self._note(source.id)
+    def cite(self, cited: Collection[str]) -> dict[str, str]:
+        """Returns every stem. A page has its chat's first day, and its newest claim's title."""
+        store = self._store
+        for id in cited:
+            if id in store.unsaved_conversations or id not in self.stems:
+                claims = [store.claims[claim].claim for claim in store.said_in(id)]
+                days = (c.source.date.date().isoformat() for c in claims if c.source.date)
+                title = max(claims, key=lambda claim: (claim.position, claim.id)).source.title
+                if (stem := source_stem(id, min(days, default=None), title)) != self.stems.get(id):
+                    self.stems[id] = stem
+                    self._note(id)
         return self.stems
 
     def unname(self, conversation: str) -> None:

@@ -11,8 +11,8 @@ from wikiwright.vault.markdown.markup import clean, escape, escape_heading, esca
 from wikiwright.vault.markdown.properties import Properties
 from wikiwright.vault.markdown.quoting import block_quote
 from wikiwright.vault.record.forgotten import FORGOTTEN_TITLE
+from wikiwright.vault.record.records import Record
 from wikiwright.vault.record.sentences import sentences_of
-from wikiwright.vault.record.stored import Record
 
 _PASSAGES = re.compile(r"^## Passages\r?\n.*?(?=^## |\Z)", re.MULTILINE | re.DOTALL)
 _OURS = re.compile(r">(?: .*)?|\*\*.*\*\*, message \d+.*|## Passages|")

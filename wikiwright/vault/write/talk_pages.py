@@ -11,9 +11,9 @@ from wikiwright.vault.markdown.markup import escape, escape_line_start, wikilink
 from wikiwright.vault.record.edits import Signal
 from wikiwright.vault.record.index import Index
 from wikiwright.vault.record.librarians_prose import is_superseded
+from wikiwright.vault.record.records import Record
 from wikiwright.vault.record.sentences import attributed
 from wikiwright.vault.record.source_files import source_files
-from wikiwright.vault.record.stored import Record
 from wikiwright.vault.write.journal import read_if_there
 
 LOOSE_ENDS_PATH = "Talk/Orphans_and_dead_links.md"
@@ -30,7 +30,6 @@ def talk_path(stem: str) -> str:
 
 def open_signals(record: Record, index: Index) -> list[Signal]:
     """Those that nothing has settled, each with the other article's present title."""
-    split = {record.sections[child.section] for child in record.children}
     still_open = []
     for signal in record.signals if record.has_page else ():
         other = index.cards.get(signal.other or "")
@@ -42,7 +41,7 @@ def open_signals(record: Record, index: Index) -> list[Signal]:
             continue
         if signal.kind in ("MERGE", "MISFILED") and other and other.entity != record.entity:
             still_open.append(signal.model_copy(update={"title": other.names[0]}))
-        elif signal.kind == "SPLIT" and signal.heading not in split:
+        elif signal.kind == "SPLIT" and signal.heading not in record.split_headings:
             still_open += [signal] if signal.heading in record.headings else []
         elif signal.kind == "STRAY":
             still_open += [signal] if len(record.claims) <= len(signal.claims) else []
