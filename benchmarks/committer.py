@@ -71,7 +71,7 @@ class Author:
             date=date,
         )
         heading = self._random.choice(_HEADINGS)
-        return AddClaim(claim=claim, section=f"{number}/{heading}", heading=heading)
+        return AddClaim(claim=claim, heading=heading)
 
 
 def measure(articles: int, edits: int = 2000) -> dict[str, float]:

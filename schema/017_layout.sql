@@ -1,8 +1,8 @@
 -- The vault computes its pages, so the ledger no longer follows claims from section to section.
 DROP TABLE sentences, synthesized_chunk_sections, splits, surveys, sections;
 ALTER TABLE jobs DROP COLUMN section_id;
--- The headings that the owner gave its page.
-ALTER TABLE entities ADD COLUMN headings text[] NOT NULL DEFAULT '{}';
+-- The headings that the owner gave its page, and the model's type for it: empty once it is asked.
+ALTER TABLE entities ADD COLUMN headings text[] NOT NULL DEFAULT '{}', ADD COLUMN guess text;
 
 -- The conversations of an import take turns at routing, newest first, whichever is read first.
 CREATE FUNCTION turn_at(started_at timestamptz, id text) RETURNS text LANGUAGE sql IMMUTABLE
@@ -50,14 +50,14 @@ ALTER TABLE chunk_entities ADD COLUMN is_routed boolean NOT NULL DEFAULT false,
     ADD COLUMN is_inherited boolean NOT NULL DEFAULT false, ADD COLUMN type text;
 UPDATE chunk_entities SET is_routed = true WHERE entity_id IS NOT NULL;
 
--- A claim is filed under a name, gets its subject when that is routed, and is then placed.
+-- A claim is filed under a name, routed to a subject, and placed once it has an edit.
 -- `held` stays for the assistant's sentences on a topic that had not earned a page.
 ALTER TABLE claims ALTER COLUMN entity_id DROP NOT NULL, ALTER COLUMN state SET DEFAULT 'filed',
     ADD COLUMN ended_at timestamptz, DROP CONSTRAINT claims_state_check;
 UPDATE claims c SET state = 'filed' FROM entities e
 WHERE e.id = entity_id AND state <> 'placed'
   AND (state = 'queued' OR notable OR body ->> 'kind' IS DISTINCT FROM 'learned');
-ALTER TABLE claims ADD CHECK (state IN ('held', 'filed', 'placed'));
+ALTER TABLE claims ADD CHECK (state IN ('held', 'filed', 'routed', 'placed'));
 ALTER TABLE entities DROP COLUMN notable;
 DROP INDEX claims_entity_id_idx;
 CREATE INDEX ON claims (entity_id, serial);
@@ -115,7 +115,7 @@ FROM (
       )
     UNION ALL
     SELECT DISTINCT 'route', conversation_id, conversation_id, '{}'::jsonb, NULL,
-           'route:' || conversation_id, 'file:' || conversation_id, 'pending'
+           NULL, 'file:' || conversation_id, 'pending'
     FROM claims WHERE state = 'filed'
 ) work JOIN conversations c ON c.id = work.conversation_id
 ON CONFLICT (stage, key) DO NOTHING;

@@ -130,7 +130,7 @@ NOTING = {
 }
 
 # From statements to claims, and from claims to edits for the committer. Up to `file`, a step sees
-# its own conversation alone. Conversations then take turns, from `route` to `patch`.
+# its own conversation alone. Conversations then take turns at `route`, which settles all else.
 FILING = {
     "subjects": Step(
         naming.subjects,
@@ -163,12 +163,12 @@ FILING = {
     "adjoin": Step(
         noting.adjoin,
         takes="a note, and its subject's others",
-        yields="their section, if it is the same question",
+        yields="an edit that adds it, in their section if it is the same question",
         asks="adjoin",
     ),
     "patch": Step(
         patching.patch,
-        takes="a conversation's claims",
+        takes="a conversation's facts on one subject",
         yields="an edit that adds each, and its three nearest to compare it with",
         then="heading reconcile infobox",
     ),
@@ -186,8 +186,6 @@ FILING = {
         asks="field ownership verify",
     ),
 }
-# No later conversation can be routed until these are done.
-IN_TURN = ("route", "type", "adjoin", "patch")
 
 # The committer plans these for each article that changed, and lands their edits together. It also
 # plans `route`, `type`, `heading`, `reconcile` and `infobox`, where a page calls for them.

@@ -14,8 +14,9 @@ from wikiwright.ledger.knowledge.chunks import (
     read_project,
     read_reply,
 )
-from wikiwright.ledger.queue.jobs import add_jobs, last_begun
+from wikiwright.ledger.queue.jobs import add_jobs
 from wikiwright.ledger.queue.jobspec import NewJob
+from wikiwright.ledger.queue.turns import last_begun
 from wikiwright.stages.excerpt import Excerpt, earlier_words, evidence, gist
 from wikiwright.stages.exchanges import Exchange, exchanges_in
 from wikiwright.stages.sentences import Sentence
@@ -106,18 +107,12 @@ def filing_job(stage: str, key: str, chunk: Chunk, **payload: Any) -> NewJob:
     return NewJob(stage, key, chat, about, group=f"file:{chat}", waits_for=gathering_group(chunk))
 
 
-def routing_group(conversation_id: str) -> str:
-    """The jobs that hold a conversation's claims against the rest of the wiki."""
-    return f"route:{conversation_id}"
-
-
 def queue_routing(conn: Connection, conversation_id: str) -> None:
     """Unless that is waiting already."""
     job = NewJob(
         "route",
-        f"{conversation_id}:{last_begun(conn, conversation_id, 'route')}",
+        f"{conversation_id}:{last_begun(conn, conversation_id)}",
         conversation_id,
-        group=routing_group(conversation_id),
         waits_for=f"file:{conversation_id}",
         waits_for_turn="ahead",
     )

@@ -1,9 +1,13 @@
 """Gives a conversation's claims their subjects, once its names are routed. It asks no model."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import partial
+
 from wikiwright.domain.claims import Claim, time_order
 from wikiwright.domain.pages import AREA, GATHERING, ME, page_kind
 from wikiwright.ledger.database import Connection
-from wikiwright.ledger.knowledge import claims, entities, exchanges
+from wikiwright.ledger.knowledge import claims, entities
 from wikiwright.ledger.knowledge.entities import Entity
 from wikiwright.ledger.queue.jobs import add_jobs
 from wikiwright.ledger.queue.jobspec import NewJob
@@ -11,28 +15,48 @@ from wikiwright.stages.backfill import UNTYPED
 from wikiwright.stages.spelling import find_name, is_proper
 from wikiwright.stages.standing import OWN_KINDS
 from wikiwright.stages.subjects import PROJECT_KINDS
-from wikiwright.tasks.steps.context import routing_group
+from wikiwright.tasks.steps.titling import name_subject
 from wikiwright.vault.policy.meta_pages import Policy
 
 
 def house_claims(conn: Connection, chat: str, policy: Policy) -> None:
-    unhoused = (claim for claim, subject in claims.filed_claims(conn, chat) if subject is None)
+    """All that turns on other conversations is settled here, so the jobs that follow need no turn."""
+    by_subject: dict[str, list[Claim]] = defaultdict(list)
+    batch = 0
     # Newest first, as conversations are, so that each is compared with what was said after it.
-    for claim in sorted(unhoused, key=time_order, reverse=True):
-        housed, subject = _housed(conn, claim, policy)
-        claims.set_subject(conn, housed, subject)
-    if not (batch := claims.last_filed(conn, chat)):
-        return
-    group, jobs = routing_group(chat), {}
-    for claim, entity_id in reversed(claims.filed_claims(conn, chat)):
-        entity, about = entities.read_entity(conn, str(entity_id)), {"claim": claim.id}
-        if claim.note and exchanges.notes_on(conn, entity.id, chat):
-            job = NewJob("adjoin", claim.id, chat, about, entity.id, group)
-            jobs.setdefault(f"{entity.id}:{claim.note.heading}", job)
-        elif claim.role == "user" and claim.tie != "named" and entity.type in (None, UNTYPED):
-            jobs.setdefault(entity.id, NewJob("type", entity.id, chat, about, entity.id, group))
-    patch = NewJob("patch", f"{chat}:{batch}", chat, group=group, waits_for=group)
-    add_jobs(conn, [*jobs.values(), patch])
+    filed = sorted(claims.filed_claims(conn, chat), key=lambda pair: time_order(pair[0]))
+    for claim, known in reversed(filed):
+        housed, subject = (claim, known) if known else _housed(conn, claim, policy)
+        batch = claims.set_routed(conn, housed, subject)
+        by_subject[subject].insert(0, housed)
+    for entity_id, own in by_subject.items():
+        entity = entities.read_entity(conn, entity_id)
+        name_subject(conn, entity, chat, batch)
+        add_jobs(conn, list(_jobs(conn, entity, own, f"{entity_id}:{batch}")))
+
+
+def _jobs(conn: Connection, entity: Entity, own: list[Claim], key: str) -> Iterator[NewJob]:
+    job = partial(NewJob, conversation_id=own[0].source.id, entity_id=entity.id, is_loose_end=True)
+    threads: dict[str, list[str]] = defaultdict(list)
+    for claim in (claim for claim in own if claim.note):
+        threads[claim.note.heading if claim.note else ""].append(claim.id)
+    for ids in threads.values():
+        # One after the other, since a note may take the heading that an earlier one took.
+        chain = f"adjoin:{entity.id}"
+        about = {"claim": ids[0], "claims": ids}
+        yield job("adjoin", f"{key}:{ids[0]}", payload=about, group=chain, waits_for=chain)
+
+    if facts := [claim for claim in own if not claim.note]:
+        told = [claim for claim in facts if claim.role == "user" and claim.tie != "named"]
+        is_due, typing = told and entity.type in (None, UNTYPED), f"type:{entity.id}"
+        if is_due and entity.guess is None:
+            entities.set_guess(conn, entity.id, "")
+            yield job("type", key, payload={"claim": told[0].id}, group=typing)
+        known = {"type": entity.type, "kind": entity.kind}
+        known_too = {"is_guessed": bool(is_due) or entity.guess is not None}
+        ids = [claim.id for claim in facts]
+        payload = {"claim": ids[0], "claims": ids} | known | known_too
+        yield job("patch", key, payload=payload, waits_for=typing)
 
 
 def _housed(conn: Connection, claim: Claim, policy: Policy) -> tuple[Claim, str]:
@@ -60,7 +84,7 @@ def _housed(conn: Connection, claim: Claim, policy: Policy) -> tuple[Claim, str]
                 named_as = {"subject": found[0], "tie": "owned"}
                 return claim.model_copy(update=named_as), str(entities.entity_named(conn, name))
     if home and (not area or home != area.id):
-        if told:
+        if told and entities.read_entity(conn, home).guess is None:
             entities.set_type(conn, home, told, OWN_KINDS[told])
         return claim, home
 

@@ -21,8 +21,8 @@ from wikiwright.stages.sentences import Sentence, split_passages
 from wikiwright.stages.spelling import find_name
 from wikiwright.stages.subjects import relation_in
 from wikiwright.tasks.steps.context import ChunkText, gathering_group, queue_routing
-from wikiwright.tasks.steps.deciding import on_claims
 from wikiwright.tasks.steps.gleaning import note_id
+from wikiwright.tasks.steps.patching import hand_over, job_claims
 from wikiwright.tasks.work import Effect, Work, nothing
 from wikiwright.transcripts.secrets import masked
 
@@ -62,22 +62,20 @@ def note(work: Work) -> Effect:
     return effect
 
 
-@on_claims
-def adjoin(work: Work, claim: Claim) -> Effect:
-    """The notes that share its heading go along."""
-    assert claim.note
-    chat, subject, own = claim.source.id, str(work.job.entity_id), claim.note.heading
-    others = work.read(exchanges.notes_on, subject, chat)
+def adjoin(work: Work) -> Effect:
+    """For the notes of one conversation that share a heading."""
+    notes = job_claims(work)
+    if not (notes and (first := notes[0].note)):
+        return nothing
+    others = work.read(exchanges.notes_on, str(work.job.entity_id), notes[0])
     work.claims |= {other.id for other in others}
-    heading = section_to_join(work, claim.text, own, others)
-
-    def effect(conn: Connection) -> None:
-        for filed, entity in claims.filed_claims(conn, chat):
-            if filed.note and (entity, filed.note.heading) == (subject, own):
-                joined = filed.note.model_copy(update={"heading": heading})
-                claims.set_body(conn, filed.model_copy(update={"note": joined}))
-
-    return effect
+    joined = {"heading": section_to_join(work, notes[0].text, first.heading, others)}
+    placed = [
+        claim.model_copy(update={"note": claim.note.model_copy(update=joined)})
+        for claim in notes
+        if claim.note
+    ]
+    return lambda conn: hand_over(conn, work, placed)
 
 
 def _as_home(subject: Mention, statement_id: str) -> Mention:

@@ -1,9 +1,10 @@
-"""The step that hands a conversation's claims to the committer, and plans what else to ask."""
+"""The step that hands a conversation's facts on one subject to the committer, and plans the rest."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from wikiwright.domain.claims import Claim
-from wikiwright.domain.pages import ABOUT_ME, AREA, ME, page_kind
+from wikiwright.domain.pages import ABOUT_ME, AREA, page_kind
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.knowledge import claims, entities
 from wikiwright.ledger.knowledge.entities import Entity
@@ -11,46 +12,48 @@ from wikiwright.ledger.queue.edits import add_edit
 from wikiwright.ledger.queue.jobs import add_jobs
 from wikiwright.ledger.queue.jobspec import NewJob
 from wikiwright.names import stable_id
+from wikiwright.stages.backfill import UNTYPED
 from wikiwright.stages.infobox import signalled_fields
 from wikiwright.stages.reconcile import rivals
-from wikiwright.stages.route import choose_title
 from wikiwright.stages.sections import headings_on_offer
-from wikiwright.stages.subjects import relation_in, without_relation
 from wikiwright.tasks.work import Effect, Work
-from wikiwright.vault.record.edits import AddClaim, Describe, Edit, Operation, Retitle
+from wikiwright.vault.record.edits import AddClaim, Edit
 
 
 def patch(work: Work) -> Effect:
-    chat = str(work.job.conversation_id)
-    filed = [(claim, entity) for claim, entity in work.read(claims.filed_claims, chat) if entity]
-    subjects = {id: work.read(entities.read_entity, id) for _, id in filed}
-    jobs = [
-        job for claim, id in filed if not claim.note for job in _jobs(work, claim, subjects[id])
-    ]
-    work.claims.update(claim.id for claim, _ in filed)
+    payload = work.job.payload
+    entity = work.read(entities.read_entity, str(work.job.entity_id))
+    entity = replace(entity, type=payload["type"], kind=payload["kind"])
+    is_guessed = payload["is_guessed"] and entity.type in (None, UNTYPED)
+    if is_guessed and (guessed := work.policy.types.get(entity.guess or "")):
+        entity = replace(entity, type=entity.guess, kind=guessed.kind)
+    facts = job_claims(work)
+    jobs = [job for claim in facts for job in _jobs(work, claim, entity)]
 
     def effect(conn: Connection) -> None:
-        names = {id: _title_and_aliases(conn, work, entity) for id, entity in subjects.items()}
-        for claim, id in reversed(filed):
-            (title, aliases), entity = names[id], subjects[id]
-            operations: tuple[Operation, ...] = (
-                AddClaim(claim=claim),
-                Retitle(title=title),
-                Describe(type=entity.type, kind=entity.kind, aliases=aliases),
-            )
-            edit = Edit(
-                id=stable_id("patch", claim.id), entity=id, title=title, operations=operations
-            )
-            if claims.set_placed(conn, claim.id):
-                add_edit(conn, edit, work.job.id, chat)
+        hand_over(conn, work, facts)
         add_jobs(conn, jobs)
 
     return effect
 
 
-def _jobs(work: Work, claim: Claim, entity: Entity) -> Iterator[NewJob]:
-    """All that they need of other chats is settled here, so no later conversation waits for them."""
+def job_claims(work: Work) -> list[Claim]:
+    """Less any that have been forgotten."""
+    found = (work.read(claims.read_claim, id) for id in work.job.payload["claims"])
+    own = list(filter(None, found))
+    work.claims.update(claim.id for claim in own)
+    return own
 
+
+def hand_over(conn: Connection, work: Work, placed: Iterable[Claim]) -> None:
+    entity = entities.read_entity(conn, str(work.job.entity_id))
+    for claim in (claim for claim in placed if claims.set_placed(conn, claim)):
+        id, added = stable_id("patch", claim.id), AddClaim(claim=claim)
+        edit = Edit(id=id, entity=entity.id, title=entity.name, operations=(added,))
+        add_edit(conn, edit, work.job.id, claim.source.id)
+
+
+def _jobs(work: Work, claim: Claim, entity: Entity) -> Iterator[NewJob]:
     def job(stage: str, key: str, on: Entity = entity, **payload: str) -> NewJob:
         about = {"claim": claim.id} | payload
         return NewJob(stage, key, claim.source.id, about, on.id, is_loose_end=True)
@@ -75,23 +78,3 @@ def _host(work: Work, entity: Entity) -> Entity:
     is_personal = entity.type == AREA and work.policy.layout.is_personal(entity.name)
     me = work.read(entities.entity_named, ABOUT_ME) if is_personal and not entity.headings else None
     return work.read(entities.read_entity, me) if me else entity
-
-
-def _title_and_aliases(conn: Connection, work: Work, entity: Entity) -> tuple[str, tuple[str, ...]]:
-    """A person's relation is in their title only once someone else has their name."""
-    if page_kind(entity.name, entity.type, entity.kind) == ME:
-        return entity.name, ()
-    surfaces = entities.surfaces_in_order(conn, entity.id) or [entity.name]
-    bare = [without_relation(name) for name in (*surfaces, entity.name)]
-    title, aliases = choose_title(bare), tuple(dict.fromkeys([*bare[:-1], *surfaces]))
-    if not relation_in(entity.name) and not any(map(relation_in, surfaces)):
-        return title, aliases
-    bearers = entities.related_namesakes(conn, title)
-    if len(bearers) < 2 or entity.id not in bearers:
-        return title, aliases
-    for other, name in bearers.items():
-        if other != entity.id and claims.has_claims(conn, other):
-            id, retitle = stable_id("patch", work.job.key, other), Retitle(title=name)
-            edit = Edit(id=id, entity=other, title=name, operations=(retitle,))
-            add_edit(conn, edit, work.job.id, work.job.conversation_id)
-    return bearers[entity.id], aliases

@@ -20,7 +20,7 @@ from wikiwright.stages.spelling import find_name
 from wikiwright.tasks.steps.deciding import decide, on_claims, on_outline
 from wikiwright.tasks.steps.wikify_plan import Planner
 from wikiwright.tasks.work import Effect, Work, nothing
-from wikiwright.vault.record.edits import Place, Retype, SetField, Signal, Supersede
+from wikiwright.vault.record.edits import Describe, Place, Retype, SetField, Signal, Supersede
 from wikiwright.vault.wikify.outline import Outline
 
 log = logging.getLogger(__name__)
@@ -82,7 +82,12 @@ def _type_by_claim(work: Work, claim: Claim) -> Effect:
     # What the user owns is not one of their people, whatever its name sounds like.
     if chosen is None or (claim.tie == "owned" and types[chosen].kind == "person"):
         return nothing
-    return lambda conn: entities.set_type(conn, entity_id, chosen, types[chosen].kind)
+
+    def effect(conn: Connection) -> None:
+        entities.set_guess(conn, entity_id, chosen)
+        decide(work, Describe(type=chosen, kind=types[chosen].kind, is_guess=True))(conn)
+
+    return effect
 
 
 @on_outline

@@ -1,4 +1,4 @@
-"""The librarian's own steps. Each reads its article's outline, and proposes edits for the end of the pass."""
+"""The librarian's own steps. Each reads its article's outline, and proposes edits."""
 
 from wikiwright.domain.claims import Claim
 from wikiwright.domain.dates import undated

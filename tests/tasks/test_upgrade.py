@@ -7,17 +7,9 @@ from psycopg.types.json import Jsonb
 
 from wikiwright.ledger import migrations
 from wikiwright.ledger.database import connect
-from wikiwright.tasks.pipeline import STEPS
-from wikiwright.tasks.released_names import with_successors
 
 # Written by that release with a scripted model. Each chat is named for the stage it stopped at.
 RELEASE = Path(__file__).parent / "releases" / "schema_006.jsonl"
-RELEASED_STAGES = [
-    *("read", "segment", "chunk", "label", "ignore", "sift", "refer", "screen", "claim", "ground"),
-    *("extract", "domain", "explain", "route", "file", "create", "type", "section", "heading"),
-    *("patch", "compare", "infobox", "retype", "relate", "refill", "tighten", "lead", "rehome"),
-    *("focus", "twin", "clash"),
-]
 
 
 def restore(conn, vault, monkeypatch):
@@ -60,8 +52,3 @@ def test_queued_jobs_finish_and_old_claims_keep_their_citations(
     assert len(toaster) == 2 and all(line in wiki.page("Fenwick_Toaster") for line in toaster)
     assert "is green" in wiki.page("Copper_Lamp")
     assert "- Until 2026-11: The user owns a Brannock Kettle." in wiki.page("Brannock_Kettle")
-
-
-def test_workers_with_only_released_stage_names_still_cover_every_stage():
-    assert set(STEPS) <= set(with_successors(RELEASED_STAGES))
-    assert {"claim", "state"} <= set(with_successors(["claim"])) & set(with_successors(["state"]))

@@ -41,7 +41,8 @@ from wikiwright.workers.committer.upkeep import Upkeep, Wikifier
 
 logger = logging.getLogger(__name__)
 
-EDITS_PER_COMMIT = 200
+EDITS_PER_COMMIT = 1000
+_REST_PER_SECOND_OF_WORK, _LONGEST_REST_SECONDS, _GLANCE_SECONDS = 20, 30, 0.1
 # Looking at every file's time stamp is the one cost that grows with the vault.
 _ARTICLES_LOOKED_AT_PER_SECOND = 2500
 # An editor saves as its user types. Their page is left to them until they pause.
@@ -91,12 +92,15 @@ def _serve(writer: Writer, database_url: str, stop: threading.Event) -> None:
                 committer.start()
                 while not stop.is_set():
                     _require_same_vault(writer.root, database_url)
+                    began = time.process_time()
                     had_work = committer.step()
                     if may_be_posted:
                         notices.withdraw_notice(conn, notices.BLOCKED)
                     reported, may_be_posted = None, False
                     if not had_work:
                         queue.wait_for_work(conn, _RETRY_SECONDS)
+                    else:
+                        committer.rest(time.process_time() - began, stop)
         except PermissionError as error:
             raise WikiwrightError(
                 f"Can't write {error.filename}: permission denied. Fix that, and run this again."
@@ -164,6 +168,16 @@ class Committer:
             self._commits_since_tidying = 0
             self.writer.repository.tidy()
         return False
+
+    def rest(self, cost: float, stop: threading.Event) -> None:
+        """A page costs as much to write for one sentence as for many, so let edits gather.
+
+        A command ends the rest, and so does the end of the work.
+        """
+        until = time.monotonic() + min(_REST_PER_SECOND_OF_WORK * cost, _LONGEST_REST_SECONDS)
+        while time.monotonic() < until and queue.may_wait(self.conn, EDITS_PER_COMMIT):
+            if stop.wait(_GLANCE_SECONDS):
+                return
 
     def _purge(self) -> None:
         if not is_purge_due(self.writer.repository):

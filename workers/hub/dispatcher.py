@@ -11,11 +11,11 @@ import redis
 from kombu.exceptions import KombuError
 
 from wikiwright.ledger.database import Connection, LedgerUnreachableError, connect
-from wikiwright.ledger.queue import dispatch
+from wikiwright.ledger.queue import dispatch, turns
 from wikiwright.ledger.queue.dispatch import Candidate, Taker
 from wikiwright.settings import Settings
 from wikiwright.tasks.app import create_app, queue_name, send_job
-from wikiwright.tasks.pipeline import IN_TURN, STEPS
+from wikiwright.tasks.pipeline import STEPS
 from wikiwright.workers.hub.scheduling import Scheduler, room
 from wikiwright.workers.processes.compatibility import publish_terms
 
@@ -55,7 +55,7 @@ class Dispatcher:
         self._broker = broker
         self._producer = app.amqp.Producer(broker, auto_declare=False)
         self._lease_seconds = settings.lease_seconds
-        self._scheduler = Scheduler(list(STEPS), settings.conversations_at_once, IN_TURN)
+        self._scheduler = Scheduler(list(STEPS), settings.conversations_at_once, urgent="route")
         self._workers = 0
         # Whether every worker has jobs enough to last through a rest.
         self._is_ahead = False
@@ -85,7 +85,7 @@ class Dispatcher:
                 limit = places + _LOOKAHEAD_JOBS
                 jobs = dispatch.read_candidates(self._conn, stages, model, limit, only_retries)
                 may_begin = any(job.stage == "read" for job in jobs)
-                waiting = dispatch.count_waiting_for_turn(self._conn) if may_begin else 0
+                waiting = turns.count_waiting(self._conn) if may_begin else 0
                 sent += self._send(self._scheduler.plan(takers, jobs, waiting))
         return sent
 

@@ -21,15 +21,13 @@ class Scheduler:
 
     Calls of one stage share a prompt prefix and batch well. Going round the stages in order
     moves a few conversations through the pipeline as a wave, and starves no stage.
-    The urgent stages go first, since other conversations wait for them.
+    The urgent stage goes first, since other conversations wait for it.
     Questions about one chunk share text, so they go to the worker that last had that chunk,
     unless another would be left with nothing to do.
     """
 
-    def __init__(
-        self, stages: Sequence[str], conversations_at_once: int, urgent: Sequence[str] = ()
-    ) -> None:
-        self._urgent = [number for number, stage in enumerate(stages) if stage in urgent]
+    def __init__(self, stages: Sequence[str], conversations_at_once: int, urgent: str = "") -> None:
+        self._urgent = [number for number, stage in enumerate(stages) if stage == urgent]
         self._stages = list(stages)
         self._conversations_at_once = conversations_at_once
         self._stage_of: dict[str, int] = {}
@@ -47,7 +45,9 @@ class Scheduler:
         """
         plan: _Plan = []
         begun = [job for job in candidates if job.stage != self._stages[0]]
-        if waiting >= _MOST_WAITING and (begun or any(taker.load for taker in takers)):
+        if waiting >= max(_MOST_WAITING, 2 * sum(taker.slots for taker in takers)) and (
+            begun or any(taker.load for taker in takers)
+        ):
             candidates = begun
         if imports := [job for job in candidates if not job.is_background]:
             candidates = imports

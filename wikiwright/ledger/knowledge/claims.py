@@ -31,36 +31,27 @@ def add_claim(conn: Connection, claim: Claim, chunk_id: str) -> None:
 
 
 def filed_claims(conn: Connection, conversation_id: str) -> list[tuple[Claim, str | None]]:
-    """Those that are not placed yet, each with its subject once it has one."""
+    """Those that are yet to be routed. One that an earlier release filed has its subject."""
     query = "SELECT body, entity_id FROM claims WHERE conversation_id = %s AND state = 'filed'"
-    rows = conn.execute(f"{query} ORDER BY serial", (conversation_id,))
-    return [(Claim.model_validate(body), entity) for body, entity in rows]
+    return [
+        (Claim.model_validate(body), id) for body, id in conn.execute(query, (conversation_id,))
+    ]
 
 
-def last_filed(conn: Connection, conversation_id: str) -> int | None:
-    """A number that no other batch of filed claims has."""
-    query = "SELECT max(serial) FROM claims WHERE conversation_id = %s AND state = 'filed'"
-    [(serial,)] = conn.execute(query, (conversation_id,))
-    return serial and int(serial)
-
-
-def set_subject(conn: Connection, claim: Claim, entity_id: str) -> None:
-    """It takes its place in the order in which claims are compared."""
-    conn.execute(
-        "UPDATE claims SET entity_id = %s, body = %s, serial = DEFAULT WHERE id = %s",
+def set_routed(conn: Connection, claim: Claim, entity_id: str) -> int:
+    """Returns its place in the order in which claims are compared."""
+    [(serial,)] = conn.execute(
+        "UPDATE claims SET entity_id = %s, body = %s, state = 'routed', serial = DEFAULT"
+        " WHERE id = %s RETURNING serial",
         (entity_id, Jsonb(claim.model_dump(mode="json")), claim.id),
     )
+    return int(serial)
 
 
-def set_body(conn: Connection, claim: Claim) -> None:
-    body = Jsonb(claim.model_dump(mode="json"))
-    conn.execute("UPDATE claims SET body = %s WHERE id = %s AND state = 'filed'", (body, claim.id))
-
-
-def set_placed(conn: Connection, claim_id: str) -> bool:
+def set_placed(conn: Connection, claim: Claim) -> bool:
     """False if it was placed before, or has gone."""
-    query = "UPDATE claims SET state = 'placed' WHERE id = %s AND state = 'filed'"
-    return conn.execute(query, (claim_id,)).rowcount == 1
+    query = "UPDATE claims SET state = 'placed', body = %s WHERE id = %s AND state = 'routed'"
+    return conn.execute(query, (Jsonb(claim.model_dump(mode="json")), claim.id)).rowcount == 1
 
 
 def read_claim(conn: Connection, claim_id: str) -> Claim | None:
@@ -70,7 +61,7 @@ def read_claim(conn: Connection, claim_id: str) -> Claim | None:
 
 
 def has_claims(conn: Connection, entity_id: str) -> bool:
-    query = "SELECT FROM claims WHERE entity_id = %s AND state = 'placed' LIMIT 1"
+    query = "SELECT FROM claims WHERE entity_id = %s AND state IN ('routed', 'placed') LIMIT 1"
     return conn.execute(query, (entity_id,)).fetchone() is not None
 
 
@@ -95,8 +86,8 @@ def possible_rivals(conn: Connection, claim: Claim, home: str) -> list[tuple[Cla
             SELECT entity_id FROM chunk_entities WHERE statement_id = %(statement)s
             UNION SELECT %(home)s
         ), facts AS NOT MATERIALIZED (
-            SELECT * FROM claims WHERE serial < (SELECT serial FROM own) AND entity_id IS NOT NULL
-              AND state <> 'held' AND body ->> 'kind' IS DISTINCT FROM 'note'
+            SELECT * FROM claims WHERE serial < (SELECT serial FROM own)
+              AND state IN ('routed', 'placed') AND body ->> 'kind' IS DISTINCT FROM 'note'
         ), related AS (
             SELECT serial FROM subjects s, LATERAL (
                 (SELECT serial FROM facts WHERE entity_id = s.entity_id

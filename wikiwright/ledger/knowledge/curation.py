@@ -132,7 +132,7 @@ def read_again(conn: Connection, conversations: Collection[str]) -> None:
     conn.execute(
         """
         WITH emptied AS (
-            UPDATE entities e SET type = CASE WHEN kind = 'domain' THEN type END
+            UPDATE entities e SET guess = NULL, type = CASE WHEN kind = 'domain' THEN type END
             WHERE id = ANY(%s) AND stem IS NULL
               AND NOT EXISTS (SELECT FROM claims WHERE entity_id = e.id)
             RETURNING id

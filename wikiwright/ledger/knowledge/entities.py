@@ -19,6 +19,8 @@ class Entity:
     kind: Kind | None
     # Those that the owner gave its page.
     headings: list[str]
+    # The model's type for it, which routing must not go by. Empty once that has been asked for.
+    guess: str | None
 
 
 def add_mention(conn: Connection, mention: Mention) -> None:
@@ -51,8 +53,8 @@ def statement_mentions(
 ) -> list[Mention]:
     """Its names in order, then its area."""
     rows = conn.execute(
-        f"SELECT {_MENTION} FROM chunk_entities WHERE statement_id = %s AND (%s OR NOT is_inherited)"
-        ' ORDER BY broad, start, id COLLATE "C"',
+        f"SELECT {_MENTION} FROM chunk_entities WHERE statement_id = %s"
+        ' AND (%s OR NOT is_inherited) ORDER BY broad, start, id COLLATE "C"',
         (statement_id, inherited),
     )
     return [Mention(*row) for row in rows]
@@ -138,7 +140,8 @@ def create_entity(conn: Connection, name: str, *, broad: bool) -> str:
         """
         INSERT INTO entities AS e (id, name, type, kind) VALUES (%s, %s, %s, %s)
         -- The layout may have made a page of that name.
-        ON CONFLICT (id) DO UPDATE SET name = excluded.name, type = excluded.type, kind = excluded.kind
+        ON CONFLICT (id) DO UPDATE
+        SET name = excluded.name, type = excluded.type, kind = excluded.kind
         WHERE NOT EXISTS (SELECT FROM entity_names WHERE entity_id = e.id)
         """,
         (entity_id, name, AREA if broad else None, "domain" if broad else None),
@@ -173,11 +176,6 @@ def add_name(conn: Connection, name: str, entity_id: str) -> None:
         """,
         (fold(name), entity_id, name),
     )
-
-
-def attach(conn: Connection, mention: Mention, entity_id: str) -> None:
-    add_name(conn, mention.surface, entity_id)
-    set_routed(conn, mention, entity_id)
 
 
 def set_routed(conn: Connection, mention: Mention, entity_id: str | None) -> None:
@@ -224,7 +222,7 @@ def related_namesakes(conn: Connection, name: str) -> dict[str, str]:
 
 def read_entity(conn: Connection, entity_id: str, *, lock: bool = False) -> Entity:
     locking = "FOR NO KEY UPDATE" if lock else ""
-    columns = "id, name, type, kind, headings"
+    columns = "id, name, type, kind, headings, guess"
     [row] = conn.execute(f"SELECT {columns} FROM entities WHERE id = %s {locking}", (entity_id,))
     return Entity(*row)
 
@@ -246,6 +244,10 @@ def surfaces_in_order(conn: Connection, entity_id: str) -> list[str]:
         (entity_id,),
     )
     return [surface for (surface,) in rows]
+
+
+def set_guess(conn: Connection, entity_id: str, type_name: str) -> None:
+    conn.execute("UPDATE entities SET guess = %s WHERE id = %s", (type_name, entity_id))
 
 
 def set_type(conn: Connection, entity_id: str, type_name: str, kind: Kind) -> None:

@@ -71,14 +71,16 @@ def subject_titles(conn: Connection, job_id: int) -> list[str]:
     return [name for (name,) in rows]
 
 
-def notes_on(conn: Connection, entity_id: str, apart_from: str) -> list[Claim]:
-    """Other conversations' notes on a subject, on its own page or not."""
+def notes_on(conn: Connection, entity_id: str, claim: Claim) -> list[Claim]:
+    """Other conversations' notes on a subject, that were routed before this one."""
     rows = conn.execute(
         """
         SELECT body FROM claims
         WHERE entity_id = %(entity)s AND conversation_id <> %(chat)s AND body ->> 'kind' = 'note'
+          AND state IN ('routed', 'placed')
+          AND serial < (SELECT serial FROM claims WHERE id = %(claim)s)
         ORDER BY serial DESC LIMIT %(most)s
         """,
-        {"entity": entity_id, "chat": apart_from, "most": _LATEST_NOTES},
+        {"entity": entity_id, "chat": claim.source.id, "claim": claim.id, "most": _LATEST_NOTES},
     )
     return [Claim.model_validate(body) for (body,) in rows]

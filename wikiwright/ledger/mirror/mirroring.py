@@ -145,7 +145,8 @@ def mirror_claims(conn: Connection, store: Store, ids: Iterable[str]) -> None:
             ended_at = CASE WHEN excluded.ended_at IS NOT NULL
                             THEN coalesce(claims.ended_at, now()) END
         WHERE (claims.entity_id, claims.body, claims.state, claims.ended_at IS NULL)
-            IS DISTINCT FROM (excluded.entity_id, excluded.body, 'placed', excluded.ended_at IS NULL)
+            IS DISTINCT FROM
+            (excluded.entity_id, excluded.body, 'placed', excluded.ended_at IS NULL)
         """,
         (rows,),
     )
@@ -201,9 +202,8 @@ def _mirror_entities(conn: Connection, sheets: Sequence[Sheet]) -> None:
 
 
 def _is_settled(sheet: Sheet, name: str) -> bool:
-    """The pipeline doesn't know the type of a page that the committer made."""
-    is_the_vaults = sheet.retyped or sheet.type in GATHERING or sheet.kind in ("person", "project")
-    return is_the_vaults or name in sheet.owner.properties
+    """By the librarian or the owner. Any other type came from the ledger."""
+    return sheet.retyped or name in sheet.owner.properties
 
 
 def _mirror_names(conn: Connection, sheets: Sequence[Sheet]) -> None:

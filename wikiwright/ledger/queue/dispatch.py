@@ -111,15 +111,6 @@ def read_candidates(
     return [Candidate(*row) for row in rows.fetchall()]
 
 
-def count_waiting_for_turn(conn: Connection) -> int:
-    """The conversations that have been read as far as they can be, or are being routed."""
-    [(count,)] = conn.execute(
-        "SELECT count(DISTINCT conversation_id) FROM jobs"
-        " WHERE state = 'pending' AND after_turn IS NOT NULL"
-    )
-    return int(count)
-
-
 def mark_sent(conn: Connection, worker_of: dict[int, str]) -> set[int]:
     """Returns the jobs that were still there to send."""
     rows = conn.execute(

@@ -139,10 +139,10 @@ def retry(
 
 
 def _reopen(conn: Connection, ids: list[int], model: str | None) -> None:
-    # No model wrote a patch, so it is only tried again.
+    # The edit that brings a claim is made once, so it is only tried again.
     conn.execute(
         "DELETE FROM edits e USING jobs j WHERE e.state = 'refused' AND j.id = job_id"
-        " AND j.id = ANY(%s) AND stage <> 'patch'",
+        " AND j.id = ANY(%s) AND stage NOT IN ('patch', 'adjoin')",
         [ids],
     )
     conn.execute(

@@ -63,7 +63,7 @@ def add_jobs(conn: Connection, jobs: Iterable[NewJob]) -> int:
                    n.waits_for, coalesce(c.import_id, n.import_id), c.started_at,
                    CASE WHEN NOT is_loose_end THEN c.turn END,
                    CASE waits_for_turn WHEN 'ahead' THEN c.turn
-                                       WHEN 'well ahead' THEN turn_well_ahead(c.import_id, c.turn) END
+                        WHEN 'well ahead' THEN turn_well_ahead(c.import_id, c.turn) END
             FROM jsonb_to_recordset(%s) AS n (
                 stage text, key text, conversation_id text, payload jsonb, entity_id text,
                 group_key text, waits_for text, import_id bigint, waits_for_turn text,
@@ -80,16 +80,6 @@ def add_jobs(conn: Connection, jobs: Iterable[NewJob]) -> int:
     if added:
         wake_dispatcher(conn)
     return added
-
-
-def last_begun(conn: Connection, conversation_id: str, stage: str) -> int:
-    """The id of its latest job of this stage that is no longer waiting, or 0."""
-    [(id,)] = conn.execute(
-        "SELECT coalesce(max(id), 0) FROM jobs"
-        " WHERE conversation_id = %s AND stage = %s AND state <> 'pending'",
-        (conversation_id, stage),
-    )
-    return int(id)
 
 
 def take_lease(conn: Connection, job_id: int, worker: str) -> Lease | None:

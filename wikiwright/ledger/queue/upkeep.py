@@ -89,7 +89,8 @@ def has_open_jobs(conn: Connection) -> bool:
 def hurry(conn: Connection) -> None:
     """Puts a scheduled pass's jobs ahead of imports, once someone is waiting for them."""
     conn.execute(
-        "UPDATE jobs SET import_id = NULL WHERE state = 'pending' AND worker IS NULL AND import_id = 0"
+        "UPDATE jobs SET import_id = NULL"
+        " WHERE state = 'pending' AND worker IS NULL AND import_id = 0"
     )
 
 

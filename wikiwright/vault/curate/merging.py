@@ -47,7 +47,7 @@ def merge(change: Change, source: str, target: str, may_hide: bool = False) -> N
         owner.dropped_values += old.owner.dropped_values
         sheet.series_of = sheet.series_of or old.series_of
         if sheet.type == "thing" and "type" not in owner.properties:
-            sheet.type = old.type
+            sheet.type, sheet.retyped = old.type, old.type != "thing"
             sheet.kind = sheet.kind if "kind" in owner.properties else old.kind
         _copy_properties(old, frame.page, sheet, draft.frame.page)
         copy_owners_text(frame, draft.frame)

@@ -38,7 +38,7 @@ def _carried(old: _Model, new: _Model, now: _Model, kept: Collection[str] = ()) 
 
 
 def carried(old: Any, new: Any, now: Any) -> Any:
-    """`now`, with what changed between the other two. A list counts as a set. A clash keeps `now`."""
+    """`now`, with what changed between the other two. A list is a set. A clash keeps `now`."""
     if now == old:
         return new
     if old == new or now is _ABSENT:

@@ -20,6 +20,8 @@ class Describe(Frozen):
     type: str | None = None
     kind: Kind | None = None
     aliases: tuple[str, ...] = ()
+    # The type is the model's idea, and gives way to what a statement said the thing is.
+    is_guess: bool = False
 
 
 class Retitle(Frozen):

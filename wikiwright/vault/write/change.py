@@ -180,7 +180,7 @@ class Change:
                 self._write(entity)
 
     def write_what_can_be(self) -> dict[str, str]:
-        """Returns the pages that stay as they are, with the reasons. The store keeps its changes."""
+        """Returns the pages that stay as they are, with the reasons. The store moves on."""
         faults: dict[str, str] = {}
         while due := self._read_due(faults):
             self._name(due)

@@ -140,7 +140,8 @@ class _Decider:
     def _describe(self, sheet: Sheet, operation: Describe | Retitle | Retype | Signal) -> None:
         match operation:
             case Describe():
-                if not sheet.retyped:
+                is_told = operation.type not in (None, "thing") and not operation.is_guess
+                if not sheet.retyped and (is_told or sheet.type == "thing"):
                     set_type(sheet, operation)
                 for alias in operation.aliases:
                     add_alias(sheet, alias)
