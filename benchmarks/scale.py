@@ -41,6 +41,7 @@ from wikiwright.workers.hub.dispatcher import Dispatcher
 from wikiwright.workers.intake import import_paths
 
 LATENCY = 0.2
+GROWING = ["claims_on_one_page", "chats", "messages_in_one_chat"]
 _edit_numbers = itertools.count()
 WORKERS = "SELECT count(*) FROM workers"
 JOBS_DONE = "SELECT count(*) FROM jobs WHERE state = 'done'"
@@ -140,25 +141,28 @@ def _cpu(rig: Rig, *commands) -> Counter:
 
 
 def growth(folder: Path, options: argparse.Namespace) -> dict:
-    """Whole runs without delay: many facts about one thing, and one chat of many messages."""
-    seconds: dict[str, dict[int, float]] = {"facts_on_one_article": {}, "messages_in_one_chat": {}}
+    """Whole runs without delay: facts about one thing, chats about a thing each, one long chat."""
+    costs: dict[str, dict[int, dict]] = {name: {} for name in options.grow}
     for size in (options.grow_from, 10 * options.grow_from):
         facts = [f"I use the {POPULAR} for {made_up_name(n).lower()} tea." for n in range(size)]
         talk = [
             f"I own a {made_up_name(n)} Lamp." if n % 10 == 0 else f"What is {n} squared?"
             for n in range(size)
         ]
-        chats = {"facts_on_one_article": [[fact] for fact in facts], "messages_in_one_chat": [talk]}
-        for name, said in chats.items():
+        chats = {
+            "claims_on_one_page": [[fact] for fact in facts],
+            "chats": [[f"I own a {made_up_name(n)} Lamp. It is blue."] for n in range(size)],
+            "messages_in_one_chat": [talk],
+        }
+        for name in options.grow:
             with Rig(folder / f"{name}-{size}", threads=16, lease_seconds=30) as rig:
-                seconds[name][size] = _time_chats(rig, said)
-            print(f"{size:5} {name}: {seconds[name][size]} s")
-    return seconds
+                costs[name][size] = _cost_of(rig, chats[name])
+            print(f"{size:5} {name}: {costs[name][size]}")
+    return costs
 
 
-def _time_chats(rig: Rig, said: list[list[str]]) -> float:
-    rig.start_hub()
-    rig.start("worker")
+def _cost_of(rig: Rig, said: list[list[str]]) -> dict:
+    commands = rig.start_hub(), rig.start("worker")
     rig.enqueue(range(2))
     rig.wait_until_idle()
     turns = ([[("user", text), ("assistant", "Good.")] for text in chat] for chat in said)
@@ -167,13 +171,19 @@ def _time_chats(rig: Rig, said: list[list[str]]) -> float:
     path.write_text(
         "".join(json.dumps({"id": str(n), "messages": chat}) + "\n" for n, chat in enumerate(chats))
     )
-    began = time.time()
+    began, calls, before = time.time(), _calls(rig), _cpu(rig, *commands)
     with open_pool(rig.urls["database_url"]) as pool:
         import_paths(pool, [path])
         with pool.connection() as conn:
             while (left := read_outstanding(conn)).jobs or left.commits:
-                time.sleep(0.1)
-    return round(time.time() - began, 1)
+                time.sleep(0.5)
+    spent = _cpu(rig, *commands) - before
+    return {
+        "seconds": round(time.time() - began, 1),
+        "calls": _calls(rig) - calls,
+        "cpu_seconds": round(sum(spent.values()), 1),
+        "by_part": {part: round(seconds, 1) for part, seconds in spent.items()},
+    }
 
 
 def failover(folder: Path, options: argparse.Namespace) -> dict:
@@ -312,7 +322,8 @@ def main() -> None:
     parser.add_argument("--threads", type=int, default=4, help="Celery threads in each worker")
     parser.add_argument("--seconds", type=float, default=15, help="for each number of workers")
     parser.add_argument("--articles", type=int, nargs="+", default=[1000, 10_000])
-    parser.add_argument("--grow-from", type=int, default=90)
+    parser.add_argument("--grow-from", type=int, default=200)
+    parser.add_argument("--grow", choices=GROWING, nargs="+", default=GROWING)
     parser.add_argument("--finished-jobs", type=int, default=1_000_000)
     options = parser.parse_args()
     result = {"model": "stand-in", "cores": os.cpu_count()}

@@ -20,7 +20,7 @@ from wikiwright.vault.policy.meta_pages import Policy
 
 
 def house_claims(conn: Connection, chat: str, policy: Policy) -> None:
-    """All that turns on other conversations is settled here, so the jobs that follow need no turn."""
+    """All that turns on other conversations is settled here, so later jobs need no turn."""
     by_subject: dict[str, list[Claim]] = defaultdict(list)
     batch = 0
     # Newest first, as conversations are, so that each is compared with what was said after it.

@@ -1,4 +1,4 @@
-"""The step that hands a conversation's facts on one subject to the committer, and plans the rest."""
+"""The step that hands a chat's facts on one subject to the committer, and plans the rest."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace

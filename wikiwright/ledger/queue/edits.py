@@ -43,7 +43,9 @@ def may_wait(conn: Connection, most_edits: int) -> bool:
     """Whether more edits are on their way, and nobody is waiting for the committer."""
     [(may,)] = conn.execute(
         """
-        SELECT EXISTS (SELECT FROM jobs WHERE state IN ('pending', 'running') AND worker IS NOT NULL)
+        SELECT EXISTS (
+            SELECT FROM jobs WHERE state IN ('pending', 'running') AND worker IS NOT NULL
+        )
            AND NOT EXISTS (SELECT FROM requests WHERE state = 'pending')
            AND NOT EXISTS (SELECT FROM edits WHERE state = 'pending' OFFSET %s)
         """,
