@@ -6,7 +6,6 @@ prompts:
   file: {system: Choose the page.}
   same: {}
   standing: {}
-  lookup: {}
 lora:
   layers: 8
   rank: 8

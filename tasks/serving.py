@@ -10,7 +10,7 @@ from filelock import FileLock
 from wikiwright.errors import EngineUnavailableError, WikiwrightError
 from wikiwright.home import private_folder
 from wikiwright.inference.engine import Adapter, Chat, Classify, Engine, Generate
-from wikiwright.inference.prompting.adapter_prompts import RETIRED
+from wikiwright.inference.prompting.adapter_prompts import asked_by_stages
 from wikiwright.inference.prompting.prompts import YES_NO, Prompt, load_prompt, prompt_names
 from wikiwright.inference.prompting.shipped_adapters import (
     ANSWERING,
@@ -139,8 +139,7 @@ class AdapterShelf:
         _probe(self._engine, adapter)
         return {
             name: Voice(wording.template(name), adapter, wording.user)
-            for name, wording in stored.prompts.items()
-            if name not in RETIRED
+            for name, wording in asked_by_stages(stored.prompts).items()
         }
 
     def _tried(self, use: Use) -> dict[str, Voice]:

@@ -147,7 +147,6 @@ _RULES = {
     "type": lambda q: "appliance",
     "shelve": _shelve,
     "standing": _standing,
-    "lookup": lambda q: not q.startswith("Stuff"),
     "reconcile": _reconcile,
     "ownership": _ownership,
     "field": _field,

@@ -1,6 +1,6 @@
 """What each stage does, for someone who watches the work. In the pipeline's order."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
 STAGE_WORDS = {
     "read": "Opening chats",
@@ -37,12 +37,10 @@ STAGE_WORDS = {
 
 
 def stage_words(stage: str) -> str:
-    # A refused edit that no job made is listed under `commit`.
-    other = "Writing pages" if stage == "commit" else "Finishing an earlier release's work"
-    return STAGE_WORDS.get(stage, other)
+    # A refused edit is listed under the job that made it, or else under `commit`.
+    return STAGE_WORDS.get(stage, "Writing pages")
 
 
-def in_order(stages: Iterable[str]) -> dict[str, str]:
-    """Each with its words. Those of earlier releases come last."""
-    given = list(stages)
-    return {stage: stage_words(stage) for stage in (*STAGE_WORDS, *given) if stage in given}
+def in_order(stages: Collection[str]) -> dict[str, str]:
+    """Each with its words."""
+    return {stage: words for stage, words in STAGE_WORDS.items() if stage in stages}

@@ -13,4 +13,3 @@ questions:
   lead: "{text}\nTells what {name} is?"
   shelve: "{text}\nHeading: {choices}?"
   standing: "{text}\nTo the user, {name} is?"
-  lookup: "{name}\nA subject?"

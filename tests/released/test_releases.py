@@ -15,7 +15,13 @@ from wikiwright.workers.processes.compatibility import check_compatible
 
 QWEN = "mlx-community/Qwen3-4B-Instruct-2507-4bit"
 # The changelog names each.
-WITHDRAWN = {"wikiwright eval --step learn", "wikiwright eval --step topic"}
+WITHDRAWN = {
+    *(f"wikiwright eval --step {prompt}" for prompt in ("learn", "lookup", "topic")),
+    *(f"wikiwright fold {flag}" for flag in ("--engine", "--engine-url", "--model")),
+    "wikiwright reshape",
+    *(f"wikiwright reshape {flag}" for flag in ("--engine", "--engine-url", "--model", "--vault")),
+    *(f"wikiwright reshape {flag}" for flag in ("--diff", "--dry-run", "--json", "--yes", "-y")),
+}
 RELEASES = [Path(__file__).parent / name for name in ("084b28c", "ec9c54b")]
 
 

@@ -36,8 +36,7 @@ def test_every_prompt_of_the_pipeline_is_in_one_recipe():
 def test_an_export_is_split_by_conversation_and_drops_the_worked_examples(bench):
     bench.run(bench.lamp_chats(20, lamps=1))
 
-    # `claim` is the released name of `state`.
-    report = bench.report("data", "memory-synthesis", bench.folder / "rows", "--prompt", "claim")
+    report = bench.report("data", "memory-synthesis", bench.folder / "rows", "--prompt", "state")
 
     home = dict(bench.conn.execute("SELECT 'Message: ' || text, conversation_id FROM messages"))
     train, valid = (lines(bench.folder / "rows" / f"{side}.jsonl") for side in ("train", "valid"))

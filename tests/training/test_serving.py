@@ -6,10 +6,12 @@ from tests.scripted_model import ScriptedModel
 from tests.training.stand_in import Adaptable
 from tests.workers.rig import Rig
 from wikiwright.errors import EngineUnavailableError, WikiwrightError
+from wikiwright.inference.prompting.adapter_prompts import Wording
 from wikiwright.inference.weights.identity import weights_id
 from wikiwright.ledger.knowledge import adapters
 from wikiwright.ledger.roles import WORKER_ROLE, admit_workers
 from wikiwright.tasks.serving import AdapterShelf, cached_folder
+from wikiwright.training.tuning.folders import read_adapter
 from wikiwright.training.tuning.rows import read_rows
 
 SUBJECTS = {"subjects": {"system": "Names."}}
@@ -132,11 +134,29 @@ def test_answers_and_thresholds_follow_the_weights_and_not_their_name(bench):
     assert set(bench.column("SELECT model FROM thresholds")) == {"one", "two"}
 
 
-def test_an_adapter_for_a_retired_prompt_is_kept_and_its_other_prompts_are_served(bench):
-    bench.install("old", "lamps", {"extract": {"system": "Names."}, "same": {}})
+def test_a_stored_adapter_outlives_a_prompt_and_serves_its_others(bench):
+    files, _ = read_adapter(bench.adapter_folder("old", "lamps", {}))
+    prompts = {"lookup": Wording(system="A subject?"), "same": Wording().spelled_out("same")}
+    stored = adapters.add_adapter(bench.conn, "old", "base", prompts, files, None)
+    use = ["use", "old", "--model", "base"]
 
+    assert "not been measured on same." in bench.command(*use, status=1).output
+    assert "its prompts: same." in bench.command(*use, "--prompt", "lookup", status=1).output
+    adapters.start_using(bench.conn, stored.checksum, "base", prompts)
     assert list(AdapterShelf(bench.pool, bench.model, bench.home).in_use()) == ["same"]
-    assert "extract" in bench.report("list")["adapters"][0]["prompts"]
+    assert "lookup" in bench.report("list")["adapters"][0]["prompts"]
+    bench.command("stop", "old")
+    assert adapters.read_uses(bench.conn) == []
+
+
+def test_an_unknown_prompt_gets_an_error_that_lists_the_known(bench):
+    folder = bench.adapter_folder("old", "lamps", {"extract": {"system": "Names."}, "same": {}})
+
+    added = bench.command("add", folder, status=1).output
+    rows = bench.command("data", "memory-entity", bench.folder / "r", "--prompt", "lookup", status=1)
+
+    assert "no prompt called 'extract'" in added and "subjects" in added
+    assert "'lookup' is not among its prompts: subjects, about" in rows.output
 
 
 def test_a_damaged_copy_is_fetched_again_and_a_damaged_original_is_not_used(bench):

@@ -77,7 +77,7 @@ class Claim(Frozen):
     kind: ClaimKind = "fact"
     # What it also rests on in other turns, such as the offer that the user accepted.
     earlier: tuple[Evidence, ...] = ()
-    # Where it stands while its subject has no page. Empty until an older vault is reshaped.
+    # Where it stands while its subject has no page. The first release left it empty.
     area: str = ""
     tie: Tie = ""
     # It has its home on another page, and is shown here to say why this one exists.

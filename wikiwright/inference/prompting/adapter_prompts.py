@@ -1,6 +1,7 @@
 """The prompts that an adapter was trained on. They stand in for the ones in `prompts/`."""
 
 import re
+from collections.abc import Mapping
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -9,22 +10,6 @@ from wikiwright.inference.prompting.prompts import Prompt, load_prompt, prompt_n
 
 # Cuts and labels a run of messages in one call. Only an adapter can answer it.
 SEGMENTER = "chunks"
-# Prompts that a release had, and that no stage asks now. Each has the one that took over its job.
-RETIRED = {
-    "label": "segment",
-    "screen": "triage",
-    "claim": "state",
-    "explain": "substance",
-    "learn": "substance",
-    "topic": "about",
-    "extract": "subjects",
-    "domain": "subjects",
-    "refer": "subjects",
-    "outdated": "reconcile",
-    "owned": "ownership",
-    "section": "shelve",
-    "heading": "shelve",
-}
 _SEGMENTER_TEMPLATE = Prompt(name=SEGMENTER, system="", question="{messages}", max_tokens=1024)
 _FIELD = re.compile(r"\{(\w+)\}")
 _FIELD_DOUBLED = re.compile(r"\{\{(\w+)\}\}")
@@ -44,8 +29,6 @@ class Wording(BaseModel):
 
     def spelled_out(self, name: str) -> "Wording":
         """With nothing left to the usual prompt, whose words may change. Raises as `template`."""
-        if name in RETIRED:
-            return self
         usual = _usual(name)
         own = self.model_dump(exclude_none=True)
         whole = Wording(**{"system": usual.system, "question": usual.question} | own)
@@ -67,6 +50,12 @@ class Wording(BaseModel):
             keys = ", ".join([*sorted(asked), "answer"])
             raise WikiwrightError(f"Each example of `{name}` needs the keys {keys}.")
         return Prompt(**usual.model_dump() | own)
+
+
+def asked_by_stages(prompts: Mapping[str, Wording]) -> dict[str, Wording]:
+    """A stored adapter may outlive some of its prompts."""
+    known = {SEGMENTER, *prompt_names()}
+    return {name: wording for name, wording in prompts.items() if name in known}
 
 
 def _usual(name: str) -> Prompt:

@@ -50,14 +50,6 @@ def read_statement(conn: Connection, statement_id: str) -> Statement:
     return _statement(row)
 
 
-def chunk_statements(conn: Connection, chunk_id: str) -> list[Statement]:
-    rows = conn.execute(
-        f"SELECT {_COLUMNS} FROM statements WHERE chunk_id = %s ORDER BY span_start, id",
-        (chunk_id,),
-    )
-    return [_statement(row) for row in rows]
-
-
 def set_verdict(conn: Connection, statement_id: str, tier: Tier, draft_reason: str | None) -> None:
     conn.execute(
         "UPDATE statements SET tier = %s, draft_reason = %s WHERE id = %s",

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 
 from wikiwright.errors import WikiwrightError
 from wikiwright.inference.loading import choose_engine
-from wikiwright.inference.prompting.adapter_prompts import RETIRED, Wording
+from wikiwright.inference.prompting.adapter_prompts import Wording, asked_by_stages
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.knowledge import adapters
 from wikiwright.ledger.knowledge.adapters import StoredAdapter
@@ -16,9 +16,9 @@ _FEWEST_ROWS = 16
 
 
 def chosen(prompts: Mapping[str, Wording], only: Collection[str]) -> dict[str, Wording]:
-    only = [name if name in prompts else RETIRED.get(name, name) for name in only]
-    if unknown := sorted(set(only) - set(prompts)):
-        raise WikiwrightError(f"{unknown[0]!r} is not among its prompts: {', '.join(prompts)}.")
+    asked = asked_by_stages(prompts)
+    if unknown := sorted(set(only) - set(asked)):
+        raise WikiwrightError(f"{unknown[0]!r} is not among its prompts: {', '.join(asked)}.")
     return {name: wording for name, wording in prompts.items() if name in only or not only}
 
 
@@ -52,6 +52,7 @@ def check_fit(
             f"{' or '.join(sorted(models))}. Name the workers' model with --model, or give --force."
         )
     scores = {score.prompt: score for score in adapters.read_scores(conn, stored.checksum)}
+    prompts = [prompt for prompt in asked_by_stages(stored.prompts) if prompt in prompts]
     if unmeasured := [prompt for prompt in prompts if prompt not in scores]:
         raise WikiwrightError(
             f"{stored.name} has not been measured on {', '.join(unmeasured)}. Run `wikiwright "
