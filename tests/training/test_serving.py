@@ -153,7 +153,9 @@ def test_an_unknown_prompt_gets_an_error_that_lists_the_known(bench):
     folder = bench.adapter_folder("old", "lamps", {"extract": {"system": "Names."}, "same": {}})
 
     added = bench.command("add", folder, status=1).output
-    rows = bench.command("data", "memory-entity", bench.folder / "r", "--prompt", "lookup", status=1)
+    rows = bench.command(
+        "data", "memory-entity", bench.folder / "r", "--prompt", "lookup", status=1
+    )
 
     assert "no prompt called 'extract'" in added and "subjects" in added
     assert "'lookup' is not among its prompts: subjects, about" in rows.output
