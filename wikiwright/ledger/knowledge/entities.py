@@ -220,10 +220,9 @@ def related_namesakes(conn: Connection, name: str) -> dict[str, str]:
     return dict(rows.fetchall())
 
 
-def read_entity(conn: Connection, entity_id: str, *, lock: bool = False) -> Entity:
-    locking = "FOR NO KEY UPDATE" if lock else ""
+def read_entity(conn: Connection, entity_id: str) -> Entity:
     columns = "id, name, type, kind, headings, guess"
-    [row] = conn.execute(f"SELECT {columns} FROM entities WHERE id = %s {locking}", (entity_id,))
+    [row] = conn.execute(f"SELECT {columns} FROM entities WHERE id = %s", (entity_id,))
     return Entity(*row)
 
 
