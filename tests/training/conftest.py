@@ -18,7 +18,7 @@ from wikiwright.workers.intake import import_paths
 STAGES = ["read", "segment", "chunk", "sift", "secret", "triage", "state", "frame", "verify"]
 STAGES += ["glean", "subjects"]
 NEXT_JOB = """
-    SELECT id, stage, key, conversation_id, payload, entity_id, section_id, group_key, fresh
+    SELECT id, stage, key, conversation_id, payload, entity_id, group_key, fresh
     FROM jobs j WHERE state = 'pending' AND stage = ANY(%s) AND NOT EXISTS (
         SELECT FROM jobs WHERE group_key = j.waits_for AND state = 'pending' AND id <> j.id
     ) ORDER BY id LIMIT 1

@@ -101,7 +101,7 @@ def test_wikify_answers_are_split_by_their_claims_and_a_rewording_must_have_land
             "INSERT INTO edits (id, entity_id, job_id, body, state) VALUES (%s, 'e', %s, '{}', %s)",
             (state, number, state),
         )
-        job = Job(number, "tighten", state, None, {}, "e", None, None, False)
+        job = Job(number, "tighten", state, None, {}, "e", None, False)
         work = Work(bench.pool, job, bench.model)
         work.write("tighten", text=state)
         work.weigh("lead", ("Yes", "No"), text="A lamp.", name="Lamp")
