@@ -75,6 +75,9 @@ CREATE TABLE chunk_entities (
     broad boolean NOT NULL DEFAULT false,
     entity_id text,
     home boolean NOT NULL DEFAULT false,
+    is_routed boolean NOT NULL DEFAULT false,
+    is_inherited boolean NOT NULL DEFAULT false,
+    type text,
     PRIMARY KEY (id),
     FOREIGN KEY (chunk_id) REFERENCES chunks(id) ON DELETE CASCADE,
     FOREIGN KEY (entity_id) REFERENCES entities(id) ON DELETE CASCADE,
@@ -99,23 +102,24 @@ CREATE INDEX chunks_conversation_id_idx ON chunks USING btree (conversation_id);
 
 CREATE TABLE claims (
     id text NOT NULL,
-    entity_id text NOT NULL,
+    entity_id text,
     conversation_id text NOT NULL,
     statement_id text NOT NULL,
     chunk_id text,
     body jsonb NOT NULL,
-    state text NOT NULL DEFAULT 'held'::text,
+    state text NOT NULL DEFAULT 'filed'::text,
     serial bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
+    ended_at timestamp with time zone,
     UNIQUE (serial),
     PRIMARY KEY (id),
     FOREIGN KEY (chunk_id) REFERENCES chunks(id) ON DELETE CASCADE,
     FOREIGN KEY (conversation_id) REFERENCES conversations(id) ON DELETE CASCADE,
     FOREIGN KEY (entity_id) REFERENCES entities(id) ON DELETE CASCADE,
-    CHECK (state = ANY (ARRAY['held'::text, 'queued'::text, 'placed'::text]))
+    CHECK (state = ANY (ARRAY['held'::text, 'filed'::text, 'routed'::text, 'placed'::text]))
 );
 CREATE INDEX claims_chunk_id_idx ON claims USING btree (chunk_id);
 CREATE INDEX claims_conversation_id_idx ON claims USING btree (conversation_id);
-CREATE INDEX claims_entity_id_idx ON claims USING btree (entity_id);
+CREATE INDEX claims_entity_id_serial_idx ON claims USING btree (entity_id, serial);
 CREATE INDEX claims_statement_id_idx ON claims USING btree (statement_id);
 
 CREATE TABLE conversations (
@@ -131,9 +135,11 @@ CREATE TABLE conversations (
     utc_offset integer NOT NULL DEFAULT 0,
     updated_at timestamp with time zone,
     withdrawn text[] NOT NULL DEFAULT '{}'::text[],
+    turn text,
     PRIMARY KEY (id),
     FOREIGN KEY (import_id) REFERENCES imports(id)
 );
+CREATE INDEX conversations_import_id_turn_idx ON conversations USING btree (import_id, turn);
 
 CREATE TABLE disowned (
     conversation_id text NOT NULL,
@@ -170,7 +176,8 @@ CREATE TABLE entities (
     stem text,
     type text,
     kind text,
-    notable boolean NOT NULL DEFAULT false,
+    headings text[] NOT NULL DEFAULT '{}'::text[],
+    guess text,
     PRIMARY KEY (id)
 );
 CREATE INDEX entities_lower_idx ON entities USING btree (lower(type)) WHERE lower(type) = ANY (ARRAY['about me'::text, 'project'::text]);
@@ -180,6 +187,9 @@ CREATE TABLE entity_names (
     entity_id text NOT NULL,
     name text NOT NULL,
     serial bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
+    is_title boolean NOT NULL DEFAULT false,
+    import_id bigint,
+    turn text,
     UNIQUE (serial),
     PRIMARY KEY (key),
     FOREIGN KEY (entity_id) REFERENCES entities(id) ON DELETE CASCADE
@@ -231,7 +241,6 @@ CREATE TABLE jobs (
     conversation_id text,
     payload jsonb NOT NULL DEFAULT '{}'::jsonb,
     entity_id text,
-    section_id text,
     group_key text,
     waits_for text,
     import_id bigint,
@@ -258,6 +267,8 @@ CREATE TABLE jobs (
     claim_ids text[] NOT NULL DEFAULT '{}'::text[],
     failed_at timestamp with time zone,
     retries integer NOT NULL DEFAULT 0,
+    turn text,
+    after_turn text,
     UNIQUE (stage, key),
     PRIMARY KEY (id),
     FOREIGN KEY (conversation_id) REFERENCES conversations(id) ON DELETE CASCADE,
@@ -269,7 +280,9 @@ CREATE INDEX jobs_failed_at_idx ON jobs USING btree (failed_at) WHERE failed_at 
 CREATE INDEX jobs_finished_at_idx ON jobs USING btree (finished_at) WHERE finished_at IS NOT NULL;
 CREATE INDEX jobs_in_flight ON jobs USING btree (worker) WHERE (state = ANY (ARRAY['pending'::text, 'running'::text])) AND worker IS NOT NULL;
 CREATE INDEX jobs_open_groups ON jobs USING btree (group_key) WHERE state = ANY (ARRAY['pending'::text, 'running'::text]);
+CREATE INDEX jobs_open_turns ON jobs USING btree (import_id, turn) WHERE (state = ANY (ARRAY['pending'::text, 'running'::text])) AND turn IS NOT NULL;
 CREATE INDEX jobs_unsent ON jobs USING btree (import_id DESC, spoken_at DESC NULLS LAST, conversation_id, id) WHERE state = 'pending'::text AND worker IS NULL;
+CREATE INDEX jobs_waiting_for_turn ON jobs USING btree (conversation_id) WHERE state = 'pending'::text AND after_turn IS NOT NULL;
 
 CREATE TABLE messages (
     id text NOT NULL,
@@ -357,46 +370,6 @@ CREATE TABLE secrets (
     FOREIGN KEY (conversation_id) REFERENCES conversations(id) ON DELETE CASCADE
 );
 
-CREATE TABLE sections (
-    id text NOT NULL,
-    entity_id text NOT NULL,
-    heading text NOT NULL,
-    version integer NOT NULL DEFAULT 0,
-    PRIMARY KEY (id),
-    FOREIGN KEY (entity_id) REFERENCES entities(id) ON DELETE CASCADE
-);
-CREATE INDEX sections_entity_id_idx ON sections USING btree (entity_id);
-
-CREATE TABLE sentences (
-    id text NOT NULL,
-    entity_id text NOT NULL,
-    section_id text NOT NULL,
-    text text NOT NULL,
-    claim_ids text[] NOT NULL,
-    state text NOT NULL,
-    version integer NOT NULL DEFAULT 1,
-    PRIMARY KEY (id),
-    FOREIGN KEY (entity_id) REFERENCES entities(id) ON DELETE CASCADE,
-    FOREIGN KEY (section_id) REFERENCES sections(id) ON DELETE CASCADE,
-    CHECK (state = ANY (ARRAY['current'::text, 'history'::text, 'deleted'::text]))
-);
-CREATE INDEX sentences_claim_ids_idx ON sentences USING gin (claim_ids) WHERE state <> 'current'::text;
-CREATE INDEX sentences_entity_id_idx ON sentences USING btree (entity_id);
-CREATE INDEX sentences_section_id_idx ON sentences USING btree (section_id);
-
-CREATE TABLE splits (
-    section_id text NOT NULL,
-    parent_id text NOT NULL,
-    child_id text NOT NULL,
-    takes_section boolean NOT NULL,
-    PRIMARY KEY (section_id),
-    FOREIGN KEY (child_id) REFERENCES entities(id) ON DELETE CASCADE,
-    FOREIGN KEY (parent_id) REFERENCES entities(id) ON DELETE CASCADE,
-    FOREIGN KEY (section_id) REFERENCES sections(id) ON DELETE CASCADE
-);
-CREATE INDEX splits_child_id_idx ON splits USING btree (child_id);
-CREATE INDEX splits_parent_id_idx ON splits USING btree (parent_id);
-
 CREATE TABLE statements (
     id text NOT NULL,
     chunk_id text NOT NULL,
@@ -416,21 +389,6 @@ CREATE TABLE statements (
 );
 CREATE INDEX statements_chunk_id_idx ON statements USING btree (chunk_id);
 CREATE INDEX statements_message_id_idx ON statements USING btree (message_id);
-
-CREATE TABLE surveys (
-    statement_id text NOT NULL,
-    body jsonb NOT NULL,
-    PRIMARY KEY (statement_id)
-);
-
-CREATE TABLE synthesized_chunk_sections (
-    claim_id text NOT NULL,
-    section_id text NOT NULL,
-    PRIMARY KEY (claim_id),
-    FOREIGN KEY (claim_id) REFERENCES claims(id) ON DELETE CASCADE,
-    FOREIGN KEY (section_id) REFERENCES sections(id) ON DELETE CASCADE
-);
-CREATE INDEX synthesized_chunk_sections_section_id_idx ON synthesized_chunk_sections USING btree (section_id);
 
 CREATE TABLE thresholds (
     model text NOT NULL,
