@@ -59,6 +59,8 @@ WHERE e.id = entity_id AND state <> 'placed'
   AND (state = 'queued' OR notable OR body ->> 'kind' IS DISTINCT FROM 'learned');
 ALTER TABLE claims ADD CHECK (state IN ('held', 'filed', 'routed', 'placed'));
 ALTER TABLE entities DROP COLUMN notable;
+-- The layout makes the copies now.
+DELETE FROM claims WHERE body ->> 'is_copy' = 'true';
 DROP INDEX claims_entity_id_idx;
 CREATE INDEX ON claims (entity_id, serial);
 

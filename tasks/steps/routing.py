@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary
 
 from wikiwright.domain.claims import Claim
 from wikiwright.domain.subjects import Mention
+from wikiwright.errors import WikiwrightError
 from wikiwright.ledger.database import Connection, Pool
 from wikiwright.ledger.knowledge import entities
 from wikiwright.ledger.knowledge.chunks import read_project
@@ -57,8 +58,15 @@ def route(work: Work) -> Effect:
             return
         # Each turn would otherwise wait for a worker, while the whole fleet waits for the turns.
         for _ in range(_MOST_TURNS_AT_ONCE):
-            turn = turns.next_to_route(conn, work.job.id)
-            if not (turn and router.route(conn, turn.conversation_id)):
+            if not (turn := turns.next_to_route(conn, work.job.id)):
+                return
+            try:
+                with conn.transaction():
+                    is_routed = router.route(conn, turn.conversation_id)
+            except (WikiwrightError, ValueError, LookupError):
+                # That conversation's own job will meet the fault, and report it.
+                return
+            if not is_routed:
                 return
             turns.finish_turn(conn, turn)
 

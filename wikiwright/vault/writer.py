@@ -180,7 +180,7 @@ class Writer:
 
     def _landed(self, change: Change, has_written: bool = True) -> None:
         self.store.saved()
-        self.contents.behind.clear()
+        self.contents.behind = change.unwritten
         if has_written:
             change.sources.mend_other_notes(self.repository.work_dir / "note")
             self.keep_marks()
@@ -229,11 +229,6 @@ class Writer:
         done = self.commit(change, subject, _body(edits, outcome), is_patch)
         outcome.changed, outcome.claims, outcome.removed = done.changed, done.claims, done.removed
         return outcome
-
-    def has_lost_a_page(self, edits: Sequence[Edit]) -> bool:
-        """Whether an edit's page is not where it was, as after a rename by the owner."""
-        cards = filter(None, (self.index.cards.get(edit.entity) for edit in edits))
-        return not all((self.root / page_path(card.place)).exists() for card in cards)
 
     def take_in_owners_edits(
         self, entity_named: watching.EntityNamed = lambda name: None, quiet_seconds: float = 0

@@ -202,9 +202,14 @@ class Committer:
                 edits.append(Edit.model_validate(row.body).model_copy(update={"id": row.id}))
             except ValidationError:
                 malformed[row.id] = "the edit is malformed"
-        if self.writer.has_lost_a_page(edits):
-            self.look_around(quiet_seconds=0)
         outcome = self.writer.land(edits)
+        if held_up := [e for e in edits if outcome.refused.get(e.id, "").startswith(LEFT_ALONE)]:
+            # The owner may just have renamed or deleted that page.
+            for edit in held_up:
+                del outcome.refused[edit.id]
+            self.note(outcome)
+            self.look_around(quiet_seconds=0)
+            outcome = self.writer.land(held_up)
         outcome.refused |= malformed
         self.note(outcome)
         self._commits_since_tidying += 1
@@ -272,16 +277,18 @@ class Committer:
     def look_around(self, quiet_seconds: float) -> None:
         """Takes in what the owner has done to the articles and the policy pages."""
         named = partial(entities.entity_named, self.conn)
-        self.note(self.writer.take_in_owners_edits(named, quiet_seconds))
-        if self.writer.left_alone != self._left_alone:
+        self.note(outcome := self.writer.take_in_owners_edits(named, quiet_seconds))
+        # Any page may have held an edit up, since a claim's page need not be its subject's.
+        is_new = self.writer.left_alone != self._left_alone
+        if is_new or outcome.changed or not self.writer.left_alone:
+            queue.requeue_refused(self.conn, LEFT_ALONE)
+        if is_new:
             self._left_alone = self.writer.left_alone
             notices.withdraw_notice(self.conn, _LEFT_ALONE)
             if pages_left := [
                 f"{page_path(p)} is left alone: {why}." for p, why in self._left_alone.items()
             ]:
                 notices.post_notice(self.conn, _LEFT_ALONE, " ".join(pages_left[:_PAGES_NAMED]))
-        stems = [place.rpartition("/")[2] for place in self.writer.left_alone]
-        queue.requeue_refused(self.conn, LEFT_ALONE, stems)
         pages = read_meta_pages(self.writer.root)
         if pages != self._meta_pages:
             mirroring.mirror_meta_pages(self.conn, pages)

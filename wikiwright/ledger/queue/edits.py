@@ -83,13 +83,10 @@ def mark_refused(conn: Connection, reasons: Mapping[str, str]) -> None:
     )
 
 
-def requeue_refused(conn: Connection, reason_prefix: str, except_stems: Collection[str]) -> None:
-    """Gives edits another try, once the cause of their refusal has gone."""
+def requeue_refused(conn: Connection, reason_prefix: str) -> None:
+    """Gives edits another try, once the cause of their refusal may have gone."""
     conn.execute(
-        """
-        UPDATE edits SET state = 'pending', reason = NULL FROM entities
-        WHERE state = 'refused' AND starts_with(reason, %s)
-          AND entities.id = entity_id AND stem <> ALL(%s)
-        """,
-        (reason_prefix, list(except_stems)),
+        "UPDATE edits SET state = 'pending', reason = NULL"
+        " WHERE state = 'refused' AND starts_with(reason, %s)",
+        (reason_prefix,),
     )

@@ -150,10 +150,12 @@ def _reopen(conn: Connection, ids: list[int], model: str | None) -> None:
         " WHERE state = 'refused' AND (-seq = ANY(%s) OR job_id = ANY(%s))",
         [ids, ids],
     )
-    # Whatever went ahead without a failed job must now take its answer into account.
+    # Whatever went ahead without a failed job must now take its answer into account. Neither
+    # holds up the conversations behind it, as a retry may wait long for its model.
     conn.execute(
         """
-        UPDATE jobs SET state = 'pending', worker = NULL, fence = NULL, finished_at = NULL
+        UPDATE jobs SET state = 'pending', worker = NULL, fence = NULL, finished_at = NULL,
+            turn = NULL
         WHERE state IN ('done', 'running') AND waits_for IN (
             SELECT group_key FROM jobs WHERE id = ANY(%s) AND state = 'failed'
         )
@@ -163,7 +165,7 @@ def _reopen(conn: Connection, ids: list[int], model: str | None) -> None:
     conn.execute(
         """
         UPDATE jobs SET state = 'pending', fresh = true, wanted_model = %s, attempts = 0,
-            retries = retries + 1, losses = 0,
+            retries = retries + 1, losses = 0, turn = NULL,
             worker = NULL, fence = NULL, not_before = NULL, finished_at = NULL
         WHERE id = ANY(%s)
         """,

@@ -10,7 +10,7 @@ from wikiwright.vault.curate.removal import pages_of, remove
 from wikiwright.vault.record.forgotten import Forgotten, name_hash
 from wikiwright.vault.record.privacy import PRIVATE, Privacy
 from wikiwright.vault.record.store import Store
-from wikiwright.vault.record.stored import Sheet, View
+from wikiwright.vault.record.stored import Child, Sheet, View
 from wikiwright.vault.write.change import Change
 from wikiwright.vault.write.naming import retitle
 from wikiwright.vault.write.talk_pages import LOOSE_ENDS_PATH, loose_ends
@@ -81,11 +81,24 @@ def forget(change: Change, target: Target) -> Removed:
 
     # The old stems were needed until now, to mend the links to them.
     change.settle()
-    subjects = {*map(store.subject_of, store.claims), *(f.subject for f in store.claims.values())}
+    subjects = {filed.subject for filed in store.claims.values()}
+    subjects.update(
+        *((each.owner.page or "", each.moved_to or "") for each in store.decided.values())
+    )
+    roots = set(map(store.root, subjects))
     for entity in sorted(affected & store.sheets.keys() - subjects):
-        if not (sheet := store.sheets[entity]).has_page:
+        if (sheet := store.sheets.get(entity)) is None:
+            continue
+        kin = [other for other in store.sheets.values() if other.merged_into == entity]
+        if not sheet.has_page and (sheet.merged_into or entity not in roots):
             removed.names |= set(sheet.names)
             store.put_sheet(entity, None)
+            for other in kin:
+                heir = sheet.merged_into and other.model_copy(
+                    update={"merged_into": sheet.merged_into}
+                )
+                removed.names |= set() if heir else set(other.names)
+                store.put_sheet(other.entity, heir or None)
     _drop_ways_to_the_gone(change, set(map(fold, removed.names)), target.forgotten)
     change.settle()
     if (change.root / LOOSE_ENDS_PATH).exists():
@@ -169,16 +182,25 @@ def _is_named(store: Store, privacy: Privacy) -> bool:
 def _drop_ways_to_the_gone(change: Change, names: Set[str], forgotten: Forgotten) -> None:
     """A heading is a small statement too, so it goes with the page that it led to."""
     store = change.store
-    for stored in [
-        sheet for sheet in store.sheets.values() if sheet.former_stems or sheet.children
-    ]:
+    leading = (
+        s for s in store.sheets.values() if s.former_stems or s.children or s.owner.folded_into
+    )
+    for stored in list(leading):
         with store.editing(stored) as sheet:
+            if sheet.owner.folded_into not in store.sheets:
+                sheet.owner.folded_into = None
             sheet.former_stems = [
                 stem
                 for stem in sheet.former_stems
                 if fold(stem) not in names and name_hash(stem) not in forgotten.hashes
             ]
             sheet.children = [
-                c for c in sheet.children if store.root(c.entity) in change.index.cards
+                child
+                for child in sheet.children
+                if child.entity in store.sheets and _has_claims(store, child)
             ]
         change.announce(stored.entity)
+
+
+def _has_claims(store: Store, child: Child) -> bool:
+    return store.sheets[child.entity].has_page or not store.claims.keys().isdisjoint(child.claims)

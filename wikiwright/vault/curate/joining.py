@@ -44,7 +44,7 @@ def join(change: Change, merges: Sequence[Merge]) -> None:
         ]
         for entity, _ in merge.rifts:
             change.read(entity)
-        ids = carry_claims(merge.base.store, merge.theirs.store, store)
+        ids = carry_claims(merge.base.store, merge.theirs.store, store, spare_edited=True)
         change.mark_stale(pages_of(change, ids & store.claims.keys()))
         for (entity, _), (base, other), lines in zip(merge.rifts, pages, by_hand, strict=True):
             if entity in store.sheets:

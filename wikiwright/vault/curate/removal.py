@@ -61,9 +61,11 @@ def clear_for_redo(change: Change, conversations: Collection[str]) -> list[Claim
 
 def _is_owners(store: Store, id: str, struck: Set[tuple[str, str | bool]]) -> bool:
     claim, decided = store.claims[id].claim, store.on(id)
+    later = decided.superseded.keys() & store.claims.keys()
     return (
         decided.owner != OwnersWord()
         or any((offer.field, offer.value) in struck for offer in decided.offers)
+        or any(store.claims[by].claim.source.origin == ENTRY for by in later)
         or claim.tier == "human-reviewed"
         or claim.source.origin == ENTRY
     )

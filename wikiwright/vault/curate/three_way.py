@@ -14,11 +14,13 @@ _ABSENT: Any = object()
 _Model = TypeVar("_Model", bound=BaseModel)
 
 
-def carry_claims(old: Store, new: Store, store: Store) -> set[str]:
+def carry_claims(old: Store, new: Store, store: Store, spare_edited: bool = False) -> set[str]:
     """Also the decisions on them, and the marks. Returns the claims that the change concerns."""
     ids = {*old.claims, *new.claims, *old.decided, *new.decided}
     ids = {id for id in ids if (old.claims.get(id), old.on(id)) != (new.claims.get(id), new.on(id))}
     for id in sorted(ids):
+        if spare_edited and id not in new.claims and store.on(id).owner != old.on(id).owner:
+            continue
         if store.claims.get(id) == old.claims.get(id):
             store.put_claim(id, new.claims.get(id))
         is_gone = id in old.claims and id not in store.claims

@@ -15,7 +15,7 @@ from typing import Any
 from wikiwright.errors import WikiwrightError
 from wikiwright.names import fold
 from wikiwright.text import readable
-from wikiwright.vault.git.history import note_run, records_changed_since
+from wikiwright.vault.git.history import note_run, stores_between
 from wikiwright.vault.git.repository import Repository
 from wikiwright.vault.markdown.source_links import NAMED
 from wikiwright.vault.record.finding import read_records
@@ -23,7 +23,8 @@ from wikiwright.vault.record.forgotten import FORGETTING, Forgotten, conversatio
 from wikiwright.vault.record.index import Index
 from wikiwright.vault.record.stored import read_decisions
 
-_ID = re.compile(r'(?:conv:|sources/|"id": ")([\w-]+)')
+_ID = re.compile(r'(?:conv:|sources/|"(?:id|conversation)": ")([\w-]+)')
+_QUOTED = re.compile(r'"([\w-]+)"')
 _TRAILER = re.compile(rb"(?:Edit|Created-By-Edit): ")
 _ORDER = "wikiwright/purge-due"
 # Git won't clone what another account owns, as under Docker, unless a global file says so.
@@ -106,7 +107,8 @@ def _filter(vault: Path) -> None:
     blobs = {entry.split()[2] for entry in listed}
     paths = {entry.partition(b"\t")[2] for entry in listed}
 
-    names = set(map(name_hash, _titles_that_went(vault)))
+    titles, claims = _what_went(vault)
+    names = set(map(name_hash, titles))
     forgotten = Forgotten({*read_decisions(vault).forgotten, *names}, Index())
 
     @cache
@@ -114,6 +116,8 @@ def _filter(vault: Path) -> None:
         text = readable(line)
         ids = [*_ID.findall(text), *NAMED.findall(text), text.removeprefix("Conversation: ")]
         is_cited = not forgotten.hashes.isdisjoint(map(conversation_hash, ids))
+        # Another chat's file may hold a sentence that was joined with one of these claims.
+        is_cited |= not claims.isdisjoint(_QUOTED.findall(text))
         return is_cited or forgotten.is_named_in(
             re.sub(r"\\n|[_/]|\.(?:md|[0-9a-f]{12,})\b", " ", text)
         )
@@ -143,10 +147,11 @@ def _filter(vault: Path) -> None:
     ).run()
 
 
-def _titles_that_went(vault: Path) -> set[str]:
-    """A thing that went with a forgotten conversation has its name in old links and messages.
+def _what_went(vault: Path) -> tuple[set[str], set[str]]:
+    """Titles, and claims' ids.
 
-    It may have had no page, or have stayed under another name.
+    A thing that went with a forgotten conversation has its name in old links and messages. It may
+    have had no page, or have stayed under another name.
     """
     log = [
         "git",
@@ -157,14 +162,17 @@ def _titles_that_went(vault: Path) -> set[str]:
         "--fixed-strings",
         f"--grep={FORGETTING}",
     ]
-    titles = set()
+    titles: set[str] = set()
+    claims: set[str] = set()
     for commit in subprocess.check_output(log, text=True).split():
-        for old, new in records_changed_since(vault, f"{commit}^", commit):
-            if old and not (new and new.title == old.title):
+        before, after = stores_between(vault, f"{commit}^", commit)
+        claims |= before.claims.keys() - after.claims.keys()
+        for entity, old in before.sheets.items():
+            if not ((new := after.sheets.get(entity)) and new.title == old.title):
                 titles |= {old.title, old.stem.replace("_", " ")}
     # One that the wiki still speaks of is no secret, and may be a word in many a past page.
     present = {fold(name) for record in read_records(vault) for name in record.names}
-    return {title for title in titles if fold(title) not in present and not _is_on_a_page(title)}
+    return {t for t in titles if fold(t) not in present and not _is_on_a_page(t)}, claims
 
 
 def _is_on_a_page(name: str) -> bool:

@@ -25,6 +25,8 @@ class Flow:
         self._arrivals: dict[str, dict[str, dict[str, Arrival]]] = defaultdict(dict)
         self._outcomes: dict[str, Outcome] = {}
         self._sheets: dict[str, Sheet] = {}
+        # By subject, the name by which claims came to it.
+        self.titles: dict[str, str] = {}
         # These only grow. By id or name: the subjects that looked it up, merge into it or split it.
         self._readers: dict[str, set[str]] = defaultdict(set)
         self._relatives: dict[str, set[str]] = defaultdict(set)
@@ -131,11 +133,13 @@ class Flow:
     def _lay_out(self, entity: str) -> None:
         store, old = self.store, self._outcomes.get(entity, Outcome())
         arrivals: dict[str, Arrival] = {}
+        handed: dict[str, Arrival] = {}
         reasons: dict[str, Arrival] = {}
+        by_way = {"split": handed, "pointed": reasons}
         for _, sent in sorted(self._arrivals[entity].items()):
             # A sender that is yet to be laid out may still offer a claim that has gone.
             for id in sent.keys() & self._start.keys():
-                (reasons if sent[id].way == "pointed" else arrivals)[id] = sent[id]
+                by_way.get(sent[id].way, arrivals)[id] = sent[id]
 
         def named(name: str) -> str:
             self._readers[fold(name)].add(entity)
@@ -148,7 +152,8 @@ class Flow:
         names = (arrival.name for arrival in (*arrivals.values(), *reasons.values()))
         title = safe_title(min(filter(None, names), default=""))
         self._sheets.pop(entity, None)
-        if not (sheet := store.sheets.get(entity)) and (arrivals or reasons):
+        self.titles[entity] = title
+        if not (sheet := store.sheets.get(entity)) and (arrivals or handed or reasons):
             sheet = self._sheets[entity] = Sheet(
                 entity=entity, title=title, stem=stem_of(title), has_page=False, is_implied=True
             )
@@ -156,10 +161,12 @@ class Flow:
         if sheet and store.root(entity) == entity:
             kin = self._kin(entity)
             family = kin, self._parents(entity, kin)
-            subject = Subject(store, self.policy, sheet, arrivals, reasons, *family, named, other)
+            subject = Subject(
+                store, self.policy, sheet, arrivals, handed, reasons, *family, named, other
+            )
             new = subject.lay_out()
         self._outcomes[entity] = new
-        if new.laid != old.laid:
+        if new.laid != old.laid or (sheet and sheet.is_implied and sheet.title != title):
             self._due.add(entity)
         for target in old.sent.keys() | new.sent.keys():
             if (sent := new.sent.get(target, {})) != old.sent.get(target, {}):

@@ -26,7 +26,7 @@ Way = Literal["own", "guest", "folded", "split", "pointed"]
 @dataclass(frozen=True)
 class Arrival:
     way: Way = "own"
-    # The subjects that it has passed. It returns to none of them.
+    # The subjects that it has passed. It is passed on to none of them again.
     via: tuple[str, ...] = ()
     # The name by which it came, which is the title of a page that has no other.
     name: str = ""
@@ -45,6 +45,8 @@ class Subject:
     policy: Policy
     sheet: Sheet
     arrivals: Mapping[str, Arrival]
+    # The claims of sections that became this page. One may have started here, and come back.
+    handed: Mapping[str, Arrival]
     # The claims whose infobox values name it.
     reasons: Mapping[str, Arrival]
     kin: tuple[str, ...]
@@ -59,8 +61,14 @@ class Subject:
         staying = dict(self.arrivals)
         is_unwanted = self.sheet.owner.unwanted
         is_pointed_at = bool(self.reasons) and not is_unwanted
-        if is_unwanted or not (self._has_earned or is_pointed_at):
+        if is_unwanted:
+            # The pages that were split off it outlive it.
+            staying |= self.handed
+            self._page(staying)
+            self._pass_on({id: at for id, at in staying.items() if not self._is_sent(id)})
+        elif not (self._has_earned or is_pointed_at):
             self._pass_on(staying)
+        staying |= self.handed
         is_showing = any(id in staying for id in self._shown)
         if not is_unwanted and (is_showing or is_pointed_at or self._stands_empty):
             self.outcome.laid = laid = self._page(staying)
@@ -72,16 +80,20 @@ class Subject:
     def _shown(self) -> dict[str, Claim]:
         """Not those that the owner deleted, nor one that says the same again."""
         store = self.store
-        claims = {id: store.claims[id].claim for id in self.arrivals}
+        claims = {id: store.claims[id].claim for id in (*self.arrivals, *self.handed)}
         struck = {_words(c) for id, c in claims.items() if store.on(id).owner.deleted is not None}
         return {id: claim for id, claim in claims.items() if _words(claim) not in struck}
 
     def _come(self, *ways: Way) -> list[Claim]:
-        return [claim for id, claim in self._shown.items() if self.arrivals[id].way in ways]
+        come = (id for id, arrival in self.arrivals.items() if arrival.way in ways)
+        return [self._shown[id] for id in come if id in self._shown]
+
+    def _is_sent(self, claim: str) -> bool:
+        return any(claim in sent for sent in self.outcome.sent.values())
 
     @property
     def _stands_empty(self) -> bool:
-        return stands_empty(self.sheet, bool(self.arrivals))
+        return stands_empty(self.sheet, bool(self.arrivals or self.handed))
 
     @cached_property
     def _is_me(self) -> bool:
@@ -116,8 +128,6 @@ class Subject:
         store, owner = self.store, self.sheet.owner
         first = min(self._come("own"), key=time_order, default=None)
         for id, arrival in list(staying.items()):
-            if arrival.way == "split" and not owner.unwanted:
-                continue
             claim = store.claims[id].claim
             area = (claim if owner.unwanted else first or claim).area or PERSONAL_LIFE
             hosts = [(store.root(owner.folded_into), "")] if owner.folded_into else []
@@ -150,8 +160,12 @@ class Subject:
         main_articles = {}
         for child in (c for e in (sheet.entity, *self.kin) for c in self._children_of(e)):
             target = store.root(child.entity)
-            if target != sheet.entity and not ((it := self.other(target)) and it.owner.unwanted):
-                self._split_off(child, target, placed, may_sum_up=not (it and it.is_private))
+            it = self.other(target)
+            heir = store.root(it.owner.folded_into) if it and it.owner.folded_into else None
+            if it and it.owner.unwanted and heir not in (None, sheet.entity):
+                self._split_off(child, target, placed, staying, may_sum_up=False)
+            elif target != sheet.entity and not (it and it.owner.unwanted):
+                self._split_off(child, target, placed, staying, not (it and it.is_private))
                 shown = sheet.owner.renamed.get(section_of(child.heading), child.heading)
                 main_articles[target] = shown
         if self.reasons and not any(id in self._shown for id in placed):
@@ -200,7 +214,12 @@ class Subject:
         )
 
     def _split_off(
-        self, child: Child, target: str, placed: dict[str, Placed], may_sum_up: bool
+        self,
+        child: Child,
+        target: str,
+        placed: dict[str, Placed],
+        staying: Mapping[str, Arrival],
+        may_sum_up: bool,
     ) -> None:
         store, listed, section = self.store, set(child.claims), section_of(child.heading)
 
@@ -212,8 +231,10 @@ class Subject:
         ids = [id for id in placed if not placed[id].is_copy and belongs(id)]
         current = [id for id in ids if id in self._shown and store.is_current(id)]
         for id in ids:
-            if id not in current[: child.keeps] and self._can_go(self.arrivals[id], target):
-                self._send(id, target, replace(self.arrivals[id], way="split", name=""))
+            # A guest may go back to the area that sent it.
+            is_free = staying[id].way == "guest" or self._can_go(staying[id], target)
+            if is_free and id not in current[: child.keeps]:
+                self._send(id, target, replace(staying[id], way="split", name=""))
                 left = placed.pop(id)
                 if may_sum_up and child.has_summary and [id] == current[:1]:
                     copy = {"heading": child.heading, "is_copy": True, "came_from": None}

@@ -124,6 +124,7 @@ def take_in(change: Change, found: Differences, entity_named: EntityNamed) -> di
         except BrokenPageError as error:
             left_alone[place] = str(error)
     refused = change.write_what_can_be()
+    change.unwritten |= refused.keys()
     return left_alone | {p: refused[entity] for p, entity in to_read.items() if entity in refused}
 
 

@@ -100,6 +100,12 @@ def add_decisions(store: Store, record: Record, ids: Collection[str], subject: s
     for rewording in (r for r in record.rewordings if r.claims[0] in ids):
         with store.deciding(rewording.claims[0]) as decided:
             decided.rewording = rewording
+    # Their wording may speak for several claims, which must keep together.
+    joined = (line.fellows for id, line in record.view.sentences.items() if id in owner.wording)
+    pinned = {*owner.moved, *(id for fellows in joined for id in fellows)}
+    pinned |= {
+        id for id in owner.wording if (line := record.view.sentences.get(id)) and line.fellows
+    }
     for id in ids:
         with store.deciding(id) as decided:
             later, word = record.superseded.get(id, {}), decided.owner
@@ -112,7 +118,7 @@ def add_decisions(store: Store, record: Record, ids: Collection[str], subject: s
             if entry := record.claims.get(id):
                 if id in owner.moved:
                     word.heading = record.sections[entry.section]
-                if id in owner.moved or entry.claim.source.origin == ENTRY:
+                if id in pinned or entry.claim.source.origin == ENTRY:
                     word.page = subject
 
 
@@ -141,7 +147,10 @@ def add_former_records(
         early = {*record.superseded, *(offer.claim for offer in record.offers)}
         file_claims(store, record, new, record.entity)
         add_decisions(store, record, early - record.claims.keys(), record.entity)
-        for id in () if record.is_private else new - {*owner.moved}:
+        for id in sorted(new):
+            if (origin := record.claims[id].merged_from) in records and not store.on(id).owner.page:
+                store.put_claim(id, store.claims[id].model_copy(update={"subject": origin}))
+        for id in () if record.is_private else (id for id in new if not store.on(id).owner.page):
             name = fold(record.claims[id].claim.subject)
             if own := [former for former in lodgers[id] if name in map(fold, former.names)]:
                 _refile(store, id, own[0].entity, None)

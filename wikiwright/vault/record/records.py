@@ -54,7 +54,9 @@ class Record(Sheet):
 
     @property
     def split_headings(self) -> set[str]:
-        return set(self.laid.main_articles.values())
+        """Also those whose page the owner has since merged back or deleted."""
+        own = (self.owner.renamed.get(section_of(c.heading), c.heading) for c in self.children)
+        return {*own, *self.laid.main_articles.values()}
 
     @property
     def page_kind(self) -> PageKind:

@@ -31,7 +31,12 @@ def split(change: Change, parent: str, operation: Split) -> str | None:
     """Returns the child. Splitting a section a second time does nothing."""
     frame, key = change.read(parent), operation.heading.casefold()
     record, existing = change.record(parent), change.index.named(operation.title)
-    if not (record and record.has_page) or key in map(str.casefold, record.split_headings):
+    if not (record and record.has_page):
+        return None
+    done = record.laid.main_articles.values() if operation.by_owner else record.split_headings
+    named = change.store.sheets.get(change.flow.names.subject(operation.title))
+    is_unwanted = named and named.owner.unwanted and not operation.by_owner
+    if key in map(str.casefold, done) or is_unwanted:
         return None
     if existing and existing.entity == record.laid.split_from:
         return None

@@ -67,9 +67,11 @@ class Change:
         self.sources = SourceNames(root, self.store)
         # The articles that were opened only to keep up with others.
         self.followers: set[str] = set()
+        # The pages that could not be brought up to date.
+        self.unwritten: set[str] = set()
         # The pages that have been read and not yet written.
         self._frames: dict[str, Frame] = {}
-        self._stale: set[str] = set(self.contents.behind)
+        self._stale: set[str] = set()
         self._replaced: list[tuple[str, Article | None]] = []
 
     def record(self, entity: str) -> Record | None:
@@ -196,6 +198,7 @@ class Change:
         """Also brings the links and See also of the neighbouring articles up to date."""
         self.write()
         faults: dict[str, str] = {}
+        self._stale |= self.contents.behind - self.articles.keys() - self.unwritten
         while self._stale or self._follow_sources():
             # In waves, so that a page which many link to is written once for them all.
             wave, self._stale = self._stale - faults.keys(), set()
@@ -206,8 +209,9 @@ class Change:
                 except BrokenPageError as error:
                     faults[entity] = str(error)
             faults |= self.write_what_can_be()
-        for entity, fault in faults.items():
-            logger.warning("Article %s was left as it is: %s", entity, fault)
+        for entity in faults.keys() - self.contents.behind - self.unwritten:
+            logger.warning("Article %s was left as it is: %s", entity, faults[entity])
+        self.unwritten |= faults.keys()
 
     def before(self) -> dict[str, Sheet | None]:
         """The sheets that the change has touched, as it found them."""
@@ -241,6 +245,9 @@ class Change:
             self.announce(entity)
 
     def _give_title(self, sheet: Sheet, laid: Laid, frame: Frame) -> None:
+        if sheet.is_implied and not sheet.is_touched:
+            sheet.title = title_for(sheet.entity, self.flow.titles[sheet.entity], self.index)
+            sheet.stem = stem_of(sheet.title)
         if not sheet.has_page:
             # Its stem may have gone to another article in the meantime.
             name, sheet.title = sheet.title, title_for(sheet.entity, sheet.title, self.index)

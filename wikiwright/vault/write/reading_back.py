@@ -16,6 +16,7 @@ from wikiwright.vault.markdown.page import (
     SEE_ALSO,
     STUB,
     Page,
+    mask,
     parse_page,
 )
 from wikiwright.vault.record.edits import LEAD
@@ -100,8 +101,8 @@ def absorb(store: Store, record: Record, text: str, index: Index) -> Frame:
         owner.has_text = bool(frame.owners_text)
         owner.emptied |= bool(view.sentences) and not frame.found
         if is_private:
-            # With its own subject's page, a guest would become public.
-            _pin(store, sheet, [id for id, placed in view.laid.placed.items() if placed.is_guest])
+            # What has come here from elsewhere would be public if it moved on.
+            _pin(store, sheet, [id for id, placed in view.laid.placed.items() if placed.came_from])
     return frame
 
 
@@ -141,6 +142,12 @@ def _absorb_sentences(store: Store, sheet: Sheet, frame: Frame, index: Index) ->
         is_reworded = found.markdown != written.markdown and (
             without_targets(found.markdown, index) != without_targets(written.markdown, index)
         )
+        if is_reworded and _is_copy(sheet, id) and not store.claims[id].claim.is_copy:
+            # Their words were meant for this page, which may be private.
+            own = mask(found.markdown) + frame.found.pop(id).markers
+            found.section.body = found.section.body.replace(slots.slot(id), own)
+            note_deletion(store, sheet, id, is_wrong=False)
+            continue
         if is_reworded:
             with store.deciding(id) as decided:
                 decided.owner.wording = found.markdown
