@@ -55,8 +55,8 @@ def reconcile(work: Work, first: Claim, second: Claim) -> Effect:
     if not isinstance(verdict, Supersede):
         return decide(work, verdict) if verdict else nothing
     outdated = first if first.id == verdict.claim else second
-    ids = {verdict.claim, *work.read(claims.statement_claims, outdated.statement)}
-    return decide(work, *(verdict.model_copy(update={"claim": id}) for id in sorted(ids)))
+    filed = {verdict.claim, *work.read(claims.statement_claims, outdated.statement)}
+    return decide(work, *(verdict.model_copy(update={"claim": id}) for id in sorted(filed)))
 
 
 @on_claims

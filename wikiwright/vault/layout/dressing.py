@@ -26,14 +26,11 @@ def dressed(store: Store, policy: Policy, title: str, kind: PageKind, laid: Laid
     closing = [section for section in others if section in _CATCH_ALLS]
     last = [section for section in others if section not in users and section not in closing]
 
-    schema = policy.types.get(laid.type.casefold())
-    offered = {offer.field for id in laid.placed for offer in store.on(id).offers}
     styles = {section: policy.layout.style(kind, heading) for section, heading in usual.items()}
     dress = {
         "tags": _tags(kind, laid.type, title if kind == AREA else main_area(claims)),
         "styles": {section: style for section, style in styles.items() if style},
         "last_sections": (*last, *closing, *usual),
-        "retired_fields": tuple(sorted(offered - set(schema.fields)) if schema else ()),
     }
     return laid.model_copy(update=dress)
 

@@ -65,7 +65,7 @@ class Subject:
             # The pages that were split off it outlive it.
             staying |= self.handed
             self._page(staying)
-            self._pass_on({id: at for id, at in staying.items() if not self._is_sent(id)})
+            self._pass_on({id: staying[id] for id in self._shown if not self._is_sent(id)})
         elif not (self._has_earned or is_pointed_at):
             self._pass_on(staying)
         staying |= self.handed

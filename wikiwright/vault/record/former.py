@@ -26,7 +26,6 @@ class FormerRecord(Record):
     tags: list[str] = Field(default_factory=list)
     styles: dict[str, Style] = Field(default_factory=dict)
     last_sections: list[str] = Field(default_factory=list)
-    retired_fields: list[str] = Field(default_factory=list)
     children: list[FormerChild] = Field(default_factory=list)  # type: ignore[assignment]
 
     def as_record(self, usual_headings: Iterable[str] = ()) -> Record:
@@ -60,7 +59,6 @@ class FormerRecord(Record):
             tags=tuple(self.tags),
             styles={id: style for id, style in self.styles.items() if id in headings},
             last_sections=tuple(self.last_sections),
-            retired_fields=tuple(self.retired_fields),
             split_from=self.split_from,
             main_articles={c.entity: self.sections.get(c.section, "") for c in self.children},
         )

@@ -112,7 +112,7 @@ def fields_of(record: Record, sentences: Iterable[Sentence]) -> dict[str, FieldV
         shown
         for offer in record.offers
         if offer.claim in holding
-        and offer.field not in (*record.owner.properties, *record.laid.retired_fields)
+        and offer.field not in (*record.owner.properties, *record.retired_fields)
         and (shown := _as_reworded(record, offer, *holding[offer.claim]))
         and (offer.field, shown.value) not in record.owner.dropped_values
     ]

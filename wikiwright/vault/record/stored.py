@@ -80,8 +80,6 @@ class Laid(Frozen):
     # By section, as is the order of those that go last.
     styles: dict[str, Style] = {}
     last_sections: tuple[str, ...] = ()
-    # Fields with values on offer that the manifest doesn't give this type.
-    retired_fields: tuple[str, ...] = ()
     is_pointed_at: bool = False
     split_from: str | None = None
     # The heading of each section that was split off, by the page that it became.
@@ -206,6 +204,8 @@ class Sheet(Stored):
     # The librarian's decisions.
     opening: str | None = None
     retyped: bool = False
+    # Fields with values on offer that the manifest doesn't give this type.
+    retired_fields: list[str] = []
     # The type whose articles this page lists.
     series_of: str | None = None
     children: list[Child] = []

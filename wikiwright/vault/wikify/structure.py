@@ -58,6 +58,8 @@ def _conform(change: Change, record: Record, types: Mapping[str, ArticleType]) -
             sheet.retyped = True
         elif record.page_kind == "topic" and record.type == "thing" and not sheet.retyped:
             set_type(sheet, Describe(type="topic", kind="domain"))
+        schema, offered = types.get(sheet.type.casefold()), {offer.field for offer in record.offers}
+        sheet.retired_fields = sorted(offered - set(schema.fields)) if schema else []
 
 
 def _doubt_stray(change: Change, record: Record) -> None:
