@@ -139,10 +139,11 @@ class Planner:
         outline, record, claims = self.outline, self.outline.record, self._plain_claims()
         # What lodges on an area was compared there when it came.
         met = claims if record.page_kind not in GATHERING else []
-        arrivals = [claim for claim in met if record.claims[claim.id].came_from]
+        entries = (record.claims[claim.id] for claim in met)
+        arrivals = [entry.claim for entry in entries if entry.came_from or entry.merged_from]
         for pair in (*unsettled_pairs(claims), *newly_met_pairs(arrivals, claims)):
             yield self._job("reconcile", claims=[claim.id for claim in pair])
-        for id, (entity, _) in outline.named.items():
+        for id, (entity, _, _) in outline.named.items():
             yield self._job("refile", entity, claims=[id])
         for sentence in (s for s in outline.current() if s.wording is not None):
             for claim in sentence.claims:

@@ -2,8 +2,7 @@
 
 from wikiwright.domain.claims import Claim
 from wikiwright.domain.dates import undated
-from wikiwright.domain.pages import GATHERING, page_kind
-from wikiwright.ledger.knowledge import entities
+from wikiwright.domain.pages import GATHERING
 from wikiwright.names import stable_id
 from wikiwright.stages import lead
 from wikiwright.stages.backfill import link_fields, name_link
@@ -106,11 +105,10 @@ def refile(work: Work, outline: Outline, given: list[Claim]) -> Effect:
     [claim] = given
     if not (named := outline.named.get(claim.id)):
         return nothing
-    entity, title = named
+    entity, title, kind = named
     if choose_home(work, undated(claim.text), [title, claim.area]):
         return nothing
-    other = work.read(entities.read_entity, entity)
-    if page_kind(other.name, other.type, other.kind) == "project":
+    if kind == "project":
         return decide(work, Move(claim=claim.id, to=entity))
     id = stable_id("misfiled", claim.id, entity, length=8)
     signal = Signal(id=id, kind="MISFILED", claims=(claim.id,), other=entity, title=title)

@@ -233,7 +233,7 @@ def test_no_note_is_filed_while_its_chat_has_not_been_searched_for_secrets(desk)
     desk.settle()
 
     failed = column(desk.conn, "SELECT stage FROM jobs WHERE state = 'failed'")
-    assert sorted(failed) == ["adjoin", "file", "secret"] and "Fenwick" not in stems(desk)
+    assert sorted(failed) == ["file", "note", "secret"] and "Fenwick" not in stems(desk)
 
 
 def test_a_chat_that_was_read_before_there_were_notes_gains_them_alone(desk):

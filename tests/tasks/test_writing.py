@@ -27,7 +27,7 @@ def test_a_second_import_patches_articles_and_leaves_other_sections_alone(wiki):
     assert (summary["articles_made"], summary["articles_changed"]) == (1, 1)
     assert "owned: true" in after and 'price: "$80"' in after
     assert "The Brannock K200 holds two litres of water.[^1]" in after
-    assert "## Problems and fixes\n\nThe user's K 200 leaks at the spout.[^2]" in after
+    assert "## Problems and fixes\n\n- 2026-02: The user's K 200 leaks at the spout.[^2]" in after
     kept = [line for line in before.splitlines() if line.endswith("[^1]")]
     assert len(kept) == 1 and all(line in after.splitlines() for line in kept)
 

@@ -20,6 +20,7 @@ from wikiwright.vault.audit import audit
 from wikiwright.vault.errors import VaultBusyError
 from wikiwright.vault.git.repository import Repository
 from wikiwright.vault.record.edits import Describe, Retitle, Supersede
+from wikiwright.vault.write.operations import apply
 from wikiwright.workers.committer.loop import run_committer
 
 FIRST = edit("Kettle", add("a", "It is blue."))
@@ -80,10 +81,7 @@ def test_the_vault_is_mirrored_for_the_workers(wiki, conn):
     enqueue(conn, FIRST, second)
     drain(wiki.root, conn)
 
-    assert conn.execute("SELECT id, claim_ids, state FROM sentences ORDER BY id").fetchall() == [
-        ("a", ["a"], "history"),
-        ("b", ["b", "c"], "current"),
-    ]
+    assert column(conn, "SELECT id FROM claims WHERE entity_id = 'Kettle' ORDER BY id") == [*"abc"]
     assert column(conn, "SELECT created_article FROM edits ORDER BY seq") == [True, False]
     assert column(conn, "SELECT stem FROM entities") == ["Kettle"]
     assert column(conn, "SELECT key FROM entity_names ORDER BY key") == ["boiler", "kettle"]
@@ -160,7 +158,7 @@ def test_a_killed_committer_lands_each_edit_once(wiki, conn, database_url, undis
 
     assert_whole(wiki, undisturbed)
     assert all_landed(conn)
-    assert column(conn, "SELECT id FROM sentences ORDER BY id") == ["a", "b", "c"]
+    assert column(conn, "SELECT id FROM claims ORDER BY id") == ["a", "b", "c"]
     assert column(conn, "SELECT count(*) FROM edits WHERE created_article") == [2]
 
 
@@ -215,7 +213,8 @@ def test_an_edit_by_the_owner_during_a_crash_costs_neither_side_a_sentence(wiki,
 def test_a_page_saved_during_a_patch_is_not_overwritten(wiki):
     wiki.land(FIRST)
     with pytest.raises(VaultBusyError), wiki.writer.changing() as change:
-        change.apply("Kettle", LATER[:1])
+        apply(change, "Kettle", LATER[:1])
+        change.write()
         wiki.replace("Kettle", "# Kettle\n", "# Kettle\n\nMy words.\n")
         wiki.writer.commit(change, "Update")
 
@@ -290,7 +289,7 @@ def test_the_owners_own_commits_are_followed(wiki, conn):
     committer.catch_up()
 
     assert column(conn, "SELECT stem FROM entities ORDER BY id") == ["Kettle", None]
-    assert column(conn, "SELECT id FROM sentences") == ["a"]
+    assert column(conn, "SELECT id FROM claims") == ["a"]
 
 
 def test_odd_properties_of_the_owners_do_not_stop_the_mirror(wiki, conn):

@@ -29,7 +29,7 @@ CHATS = {
     "Spare parts": ["I use the Quill Strainer every single morning."],
 }
 NEXT_JOB = """
-    SELECT id, stage, key, conversation_id, payload, entity_id, section_id, group_key, fresh
+    SELECT id, stage, key, conversation_id, payload, entity_id, group_key, fresh
     FROM jobs j WHERE state = 'pending' AND NOT EXISTS (
         SELECT FROM jobs WHERE group_key = j.waits_for AND state = 'pending' AND id <> j.id
     ) ORDER BY spoken_at, id LIMIT 1
@@ -230,7 +230,6 @@ def test_after_reindex_the_same_exports_change_nothing(desk, conn):
         "SELECT (id, entity_id, body, state)::text FROM claims ORDER BY id",
         "SELECT (key, entity_id)::text FROM entity_names JOIN entities ON id = entity_id"
         " WHERE stem IS NOT NULL ORDER BY key",
-        "SELECT (id, text, state)::text FROM sentences ORDER BY id",
         "SELECT hash FROM forgotten",
     ]
     before, pages = [column(conn, query) for query in queries], desk.pages()

@@ -173,8 +173,8 @@ def test_a_deleted_page_stays_deleted_and_news_of_the_thing_goes_to_its_area(wik
 
     news = add("n", "It whistles.", area="Cooking", subject="Kettle")
     wiki.land(edit("Kettle", news, add("again", "Its handle is oak.", chat="c3", area="Cooking")))
-    assert wiki.stems() == ["Cooking", "Tea"]
-    assert "It whistles." in wiki.page("Cooking") and "oak" not in wiki.page("Cooking")
+    assert wiki.stems() == ["About_me", "Tea"]
+    assert "It whistles." in wiki.page("About_me") and "oak" not in wiki.page("About_me")
 
 
 def test_a_page_brought_back_from_the_bin_has_its_evidence_again(wiki):

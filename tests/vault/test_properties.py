@@ -14,10 +14,9 @@ from wikiwright.vault.errors import BrokenPageError, RefusedError
 from wikiwright.vault.markdown.markup import clean, escape, escape_line_start, plain
 from wikiwright.vault.markdown.page import parse_page
 from wikiwright.vault.record.edits import Describe, Repeat, SetField, Supersede
-from wikiwright.vault.record.index import Index
 from wikiwright.vault.write.change import Change
 from wikiwright.vault.write.gate import Baseline
-from wikiwright.vault.write.reading_back import absorb
+from wikiwright.vault.write.operations import apply
 
 seeded = settings(
     derandomize=True,
@@ -109,29 +108,37 @@ def operations(draw):
 
 
 def kettle_after(made) -> Change:
-    change = Change(Path("/nowhere"), Index())
-    change.apply("Pot", [edit("Pot", add("pot", "It holds the Kettle."))])
-    change.apply("Kettle", [edit("Kettle", Describe(type="appliance"))])
+    change = Change(Path("/nowhere"))
+    apply(change, "Pot", [edit("Pot", add("pot", "It holds the Kettle."))])
+    apply(change, "Kettle", [edit("Kettle", Describe(type="appliance"))])
     patch(change, made)
     return change
 
 
 def patch(change, made):
     for operation in made:
-        change.apply("Kettle", [edit("Kettle", operation)])
+        apply(change, "Kettle", [edit("Kettle", operation)])
+    change.settle()
+
+
+def page_of(change) -> str:
+    return change.articles["Kettle"].text
+
+
+def save(change, text):
+    change.set_text("Kettle", text)
     change.settle()
 
 
 def write_into(change, data) -> list[str]:
     """Puts blocks of the owner's between the paragraphs of the page."""
-    article = change.articles["Kettle"]
     blocks = data.draw(
         st.lists(st.sampled_from(OWNERS_BLOCKS), min_size=1, max_size=4, unique=True)
     )
-    paragraphs = article.text.rstrip("\n").split("\n\n")
+    paragraphs = page_of(change).rstrip("\n").split("\n\n")
     for block in blocks:
         paragraphs.insert(data.draw(st.integers(1, len(paragraphs))), block)
-    article.text = "\n\n".join(paragraphs) + "\n"
+    save(change, "\n\n".join(paragraphs) + "\n")
     return blocks
 
 
@@ -168,15 +175,13 @@ def test_a_page_does_not_depend_on_the_order_of_its_edits(made, data):
 def test_normalizing_is_idempotent_and_loses_none_of_the_owners_text(made, data):
     split = data.draw(st.integers(0, len(made)))
     change = kettle_after(made[:split])
-    article = change.articles["Kettle"]
     blocks = write_into(change, data)
 
-    change.refresh("Kettle")
     patch(change, made[split:])
-    text, record = article.text, article.record
-    change.refresh("Kettle")
+    text, record = page_of(change), change.written("Kettle")
+    save(change, text)
 
-    assert (article.text, article.record) == (text, record)
+    assert (page_of(change), change.written("Kettle")) == (text, record)
     assert not record.owner.deleted and not record.owner.wording
     assert all(part in text for block in blocks for part in block.split("\n\n"))
 
@@ -185,11 +190,9 @@ def test_normalizing_is_idempotent_and_loses_none_of_the_owners_text(made, data)
 @given(operations(), st.data())
 def test_the_gate_refuses_a_page_that_lost_anything(made, data):
     change = kettle_after(made)
-    article = change.articles["Kettle"]
-    article.text = article.text.replace("# Kettle\n", "# Kettle\n\nWords of mine.\n", 1)
-    change.refresh("Kettle")
-    record, text = article.record, article.text
-    baseline = Baseline(record, absorb(record.duplicate(), text, change.index))
+    save(change, page_of(change).replace("# Kettle\n", "# Kettle\n\nWords of mine.\n", 1))
+    record, text = change.written("Kettle"), page_of(change)
+    baseline = Baseline(record, change.read("Kettle"))
     baseline.check(record, text)
 
     id, written = data.draw(st.sampled_from(sorted(record.view.sentences.items())))
@@ -204,7 +207,7 @@ def test_the_gate_refuses_a_page_that_lost_anything(made, data):
     ]
     with pytest.raises(RefusedError):
         baseline.check(record, data.draw(st.sampled_from(damaged)))
-    without = record.duplicate()
+    without = change.written("Kettle")
     del without.claims[id]
     with pytest.raises(RefusedError):
         baseline.check(without, before + after)

@@ -34,7 +34,7 @@ def read_outline(change: Change, entity: str) -> Outline | None:
     return outline
 
 
-def _named_pages(outline: Outline, index: Index) -> dict[str, tuple[str, str]]:
+def _named_pages(outline: Outline, index: Index) -> dict[str, tuple[str, str, str]]:
     """In any case: a name in lower case may be why its statement missed the page."""
     named, record = {}, outline.record
     for sentence in (*outline.plain(), *outline.outdated()):
@@ -42,8 +42,8 @@ def _named_pages(outline: Outline, index: Index) -> dict[str, tuple[str, str]]:
         if claim.is_copy or claim.role != "user" or claim.id in record.owner.moved:
             continue
         for _, _, card in names_in(claim.text, index):
-            if index.summaries[card.entity].kind in ("project", "person"):
-                named[claim.id] = card.entity, card.names[0]
+            if (kind := index.summaries[card.entity].kind) in ("project", "person"):
+                named[claim.id] = card.entity, card.names[0], kind
                 break
     return named
 

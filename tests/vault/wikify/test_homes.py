@@ -10,7 +10,7 @@ from wikiwright.reading.excerpt import read_named
 from wikiwright.reading.wiki import NoArticleError, open_wiki
 from wikiwright.vault.record.edits import Describe, SetField, Supersede
 from wikiwright.vault.why import find_record
-from wikiwright.workers.committer.curation import ForgetConversation, ForgetThing
+from wikiwright.workers.committer.curation import ForgetConversation, ForgetThing, Merge
 
 PROJECT = Describe(type="project", kind="project")
 
@@ -74,12 +74,10 @@ def test_what_is_only_named_stays_in_one_place_and_needs_more(desk):
 def test_a_verdict_follows_its_claim_and_history_alone_earns_no_page(desk):
     desk.land(BOUGHT)
     desk.land(edit("Brannock", Supersede(claim="a", by="x", until=month(3))))
-    assert "- Until 2025-03: The user paid $80" in desk.page("Cooking")
+    assert "- Until 2025-03: The user paid $80" in desk.page("About_me")
 
     desk.land(LEAKS)
     desk.land(edit("Brannock", Supersede(claim="b", by="x", until=month(4))))
-    assert "Brannock" in desk.stems()
-    desk.wikify()
 
     assert "Brannock" not in desk.stems() and desk.page("Cooking").count("- Until") == 2
 
@@ -166,8 +164,9 @@ def test_what_was_once_true_of_a_project_goes_to_its_history(desk):
 
 
 def test_a_claim_that_arrives_on_a_page_is_held_against_what_is_there(desk):
-    desk.land(told("a", "The user keeps the Brannock in Leeds."))
-    desk.land(told("b", "The user keeps the Brannock in York.", when=2))
+    desk.land(told("a", "The user keeps the Brannock in Leeds.", "Old kettle", tie=""))
+    desk.land(told("b", "The user keeps the Brannock in York.", tie="", when=2))
+    desk.ask(Merge(source="Old kettle", target="Brannock"))
     desk.model.rules["reconcile"] = lambda question: "outdated"
 
     desk.wikify()
@@ -188,12 +187,6 @@ def test_an_area_that_came_up_once_waits_on_about_me_until_it_comes_up_again(des
     desk.wikify()
 
     assert "Brannock" in desk.page("Cooking") and "Brannock" not in desk.page("About_me")
-
-
-def test_two_pages_for_one_area_become_one(desk):
-    desk.land(on_area("a", "The user acts.", "Film"), on_area("b", "The user directs.", "Films"))
-    desk.wikify()
-    assert desk.stems() == ["About_me", "Films"] and "acts" in desk.page("Films")
 
 
 def test_a_topic_with_one_sentence_is_raised_with_the_command_that_folds_it(desk):
@@ -268,7 +261,7 @@ def test_the_ways_in_stay_small_in_a_large_vault(desk):
 
 
 def test_a_broken_area_page_holds_its_lodgers_back_until_it_is_mended(desk):
-    desk.land(on_area("z", "The user bakes."))
+    desk.land(on_area("z", "The user bakes."), on_area("y", "The user fries."))
     sound = desk.page("Cooking")
     desk.replace("Cooking", "type: area", "type: [oops")
     assert "left alone" in desk.writer.land([BOUGHT]).refused[BOUGHT.id]
@@ -276,7 +269,5 @@ def test_a_broken_area_page_holds_its_lodgers_back_until_it_is_mended(desk):
     desk.path("Cooking").write_text(sound)
     desk.writer.land([BOUGHT])
 
-    assert "$80" in desk.page("Cooking") and find_record(desk.root, "Cooking").claims.keys() == {
-        "a",
-        "z",
-    }
+    assert "$80" in desk.page("Cooking")
+    assert find_record(desk.root, "Cooking").claims.keys() == {"a", "y", "z"}

@@ -75,7 +75,7 @@ def test_a_sentence_that_another_says_in_full_goes(kettle):
     )
     kettle.wikify()
     page = kettle.page("Brannock")
-    assert "## Care\n\nThe user descales the Brannock with vinegar.[^4][^5]\n" in page
+    assert "## Care\n\nThe user descales the Brannock with vinegar.[^2][^3]\n" in page
 
 
 @pytest.fixture
@@ -97,7 +97,7 @@ def test_a_claim_that_another_holds_is_folded_in_with_no_other_lost(echoed):
     echoed.wikify()
 
     page = echoed.page("Brannock")
-    assert "The Brannock always whistles loudly.[^4] When full, the Brannock whistles.[^4]" in page
+    assert "The Brannock always whistles loudly.[^2] When full, the Brannock whistles.[^2]" in page
     assert "The Brannock whistles." not in page
 
 
@@ -145,7 +145,7 @@ def test_a_correction_undoes_a_tightening(kettle):
     kettle.land(edit("Brannock", newer, Supersede(claim="mass", by="new", until=None)))
 
     current, history = kettle.page("Brannock").split("## History")
-    assert "The Brannock holds 2 litres.[^2]" in current and "900" not in current
+    assert "The Brannock holds 2 litres.[^3]" in current and "900" not in current
     assert "The Brannock weighs 900 grams." in history
 
 
@@ -265,7 +265,7 @@ def test_the_lead_says_what_it_is_and_how_it_stands_and_stays_short(desk):
     )
     assert sections[:2] == [
         "Features\n\nSteam burns.[^2]",
-        "Problems and fixes\n\nA lid broke.[^2]",
+        "Problems and fixes\n\n- 2025-01: A lid broke.[^2]",
     ]
 
 
@@ -277,9 +277,9 @@ def test_the_users_own_story_comes_before_what_others_said(desk):
             say("own", "The user likes the Brannock."),
             say("misc", "Tea tastes flat.", "Other", 2),
             say("said", "It was designed in 1961.", "Origin", 3, role="assistant"),
-            say("use", "The user boils eggs in it.", "Use", 4),
+            say("use", "The user boils eggs in it.", "Eggs", 4),
         )
     )
     desk.wikify()
     headings = [line for line in desk.page("Brannock").splitlines() if line.startswith("## ")]
-    assert headings == ["## Use", "## Origin", "## Other", "## References"]
+    assert headings == ["## Eggs", "## Origin", "## Other", "## References"]

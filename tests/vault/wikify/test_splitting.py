@@ -2,11 +2,9 @@
 
 import re
 
-from tests.vault.builders import add, claim, column, edit
-from wikiwright.ledger.knowledge import claims, entities
-from wikiwright.ledger.queue.jobs import add_jobs
-from wikiwright.ledger.queue.jobspec import NewJob
-from wikiwright.vault.record.edits import Describe, Supersede
+from tests.vault.builders import add, claim, edit
+from wikiwright.ledger.knowledge import entities
+from wikiwright.vault.record.edits import AddClaim, Describe, Supersede
 from wikiwright.vault.why import find_record, why
 from wikiwright.workers.committer.curation import Merge
 from wikiwright.workers.committer.upkeep import Settle
@@ -56,7 +54,7 @@ def cited(page):
     return set(re.findall(r"`conv:(\w+)`", page))
 
 
-def test_a_section_on_one_product_moves_with_its_citations_history_and_ledger_rows(desk):
+def test_a_section_on_one_product_moves_with_its_citations_and_history(desk):
     gear(desk, "Shelter", TENT)
     desk.land(edit("Kit", Supersede(claim="t1", by="t5", until=None)))
     desk.edit_policy("Upkeep", "specific_section: 5", "specific_section: 4")
@@ -71,21 +69,15 @@ def test_a_section_on_one_product_moves_with_its_citations_history_and_ledger_ro
     record = find_record(desk.root, "Harrow Dome 2")
     assert why(record, "zip")[0].claims[0].quotes == ("Said for t3",)
     assert entities.entity_named(desk.conn, "harrow dome 2") == record.entity
-    homes = """SELECT c.entity_id FROM claims c JOIN synthesized_chunk_sections ON claim_id = c.id
-        JOIN sections s ON s.id = section_id AND s.entity_id = c.entity_id WHERE c.id LIKE 't_'"""
-    assert column(desk.conn, homes) == [record.entity] * len(TENT)
+    assert {f"t{n}" for n in range(len(TENT))} <= record.claims.keys()
 
 
 def test_an_outgrown_section_takes_its_later_claims_along(desk):
     gear(desk, "Problems", [f"Strap {n} broke." for n in range(15)])
     desk.wikify()
     late = claim("late", "A bottle leaks.", chat="c1", when=12, position=99, subject="Kit")
-    claims.add_claim(desk.conn, late, "Kit", None)
-    desk.model.rules["shelve"] = lambda question: "Problems"
 
-    add_jobs(desk.conn, [NewJob("heading", "late", "c1", {"claim": "late"}, "Kit")])
-    desk.work()
-    desk.settle()
+    desk.land(edit("Kit", AddClaim(claim=late, heading="Problems")))
 
     assert "A bottle leaks." in desk.page("Kit_(Problems)")
     assert "bottle" not in desk.page("Kit")

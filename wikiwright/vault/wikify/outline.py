@@ -27,8 +27,8 @@ class Outline(BaseModel):
     linked: list[tuple[str, ...]] = []
     # Entity -> title, for articles whose names are much like its own.
     namesakes: dict[str, str] = {}
-    # By claim, the entity and title of a project or person that it names and may belong with.
-    named: dict[str, tuple[str, str]] = {}
+    # By claim, the entity, title and kind of a project or person that it may belong with.
+    named: dict[str, tuple[str, str, str]] = {}
 
     def current(self) -> list[Sentence]:
         return [s for s in _statements(self.record) if s.state == "current"]

@@ -232,9 +232,12 @@ class Change:
                     if faults is None:
                         raise
                     faults[entity] = str(error)
-        # A page gives up its name before another takes it.
-        pages = read - set(faults or ())
-        return sorted(pages, key=lambda entity: (self.flow.laid(entity) is not None, entity))
+        return sorted(read - set(faults or ()), key=self._turn_at_naming)
+
+    def _turn_at_naming(self, entity: str) -> tuple[bool, bool, str]:
+        """A page that goes, or is renamed, gives up its name before a new one takes it."""
+        sheet = self.store.sheets.get(entity)
+        return self.flow.laid(entity) is not None, not (sheet and sheet.has_page), entity
 
     def _name(self, due: list[str]) -> None:
         for entity in due:
