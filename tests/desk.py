@@ -36,12 +36,23 @@ class Desk(Wiki):
         while self.committer.step():
             pass
 
-    def ask(self, request):
+    def try_to(self, request):
+        """Returns whether it was done, and what came of it."""
         id = requests.add_request(self.conn, request.model_dump(mode="json"))
         self.settle()
-        is_done, summary = requests.collect_outcome(self.conn, id)
+        return requests.collect_outcome(self.conn, id)
+
+    def ask(self, request):
+        is_done, summary = self.try_to(request)
         assert is_done, summary
         return summary
+
+    def written(self):
+        """Every article and source page, byte for byte."""
+        paths = (
+            path for folder in ("articles", "sources") for path in self.root.glob(f"{folder}/*")
+        )
+        return {str(path.relative_to(self.root)): path.read_bytes().decode() for path in paths}
 
     def work(self):
         take = f"""

@@ -81,25 +81,27 @@ class Forgetting:
         what |= {"removed": pages.removed, "current_again": pages.current_again}
         return what | {"other_chats": self.other_chats}
 
-    def preview(self) -> list[str]:
-        groups = {
-            f"from articles/{place}.md": texts
-            for place, texts in self.summary()["articles"].items()
+    def effects(self) -> dict[str, list[str]]:
+        """By heading, what both the command and the web page show beforehand."""
+        pages, erased = self._forecast, self._erased
+        whole = "its whole article, with anything that you wrote there"
+        groups = {f"From articles/{place}.md": texts for place, texts in pages.losses.items()} | {
+            "From the stored transcripts": erased.sentences,
+            "These drafts and held statements": erased.statements,
+            "These conversations' titles": erased.titles,
+            "These whole pages": pages.removed,
+            "Also": [
+                whole if self._names else "its transcript and source page",
+                "the quotes, drafts and stored model answers behind these",
+            ],
+            "These come back from History": pages.current_again,
         }
-        groups["from the stored transcripts"] = self._erased.sentences
-        groups["these drafts and held statements"] = self._erased.statements
-        groups["these conversations' titles"] = self._erased.titles
-        groups["these whole pages"] = self._forecast.removed
+        return {heading: texts for heading, texts in groups.items() if texts}
+
+    def preview(self) -> list[str]:
         lines = [f"Forgetting {self._label} removes:"]
-        for heading, texts in groups.items():
-            lines += [f"  {heading}", *(f"    - {text}" for text in texts)] if texts else []
-        if self._names:
-            lines.append("  its whole article, with anything that you wrote there")
-        else:
-            lines.append("  its transcript and source page")
-        lines.append("  the quotes, drafts and stored model answers behind these")
-        if returning := self._forecast.current_again:
-            lines += ["These come back from History:", *(f"    - {text}" for text in returning)]
+        for heading, texts in self.effects().items():
+            lines += [f"  {heading}:", *(f"    - {text}" for text in texts)]
         return [*lines, "A new import will not bring it back."]
 
     def said_elsewhere(self) -> dict[str, list[str]]:

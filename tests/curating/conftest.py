@@ -2,7 +2,10 @@ import pytest
 from click.testing import CliRunner
 
 from tests.desk import open_desk
+from tests.web.serving import serving
 from wikiwright.cli.app import main
+from wikiwright.servers.state import free_port
+from wikiwright.settings import Settings
 
 
 @pytest.fixture
@@ -24,6 +27,15 @@ def run(desk):
         return result.output
 
     return run
+
+
+@pytest.fixture
+def client(desk, database_url):
+    """The web page of the desk's vault."""
+    settings = Settings(vault=desk.root, database_url=database_url, web_port=free_port())
+    with serving(settings) as client:
+        client.headers["Origin"] = str(client.base_url).rstrip("/")
+        yield client
 
 
 @pytest.fixture

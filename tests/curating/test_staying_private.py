@@ -7,6 +7,7 @@ import pytest
 from tests.tasks.chats import chat
 from tests.transcripts.samples import chatgpt
 from wikiwright.errors import WikiwrightError
+from wikiwright.ledger.knowledge.curation import find_conversations
 from wikiwright.reading.conversation import read_conversation
 from wikiwright.reading.scope import Scope
 from wikiwright.reading.wiki import open_wiki
@@ -97,7 +98,9 @@ def test_a_mark_holds_on_an_older_commit(desk, run, exported, going_back):
     assert "is blue" in exported()
 
 
-def test_a_private_branch_hides_the_opening_that_it_shares(desk, run, exported):
+@pytest.fixture
+def branch(desk, exported):
+    """The source page of a branch, whose opening is stored with another chat."""
     opening = [
         (f"shared-message-{n:020}", text)
         for n, text in enumerate([BRACE["messages"][0]["content"], "Good."])
@@ -105,10 +108,39 @@ def test_a_private_branch_hides_the_opening_that_it_shares(desk, run, exported):
     desk.read(chatgpt("Trunk", *opening))
     desk.read(chatgpt("Branch", *opening, LAMP["messages"][0]["content"]))
     assert "is blue" in exported()
+    [path] = desk.root.glob("sources/*Branch*")
+    return path
 
+
+def test_a_private_branch_hides_the_opening_that_it_shares(branch, run, exported):
     assert "opening that a branch shares" in run("mark", "Branch", "--private")
 
     assert "Knee" not in exported() and "blue" not in run("context", "Knee Brace")
+
+
+def test_a_mark_typed_on_a_branchs_source_page_hides_its_opening_at_once(
+    desk, branch, run, exported, tmp_path
+):
+    text = branch.read_text()
+
+    branch.write_text(text.replace("---\n", "---\nprivate: true\n", 1))
+
+    assert "blue" not in run("context", "Knee Brace") and "Knee" not in exported()
+    desk.git("commit", "-qam", "Hide it")
+    desk.git("clone", "-q", ".", str(clone := tmp_path / "clone"))
+    with open_wiki(clone, Scope()) as wiki:
+        assert not wiki.find("Knee Brace")
+    branch.write_text(text)
+    assert "is blue" in exported()
+
+
+@pytest.mark.parametrize("title", ["Trunk", "Branch"])
+def test_the_record_of_branches_keeps_no_forgotten_chats_id(desk, branch, run, title):
+    [forgotten] = find_conversations(desk.conn, [title])
+
+    run("forget", title, "--yes")
+
+    assert forgotten.id not in desk.everything()
 
 
 def test_a_private_page_goes_with_its_only_chat(desk, brace, run):

@@ -24,6 +24,7 @@ _MODULES = {
     "review": ("review",),
     "why": ("why",),
     "forget": ("forget",),
+    "undo": ("undo",),
     "safekeeping": ("backup", "restore", "mend"),
     "curate": ("merge", "unmerge", "redo", "reindex"),
     "refile": ("fold", "move", "mark"),
@@ -48,7 +49,7 @@ GROUPS = {
     "Bring chats in": "discover inspect enqueue",
     "Look things up": "ask brief why query links recent changes",
     "Put things right": "remember correct entries review move merge unmerge fold split mark "
-    "forget talk",
+    "undo forget talk",
     "Keep it running": "hub worker service pause resume cancel failed retry doctor mcp",
     "Look after the vault": "backup restore check mend wikify redo reindex index export "
     "import adopt",

@@ -9,8 +9,9 @@ from typing import Any, TypeVar, get_args
 import click
 
 from wikiwright.amounts import counted
-from wikiwright.cli.curate import report
+from wikiwright.cli.curate import report, session
 from wikiwright.cli.options import json_option, resolve_vault, vault_option
+from wikiwright.cli.refile import sentence_with
 from wikiwright.cli.signals import interruptible
 from wikiwright.cli.terminal import printable
 from wikiwright.cli.writing import vault_to_write
@@ -20,19 +21,23 @@ from wikiwright.errors import WikiwrightError
 from wikiwright.ledger.queue.proposals import read_proposals
 from wikiwright.reading.entries import HOLDS_A_SECRET, Author, correcting, remembering
 from wikiwright.reading.ledger_link import LedgerLink
+from wikiwright.reading.replies import one_line
 from wikiwright.reading.scope import EVERYTHING, Scope
 from wikiwright.reading.wiki import open_wiki
 from wikiwright.settings import load_settings
 from wikiwright.tasks.vetting import tells_a_secret
 from wikiwright.vault.curate.entries import PINNED, NewEntry, all_entries
 from wikiwright.vault.git.repository import require_vault
-from wikiwright.workers.committer.asking import StillQueuedError, submit
+from wikiwright.vault.why import find_record
+from wikiwright.workers.committer.asking import StillQueuedError, carry_out, submit
+from wikiwright.workers.committer.correcting import Correct
 from wikiwright.workers.committer.entries import Enter, Withdraw
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 _PATIENCE_SECONDS = 5.0
 _WAITING = "waiting"
+_VERDICTS = {"wrong": "Taken out", "outdated": "Moved to History", "current": "Current again"}
 
 
 def _author_options(command: _Command) -> _Command:
@@ -73,20 +78,34 @@ def remember_command(
 @click.command("correct")
 @click.argument("article")
 @click.argument("old")
-@click.argument("new")
+@click.argument("new", required=False)
+@click.option("--wrong", "verdict", flag_value="wrong", help="It was never true: take it out.")
+@click.option("--outdated", "verdict", flag_value="outdated", help="Only move it to History.")
+@click.option("--still-true", "verdict", flag_value="current", help="Take it out of History.")
 @_author_options
 @vault_option
 @json_option
 def correct_command(
     article: str,
     old: str,
-    new: str,
+    new: str | None,
+    verdict: str | None,
     by: str | None,
     assistant: bool,
     vault: Path | None,
     as_json: bool,
 ) -> None:
-    """Put the statement NEW in place of ARTICLE's sentence with the words OLD, which is History."""
+    """Put the statement NEW in place of ARTICLE's sentence with the words OLD, which is History.
+
+    Without NEW, say whether that sentence is --wrong, --outdated or --still-true.
+    """
+    if (new is None) == (verdict is None):
+        raise click.UsageError("Give either NEW, or one of --wrong, --outdated and --still-true.")
+    if new is None:
+        if assistant:
+            raise click.UsageError("An assistant corrects a sentence by giving NEW.")
+        _judge(article, old, str(verdict), vault, as_json)
+        return
     root = vault_to_write(vault)
     with open_wiki(root, _scope(assistant)) as wiki:
         entry = correcting(wiki, _author(by, assistant), article, old, new)
@@ -206,6 +225,26 @@ def keep(root: Path, entry: NewEntry) -> tuple[dict[str, Any], str]:
     return summary | {
         "queued": False
     }, f"{verb} as entry {summary['entry']}. It is in the wiki now."
+
+
+def _judge(article: str, words: str, verdict: str, vault: Path | None, as_json: bool) -> None:
+    with session(vault) as (root, conn):
+        sentence = sentence_with(record := find_record(root, article), words)
+        claims, text = list(sentence.claims), sentence.text
+        if sentence.is_joined and not sentence.reworded_by_owner:
+            # Its other facts stay as they are.
+            asked = words.casefold().split()
+            named = (
+                c for c in claims if c.id == words or all(w in c.text.casefold() for w in asked)
+            )
+            if len(texts := {claim.text for claim in named}) != 1:
+                facts = "".join(f"\n  {printable(claim.text)}" for claim in claims)
+                raise WikiwrightError(f"That sentence has several facts. Give words of one.{facts}")
+            [text] = texts
+            claims = [claim for claim in claims if claim.text == text]
+        request = Correct(command=verdict, entity=record.entity, claims=[c.id for c in claims])
+        summary = carry_out(root, conn, request)
+    report(root, summary, as_json, printable(f"{_VERDICTS[verdict]}: {one_line(text)}"))
 
 
 def _report(root: Path, entry: NewEntry, as_json: bool) -> None:

@@ -1,6 +1,7 @@
 """`wikiwright mcp`."""
 
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import click
@@ -18,7 +19,7 @@ _LINGER_SECONDS = 60
     help="Also serve the chats, less secrets and ignored topics. Default: the vault alone.",
 )
 @click.option("--project", metavar="ARTICLE", help="Serve this project, and nothing else.")
-@click.option("--allow-writes", is_flag=True, help="Add the tools `remember` and `correct`.")
+@click.option("--allow-writes", is_flag=True, help="Add tools that remember, correct and undo.")
 @private_option
 def mcp_command(
     vault: Path | None, transcripts: bool, project: str | None, allow_writes: bool, private: bool
@@ -38,7 +39,9 @@ def mcp_command(
         server = create_server(root, scope, link if transcripts else None)
         if allow_writes:
             from wikiwright.cli.entries import keep
-            from wikiwright.reading.mcp_writing import add_writing_tools
+            from wikiwright.cli.undo import undo_for_assistant
+            from wikiwright.reading.mcp_writing import add_undoing_tools, add_writing_tools
 
             add_writing_tools(server, root, scope, lambda entry: keep(root, entry)[1])
+            add_undoing_tools(server, root, scope, link, partial(undo_for_assistant, root))
         server.run("stdio")

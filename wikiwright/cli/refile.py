@@ -14,8 +14,10 @@ from wikiwright.errors import WikiwrightError
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.knowledge.curation import find_conversations
 from wikiwright.stages.grounding import Reason
-from wikiwright.vault.why import UnknownArticleError, find_record, why
+from wikiwright.vault.record.records import Record
+from wikiwright.vault.why import Explanation, UnknownArticleError, find_record, why
 from wikiwright.workers.committer.asking import carry_out
+from wikiwright.workers.committer.correcting import SetPages
 from wikiwright.workers.committer.curation import Redo
 from wikiwright.workers.committer.refiling import (
     Fold,
@@ -24,7 +26,7 @@ from wikiwright.workers.committer.refiling import (
     MoveSentence,
 )
 
-_MINE, _PRIVATE, _PUBLIC = "mine", "private", "public"
+_MINE, _PRIVATE, _PUBLIC, _DELETE = "mine", "private", "public", "delete"
 
 
 @click.command("fold")
@@ -70,14 +72,7 @@ def move_command(
         record, home, about = find_record(root, article), None, " ".join(words)
         with suppress(UnknownArticleError):
             home = find_record(root, target)
-        found = [item for item in why(record, about) if item.kind == "sentence" and item.claims]
-        if len(found) != 1:
-            matching = "".join(f"\n  {printable(item.text)}" for item in found)
-            raise WikiwrightError(
-                f"{counted(len(found), 'cited sentence')} of {record.title} match. "
-                f"Give words that only one has.{matching}"
-            )
-        ids = [claim.id for claim in found[0].claims]
+        ids = [claim.id for claim in sentence_with(record, about).claims]
         chosen = [about] if about in ids else ids
         request = MoveSentence(
             entity=record.entity, claims=chosen, to=home and home.entity, title=target
@@ -88,22 +83,36 @@ def move_command(
 
 
 @click.command("mark")
-@click.argument("conversations", nargs=-1, required=True)
+@click.argument("names", metavar="WHAT...", nargs=-1, required=True)
 @click.option("--fiction", "mark", flag_value=Reason.FICTION.value, help="It is a story or a game.")
 @click.option("--someone-elses", "mark", flag_value=Reason.QUOTED.value, help="It wasn't you.")
 @click.option("--mine", "mark", flag_value=_MINE, help="Take a mark back, and read it again.")
 @click.option("--private", "mark", flag_value=_PRIVATE, help="Keep it from assistants and exports.")
 @click.option("--public", "mark", flag_value=_PUBLIC, help="Take --private back.")
+@click.option("--page", "are_pages", is_flag=True, help="WHAT are articles.")
+@click.option("--deleted", "mark", flag_value=_DELETE, help="With --page: delete it.")
 @vault_option
 @json_option
 def mark_command(
-    conversations: tuple[str, ...], mark: str | None, vault: Path | None, as_json: bool
+    names: tuple[str, ...], mark: str | None, are_pages: bool, vault: Path | None, as_json: bool
 ) -> None:
-    """Withdraw or hide what CONVERSATIONS say about you. Give their titles or conv: ids."""
+    """Withdraw or hide what conversations say about you, or hide or delete pages.
+
+    WHAT is a conversation's title or conv: id, or with --page an article.
+    """
+    if are_pages:
+        if mark not in (_PRIVATE, _PUBLIC, _DELETE):
+            raise click.UsageError("With --page, give --private, --public or --deleted.")
+        _mark_pages(names, mark, vault, as_json)
+        return
+    if mark == _DELETE:
+        raise click.UsageError(
+            "--deleted needs --page. `wikiwright forget` removes a conversation."
+        )
     if not mark:
         raise click.UsageError("Give --fiction, --someone-elses, --mine, --private or --public.")
     with session(vault) as (root, conn):
-        ids = [_conversation(conn, name) for name in conversations]
+        ids = [_conversation(conn, name) for name in names]
         if mark in (_PRIVATE, _PUBLIC):
             summary = carry_out(root, conn, Hide(conversations=ids, is_private=mark == _PRIVATE))
             text = f"Marked {counted(len(ids), 'conversation')} as {mark}."
@@ -119,6 +128,27 @@ def mark_command(
     lines += [printable(f"  - {text}") for text in summary["withdrawn"]]
     again = f"Queued {counted(len(ids), 'conversation')} for `wikiwright run` or a running hub."
     report(root, summary, as_json, "\n".join(lines) if reason else again)
+
+
+def sentence_with(record: Record, words: str) -> Explanation:
+    found = [item for item in why(record, words) if item.kind == "sentence" and item.claims]
+    if len(found) != 1 or not words.strip():
+        matching = "".join(f"\n  {printable(item.text)}" for item in found)
+        raise WikiwrightError(
+            f"{counted(len(found), 'cited sentence')} of {record.title} match. "
+            f"Give words that only one has.{matching}"
+        )
+    return found[0]
+
+
+def _mark_pages(names: tuple[str, ...], mark: str, vault: Path | None, as_json: bool) -> None:
+    with session(vault) as (root, conn):
+        records = [find_record(root, name) for name in names]
+        request = SetPages(command=mark, entities=[record.entity for record in records])
+        summary = carry_out(root, conn, request)
+    titles = listed([record.title for record in records])
+    text = f"Deleted {titles}." if mark == _DELETE else f"Marked {titles} as {mark}."
+    report(root, summary, as_json, printable(text))
 
 
 def _conversation(conn: Connection, name: str) -> str:

@@ -25,7 +25,7 @@ def redact(
     root, pages = change.root, list(records)
     sources = (path for path in (root / "sources").glob("*.md") if path.is_file())
     marked = (path.stem for path in sources if _is_marked(path.read_bytes()))
-    conversations = frozenset([*marked_conversations(root), *map(conversation_of, marked)])
+    conversations = frozenset(marked_conversations(root, map(conversation_of, marked)))
     hidden, names = [], set()
     for record in pages:
         text = readable(read_if_there(root / page_path(record.place)) or b"")

@@ -41,7 +41,7 @@ _ALIASES = re.compile(r"^alias(?:es)?:.*(?:\n[ \t]*- .*)*", re.IGNORECASE | re.M
 _INDENT = re.compile(r"^(?: {2,4}|\t)", re.MULTILINE)
 _BLOCK_BREAK = re.compile(r"\n\s*\n|(?:^|\n)\s*(?:[-*+>]|#+) +|\n(?=\||\s*\d+[.)] )")
 _STEP = re.compile(r"\s*(\d+[.)] +)?")
-_PIN = re.compile(r"(?<!\S)#pin(?:ned)?\b", re.IGNORECASE)
+PIN = re.compile(r"(?<!\S)#pin(?:ned)?\b", re.IGNORECASE)
 # Obsidian's comments, embeds, block ids, callout labels and the marks around a highlight.
 _EDITORS_MARKUP = re.compile(
     r"(?<!\\)%%.*?(?:%%|\Z)|<!--.*?-->|(?<!\\)!\[\[[^\]\n]*\]\]|(?<!\S)\^[A-Za-z0-9-]+(?=\n|\Z)"
@@ -112,8 +112,8 @@ class Article:
                     yield Fact(self.stem, heading, text, _NOTE_KINDS[kind], cited, next(positions))
             body = NOTE.sub("", NOTES_LEAD.sub("", body))
             for block in _blocks(body):
-                is_pinned = section.key == "pinned" or _PIN.search(block) is not None
-                for sentence, labels in _sentences(_PIN.sub("", block)):
+                is_pinned = section.key == "pinned" or PIN.search(block) is not None
+                for sentence, labels in _sentences(PIN.sub("", block)):
                     cited = tuple(self.sources[label] for label in labels if label in self.sources)
                     if re.search(r"\w", text := clean(unmask(plain(sentence)))):
                         place = next(positions)

@@ -28,6 +28,10 @@ class Author:
     name: str
     is_assistant: bool
 
+    @property
+    def signature(self) -> str:
+        return inert(self.name)[:_LONGEST_NAME] or "someone"
+
 
 def remembering(
     wiki: Wiki, author: Author, text: str, page: str | None, kind: ClaimKind, heading: str | None
@@ -37,7 +41,7 @@ def remembering(
     An assistant that works in a project's folder writes to that project.
     """
     text = _checked(text)
-    kind = "rule" if author.is_assistant and _is_for_rules(heading or "") else kind
+    kind = "rule" if author.is_assistant and is_for_rules(heading or "") else kind
     if page:
         stem = wiki.find(page) or wiki.host_of(page)
         # A reader who can't see every page might write to, or learn of, one that is hidden.
@@ -88,7 +92,7 @@ def correcting(wiki: Wiki, author: Author, page: str, old: str, text: str) -> Ne
     pinned = (fact.text for fact in wiki.index.facts_of([stem]) if fact.is_pinned)
     is_rule = (
         any(claim.kind == "rule" for claim in claims)
-        or _is_for_rules(sentence.place)
+        or is_for_rules(sentence.place)
         or any(sentence.text in line for line in pinned)
     )
     replaces = tuple(claim.id for claim in claims)
@@ -99,7 +103,7 @@ def replacing(author: Author, text: str, stem: str, claims: Sequence[str]) -> Ne
     return _entry(author, _checked(text), stem, replaces=tuple(claims))
 
 
-def _is_for_rules(heading: str) -> bool:
+def is_for_rules(heading: str) -> bool:
     return fold(heading) in (fold(RULES), fold(PINNED))
 
 
@@ -113,6 +117,10 @@ def _checked(text: str) -> str:
 
 
 def _entry(author: Author, text: str, page: str | None, **more: object) -> NewEntry:
-    by = inert(author.name)[:_LONGEST_NAME] or "someone"
-    given = {"text": text, "page": page, "by": by, "is_assistants": author.is_assistant}
+    given = {
+        "text": text,
+        "page": page,
+        "by": author.signature,
+        "is_assistants": author.is_assistant,
+    }
     return NewEntry.model_validate(given | {"at": datetime.now().astimezone()} | more)

@@ -6,6 +6,7 @@ from pathlib import Path
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.knowledge import forgetting
 from wikiwright.ledger.mirror import following
+from wikiwright.ledger.queue.receipts import drop_receipts
 from wikiwright.ledger.scrubbing import scrub
 from wikiwright.names import fold
 from wikiwright.reading.wiki import forget_in_indexes
@@ -39,6 +40,8 @@ def honour_forget_list(vault: Path | None, conn: Connection) -> None:
         forgotten = Forgotten(set(read_decisions(vault).forgotten), Index(records))
         for entity, names in things.items():
             forgetting.forget_thing(conn, entity, names, (), forgotten)
+        if conversations or things:
+            drop_receipts(conn)
     if conversations or things:
         wipe_deleted_text(vault, conn)
 

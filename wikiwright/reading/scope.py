@@ -134,10 +134,10 @@ class Blinds:
 
 
 def blinds_for(scope: Scope, index: PageIndex, marked: list[str]) -> Blinds:
-    """`index` has the whole vault, and `marked` the conversations that a command made private."""
+    """`index` has the whole vault, and `marked` the conversations that are private."""
     blinds = Blinds()
     if not scope.private:
-        conversations = frozenset([*marked, *index.private_conversations()])
+        conversations = frozenset(marked)
         pages = index.private_pages(conversations)
         titles = [index.spellings(stem) for stem in pages]
         privacy = Privacy(frozenset(name for names in titles for name in names), conversations)

@@ -164,7 +164,9 @@ def _prepare(vault: Path, scope: Scope, stamps: dict[str, Stamp]) -> tuple[str, 
             return "", Blinds()
         if not scope.private:
             _refresh_sources(vault, index, digest)
-        blinds = blinds_for(scope, index, marked_conversations(vault))
+        blinds = blinds_for(
+            scope, index, marked_conversations(vault, index.private_conversations())
+        )
     if not blinds:
         return "", blinds
     with open_index(vault, part := stable_id(scope)) as index:

@@ -22,7 +22,7 @@ from wikiwright.names import stable_id
 from wikiwright.web.site import Site, site_of, text_in
 from wikiwright.workers.committer import curation
 from wikiwright.workers.committer.asking import stand_in
-from wikiwright.workers.committer.correcting import Undo
+from wikiwright.workers.committer.deciding import NOT_UNDOABLE
 
 Form = ImmutableMultiDict[str, str]
 
@@ -33,21 +33,19 @@ _PATIENCE_SECONDS = 1.5
 @dataclass(frozen=True)
 class Action:
     request: curation.Request
-    # What the page says once it is done, and the address that it says it at.
-    said: str
+    # Where its receipt is shown.
     at: str
     # By address: the label of a link to the result.
     links: dict[str, str] = field(default_factory=dict)
-    # The request that takes it back. True rewinds its commit.
-    undo: curation.Request | bool = True
     # What follows it here. The result is added to its outcome.
     then: Callable[[Connection], dict[str, Any]] | None = None
+    # The committer puts all but `forget` in words.
+    said: str = "Done."
 
     @property
     def note(self) -> dict[str, Any]:
-        undo = self.undo if isinstance(self.undo, bool) else self.undo.model_dump(mode="json")
         shown = {"said": self.said, "at": self.at, "links": self.links}
-        return shown | {"undo": undo, "has_sequel": self.then is not None}
+        return shown | {"has_sequel": self.then is not None}
 
 
 Planner = Callable[[Request, Form], Action]
@@ -126,15 +124,10 @@ def _see_through(site: Site, key: str, then: Callable[[Connection], dict[str, An
 def _undoing(request: Request, _: Form) -> Action:
     with site_of(request).connection() as conn:
         receipt = receipts.read_receipt(conn, text_in(request, "key"))
-    if not (receipt and receipt.can_be_undone):
-        raise WikiwrightError("That can no longer be undone here.")
-    note, outcome = receipt.note, receipt.outcome
-    if note["undo"] is True:
-        inverse: object = Undo(before=outcome["before"], after=outcome["after"])
-    else:
-        inverse = note["undo"]
-    said = f"Undone: {note['said']}"
-    return Action(curation.parse_request(inverse), said, note["at"], note["links"], False)
+    if not (receipt and receipt.inverse):
+        raise WikiwrightError(NOT_UNDOABLE)
+    at, links = receipt.note.get("at", "/home"), receipt.note.get("links", {})
+    return Action(curation.TakeBack(receipt=receipt.key), at, links)
 
 
 ROUTES = [

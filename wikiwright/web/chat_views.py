@@ -23,6 +23,7 @@ from wikiwright.reading.wiki import Wiki, private_by_source_page
 from wikiwright.stages.grounding import Reason
 from wikiwright.vault.git.purging import purge_obstacle, remotes_of
 from wikiwright.vault.git.repository import Repository
+from wikiwright.vault.record.privacy import marked_conversations
 from wikiwright.vault.record.stored import read_decisions
 from wikiwright.web.acting import Action, Form, action_route
 from wikiwright.web.chat_findings import findings_of
@@ -31,7 +32,7 @@ from wikiwright.web.marking import spans_of
 from wikiwright.web.paging import Paging, number_in
 from wikiwright.web.site import render, site_of, text_in
 from wikiwright.web.urls import chat_url
-from wikiwright.workers.committer.asking import carry_out
+from wikiwright.workers.committer.asking import carry_out, catch_up
 from wikiwright.workers.committer.curation import ForgetConversation, Redo
 from wikiwright.workers.committer.refiling import Hide, Mark
 from wikiwright.workers.forgetting import Forgetting, finish_purge
@@ -67,7 +68,7 @@ def marks_of(wiki: Wiki) -> dict[str, list[str]]:
         id: [_FICTION if reason == Reason.FICTION else _OTHERS]
         for id, reason in decisions.disowned.items()
     }
-    for id in {*decisions.private, *private_by_source_page(wiki)}:
+    for id in set(marked_conversations(wiki.vault, private_by_source_page(wiki))):
         marks.setdefault(id, []).append(_PRIVATE)
     return marks
 
@@ -108,7 +109,7 @@ def forget_preview(request: Request) -> Response:
         request,
         "forget.html",
         chat=chat,
-        summary=forgetting.summary(),
+        preview=forgetting.effects(),
         other_chats=forgetting.other_chats,
         remotes=remotes_of(repository),
         obstacle=purge_obstacle(repository),
@@ -125,22 +126,19 @@ def act_on_chat(request: Request, form: Form) -> Action:
     links = {here: chat.title or "The chat"}
     match action:
         case "fiction":
-            said = f"Marked “{chat.title}” as fiction. What it said of you is among the drafts."
             mark = Mark(conversations=ids, reason=Reason.FICTION)
-            return Action(mark, said, here, links | {"/drafts": "Drafts"})
+            return Action(mark, here, links | {"/drafts": "Drafts"})
         case "mine":
             again = Redo(conversations=(chat.id,))
             return Action(
                 Mark(conversations=ids, reason=None),
-                f"“{chat.title}” is your own, and is queued to be read again.",
                 here,
                 links | {"/": "Progress"},
-                Mark(conversations=ids, reason=Reason.FICTION),
                 lambda conn: carry_out(vault, conn, again),
             )
         case "private" | "public":
             hide = Hide(conversations=ids, is_private=action == "private")
-            return Action(hide, f"Made “{chat.title}” {action}.", here, links)
+            return Action(hide, here, links)
         case "forget":
             return _forget(vault, _forgetting(request, chat), form.get("history"))
     raise HTTPException(404)
@@ -163,10 +161,9 @@ def _forget(vault: Path, forgetting: Forgetting, history: str | None) -> Action:
     keepers = "Your" if purge else "Git history, your"
     return Action(
         forgetting.request.model_copy(update={"purge": purge}),
-        f"Forgot the chat. {keepers} export files and any clone or backup still hold it.",
         "/chats",
-        undo=False,
         then=see_to_the_rest,
+        said=f"Forgot the chat. {keepers} export files and any clone or backup still hold it.",
     )
 
 
@@ -205,6 +202,7 @@ def _found(request: Request, text: str, words: str) -> list[Span]:
 def _forgetting(request: Request, chat: Chat) -> Forgetting:
     site = site_of(request)
     with site.connection() as conn:
+        catch_up(site.vault, conn)
         return Forgetting(site.vault, conn, ForgetConversation(conversation=chat.id), chat.title)
 
 

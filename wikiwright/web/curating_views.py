@@ -4,7 +4,6 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from wikiwright.amounts import listed
 from wikiwright.errors import WikiwrightError
 from wikiwright.reading.entries import Author, replacing
 from wikiwright.reading.wiki import Wiki
@@ -22,13 +21,8 @@ from wikiwright.workers.committer.curation import Merge
 from wikiwright.workers.committer.entries import Enter
 from wikiwright.workers.committer.refiling import Fold, MoveSentence
 
-_TITLES_SAID = 5
+_MOST_LINKS = 5
 _WITH_A_FORM = ("merge", "fold", "delete")
-_SAID = {
-    "delete": "Deleted {}.",
-    "private": "Made private: {}.",
-    "public": "No longer private: {}.",
-}
 
 
 def sentence_form(request: Request, typed: Form | None = None, problem: str = "") -> Response:
@@ -56,13 +50,10 @@ def correct_sentence(request: Request, form: Form) -> Action:
     with site_of(request).wiki() as wiki:
         record, sentence = _sentence(request, wiki)
         target = _record(wiki, form.get("to", "")) if action == "move" else record
-    claims, text = [claim.id for claim in sentence.claims], f"“{sentence.text}”"
-    if note := sentence.claims[0].note:
-        text = f"the note “{note.heading}”"
+    claims = [claim.id for claim in sentence.claims]
     if "is_partial" in form:
         ticked = {c.text for c in sentence.claims if c.id in form.getlist("fact")}
         claims = [claim.id for claim in sentence.claims if claim.text in ticked]
-        text = f"“{' '.join(sorted(ticked))}”"
     if not claims:
         raise WikiwrightError("Nothing was changed. Tick at least one of the sentence's facts.")
     here, links = article_url(record.stem, sentence.place), _links([target])
@@ -70,22 +61,22 @@ def correct_sentence(request: Request, form: Form) -> Action:
         if target.entity == record.entity:
             raise WikiwrightError("Nothing was changed. Name a page other than this one.")
         move = MoveSentence(entity=record.entity, claims=claims, to=target.entity)
-        return Action(move, f"Moved {text} to {target.title}.", here, links)
+        return Action(move, here, links)
     if action == "wrong":
         strike = Correct(command="wrong", entity=record.entity, claims=claims)
-        return Action(strike, f"Took out {text}", here, links)
+        return Action(strike, here, links)
     if action == "current":
         restore = Correct(command="current", entity=record.entity, claims=claims)
-        return Action(restore, f"Took {text} out of History.", article_url(record.stem), links)
+        return Action(restore, article_url(record.stem), links)
     if action != "outdated":
         raise WikiwrightError("A sentence can be wrong, outdated or still true, or be moved.")
     links = {article_url(record.stem, "History"): f"{record.title} § History"}
     if now := form.get("now", "").strip():
         owner = Author(Repository(vault).owners_name(), is_assistant=False)
         entry = Enter(entry=replacing(owner, now, record.stem, claims))
-        return Action(entry, f"Moved {text} to History. In its place: “{now}”", here, links)
+        return Action(entry, here, links)
     outdate = Correct(command="outdated", entity=record.entity, claims=claims)
-    return Action(outdate, f"Moved {text} to History.", here, links)
+    return Action(outdate, here, links)
 
 
 def pages_form(request: Request, typed: Form | None = None, problem: str = "") -> Response:
@@ -105,26 +96,22 @@ def tidy_pages(request: Request, form: Form) -> Action:
         target = _record(wiki, into) if into or action == "merge" else None
     if target and not (records := [r for r in records if r.entity != target.entity]):
         raise WikiwrightError("Nothing was changed. Name a page other than this one.")
-    entities, titles = [r.entity for r in records], listed([r.title for r in records], _TITLES_SAID)
-    if action in _SAID:
-        is_here = len(records) == 1 and action != "delete"
-        at = article_url(records[0].stem) if is_here else "/wiki"
-        setting = SetPages(command=action, entities=entities)
-        links = _links(records[:_TITLES_SAID])
-        if action == "delete":
-            return Action(setting, _SAID[action].format(titles), at)
-        is_private = action == "private"
-        changing = [record.entity for record in records if record.is_private != is_private]
-        back = SetPages(command="public" if is_private else "private", entities=changing)
-        return Action(setting, _SAID[action].format(titles), at, links, back if changing else False)
+    entities = [record.entity for record in records]
+    if action == "delete":
+        return Action(SetPages(command=action, entities=entities), "/wiki")
+    if action in ("private", "public"):
+        at = article_url(records[0].stem) if len(records) == 1 else "/wiki"
+        return Action(
+            SetPages(command=action, entities=entities), at, _links(records[:_MOST_LINKS])
+        )
     at, links = (article_url(target.stem), _links([target])) if target else ("/wiki", {})
     if target and action == "merge":
         merge = Merge(source=entities[0], more=tuple(entities[1:]), target=target.entity)
-        return Action(merge, f"Merged {titles} into {target.title}.", at, links)
+        return Action(merge, at, links)
     if action != "fold":
         raise WikiwrightError("Pages can be merged, folded, deleted or made private.")
     fold = Fold(entities=entities, into=target and target.entity)
-    return Action(fold, f"Folded {titles} into {target.title if target else 'areas'}.", at, links)
+    return Action(fold, at, links)
 
 
 def _sentence(request: Request, wiki: Wiki) -> tuple[Record, Explanation]:

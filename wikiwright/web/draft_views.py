@@ -16,7 +16,6 @@ from wikiwright.web.marking import marked, spans_of
 from wikiwright.web.paging import Paging, number_in
 from wikiwright.web.site import render, site_of, text_in
 from wikiwright.web.urls import anchor, chat_url
-from wikiwright.workers.committer.reviewing import Reopen
 from wikiwright.workers.review import Verdict, review_request
 
 _DRAFTS_PER_PAGE = 25
@@ -49,14 +48,12 @@ def decide(verdict: Verdict, request: Request, form: Form) -> Action:
     if not found:
         raise WikiwrightError("That draft has been decided on already, or is gone.")
     [draft] = found
-    said, links = f"Rejected “{draft.text}”", {_source_url(draft): "Its chat"}
+    links = {_source_url(draft): "Its chat"}
     if verdict == "promoted":
-        said = f"Promoted “{draft.text}” A worker writes it into its article."
         links[f"/search?{urlencode({'q': draft.text})}"] = "Find it in the wiki"
     at = f"/drafts?from={offset}" if (offset := number_in(request, "from")) else "/drafts"
     at += f"#draft-{anchor(neighbour)}" if (neighbour := form.get("neighbour")) else ""
-    reopen = Reopen(statement=draft.id, reason=draft.reason)
-    return Action(review_request([draft.id], verdict, _REVIEWER), said, at, links, reopen)
+    return Action(review_request([draft.id], verdict, _REVIEWER), at, links)
 
 
 def _source_url(draft: Draft) -> str:

@@ -95,8 +95,18 @@ class Look(Frozen):
     command: Literal["look"] = "look"
 
 
+class TakeBack(Frozen):
+    """Undoes the decision that left this receipt."""
+
+    command: Literal["take-back"] = "take-back"
+    receipt: str
+    # Its name, if an assistant asks.
+    assistant: str | None = None
+
+
 Curation = ForgetConversation | ForgetThing | Merge | Unmerge | Redo | ImportBundle | Amend
-Request = Curation | Correcting | Reviewing | Entering | Refiling | Upkeep | Reindex | Look
+Command = Curation | Correcting | Reviewing | Entering | Refiling | Upkeep | Reindex | Look
+Request = Command | TakeBack
 _REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="command")])
 
 
@@ -134,6 +144,12 @@ class Curator(Hands):
         with writer.changing() as change:
             removed = forget(change, target)
             change.decide(forgotten=sorted({*writer.decisions.forgotten, *target.forgotten.hashes}))
+            openings = {
+                branch: [id for id in holders if id != target.conversation]
+                for branch, holders in writer.decisions.openings.items()
+                if branch != target.conversation
+            }
+            change.decide(openings=openings)
             outcome = writer.commit(change, FORGETTING)
         if request.purge:
             order_purge(writer.repository)

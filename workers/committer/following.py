@@ -2,10 +2,11 @@
 
 import logging
 from collections import defaultdict
+from collections.abc import Collection
 
 from wikiwright.errors import WikiwrightError
 from wikiwright.ledger.database import Connection
-from wikiwright.ledger.knowledge import claims
+from wikiwright.ledger.knowledge import claims, curation
 from wikiwright.ledger.mirror import following, mirroring
 from wikiwright.ledger.queue import edits as queue
 from wikiwright.ledger.queue.notices import post_notice
@@ -75,6 +76,16 @@ class Follower:
                 is_back = self._forget_again(known)
         if is_back:
             wipe_deleted_text(writer.root, conn)
+
+    def record_openings(self, conversations: Collection[str] | None) -> None:
+        """Readers have no ledger, and must know what a mark on a branch's source page hides."""
+        known = self.writer.decisions.openings
+        found = curation.holders_of_openings(self.conn, conversations)
+        openings = known | {id: sorted({*found[id], *known.get(id, ())}) for id in found}
+        if openings != known:
+            with self.writer.changing() as change:
+                change.decide(openings=dict(sorted(openings.items())))
+                self.note(self.writer.commit(change, "Record branches", is_patch=True))
 
     def check_records(self) -> None:
         """An older copy of the files may have been put back, with git's history left as it was."""

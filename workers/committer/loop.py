@@ -26,11 +26,12 @@ from wikiwright.vault.errors import LEFT_ALONE, BrokenPageError, VaultBusyError,
 from wikiwright.vault.git.purging import is_purge_due
 from wikiwright.vault.git.repository import prepare_vault, require_in_place, require_vault
 from wikiwright.vault.policy.meta_pages import read_meta_pages
-from wikiwright.vault.record.edits import Edit
+from wikiwright.vault.record.edits import AddClaim, Edit
 from wikiwright.vault.record.stored import page_path
 from wikiwright.vault.writer import Writer, writer_lock
 from wikiwright.workers.committer.correcting import Correcting, Corrector
-from wikiwright.workers.committer.curation import Curator, Look, Reindex, Request, parse_request
+from wikiwright.workers.committer.curation import Command, Curator, Look, Reindex, parse_request
+from wikiwright.workers.committer.deciding import Registrar
 from wikiwright.workers.committer.entries import Clerk, Entering
 from wikiwright.workers.committer.following import Follower
 from wikiwright.workers.committer.hands import Summary
@@ -145,6 +146,7 @@ class Committer:
             self.catch_up()
             self._follower.check_records()
             self.look_around(quiet_seconds=0)
+            self._follower.record_openings(None)
             self._purge()
 
     def step(self) -> bool:
@@ -202,6 +204,8 @@ class Committer:
                 edits.append(Edit.model_validate(row.body).model_copy(update={"id": row.id}))
             except ValidationError:
                 malformed[row.id] = "the edit is malformed"
+        added = (op for edit in edits for op in edit.operations if isinstance(op, AddClaim))
+        self._follower.record_openings({op.claim.source.id for op in added})
         outcome = self.writer.land(edits)
         if held_up := [e for e in edits if outcome.refused.get(e.id, "").startswith(LEFT_ALONE)]:
             # The owner may just have renamed or deleted that page.
@@ -220,7 +224,7 @@ class Committer:
         pending = requests.next_request(self.conn)
         if pending is None:
             return False
-        id, body, has_receipt = pending
+        id, body = pending
         self.catch_up()
         if isinstance(body, dict) and body.get("command") == "look":
             self._follower.check_records()
@@ -228,11 +232,9 @@ class Committer:
         if not (isinstance(body, dict) and body.get("is_under_way")):
             self.look_around(quiet_seconds=0)
         try:
-            request, before = parse_request(body), self.writer.head
+            registrar = Registrar(self.writer, self.conn, self._carry_out)
             with self.conn.transaction():
-                summary = self._carry_out(request)
-                if has_receipt:
-                    summary |= {"before": before, "after": self.writer.head}
+                summary = registrar.serve(id, parse_request(body))
                 requests.finish_request(self.conn, id, "done", summary)
         except PASSING_FAULTS:
             raise
@@ -246,7 +248,7 @@ class Committer:
             self.catch_up()
         return True
 
-    def _carry_out(self, request: Request) -> Summary:
+    def _carry_out(self, request: Command) -> Summary:
         if isinstance(request, Reindex):
             self._follower.rebuild()
             return {

@@ -4,8 +4,7 @@ from typing import Literal
 
 from wikiwright.domain.claims import Frozen
 from wikiwright.errors import WikiwrightError
-from wikiwright.ledger.knowledge import curation, statements
-from wikiwright.ledger.mirror import mirroring
+from wikiwright.ledger.knowledge import curation
 from wikiwright.vault.curate import folding
 from wikiwright.vault.record.forgotten import name_hash
 from wikiwright.vault.write.change import Change
@@ -73,7 +72,7 @@ class Refiler(Hands):
         return folding.start_page(change, request.title, request.entity)
 
     def _mark(self, request: Mark) -> Summary:
-        writer, conn, ids = self.writer, self.conn, request.conversations
+        writer, ids = self.writer, request.conversations
         marks = {id: why for id, why in writer.decisions.disowned.items() if id not in ids}
         marks |= dict.fromkeys(ids, request.reason) if request.reason else {}
         store = writer.store
@@ -81,22 +80,15 @@ class Refiler(Hands):
         with writer.changing() as change:
             change.decide(disowned=marks)
             summary = self.land(change, "Record whose a conversation is")
-        mirroring.mirror_decisions(conn, writer.decisions)
+        self.follow_marks(ids)
         withdrawn = [store.claims[id].claim for id in said if store.is_withdrawn(id)]
-        if request.reason:
-            staying = (
-                id for chat in ids for id in store.said_in(chat) if not store.is_withdrawn(id)
-            )
-            kept = [store.claims[id].claim.statement for id in staying]
-            statements.withdraw_statements(conn, ids, request.reason, kept)
-        else:
-            statements.restore_statements(conn, ids)
         return summary | {"withdrawn": sorted({claim.text for claim in withdrawn})}
 
     def _hide(self, request: Hide) -> Summary:
         decisions, ids = self.writer.decisions, set(request.conversations)
         # Lifting a mark leaves theirs, which the owner may have set for its own sake.
-        branches = curation.holders_of_openings(self.conn, ids)
+        holders = curation.holders_of_openings(self.conn, ids).values()
+        branches = sorted({id for some in holders for id in some} - ids)
         private = sorted(
             {*ids, *branches, *decisions.private}
             if request.is_private

@@ -21,11 +21,11 @@ class ReviewRequest(Frozen):
 
 
 class Reopen(Frozen):
-    """Makes a statement a draft again, wherever it has got to."""
+    """Makes statements drafts again, wherever they have got to."""
 
     command: Literal["reopen"] = "reopen"
-    statement: str
-    reason: str
+    # By statement id: why it was one.
+    drafts: dict[str, str]
 
 
 Reviewing = ReviewRequest | Reopen
@@ -60,12 +60,16 @@ class Reviewer(Hands):
         return {"reviews": len(verdicts)}
 
     def _reopen(self, request: Reopen) -> Summary:
-        writer, id = self.writer, request.statement
-        reviews = {other: r for other, r in writer.decisions.reviews.items() if other != id}
-        curation.unfile_statement(self.conn, id)
+        writer, drafts = self.writer, request.drafts
+        reviews = {
+            id: review for id, review in writer.decisions.reviews.items() if id not in drafts
+        }
+        for id in drafts:
+            curation.unfile_statement(self.conn, id)
         with writer.changing() as change:
-            withdraw(change, lambda claim: claim.statement == id)
+            withdraw(change, lambda claim: claim.statement in drafts)
             change.decide(reviews=reviews)
             summary = self.land(change, f"{OWNERS} undoing of a review")
-        statements.reopen_draft(self.conn, id, request.reason)
+        for id, reason in drafts.items():
+            statements.reopen_draft(self.conn, id, reason)
         return summary

@@ -34,16 +34,17 @@ def find_conversations(conn: Connection, named: Collection[str] | None) -> list[
     return [StoredConversation(*row) for row in rows]
 
 
-def holders_of_openings(conn: Connection, conversations: Collection[str]) -> list[str]:
-    """The conversations with which these branches' opening messages are stored."""
-    rows = conn.execute(
-        """
-        SELECT DISTINCT m.conversation_id FROM conversations c
-        JOIN messages m ON m.origin = ANY(c.inherited) WHERE c.id = ANY(%s) ORDER BY 1
-        """,
-        (list(conversations),),
-    )
-    return [id for (id,) in rows if id not in conversations]
+def holders_of_openings(
+    conn: Connection, conversations: Collection[str] | None
+) -> dict[str, list[str]]:
+    """By branch, the conversations with which its opening messages are stored. None means all."""
+    which = "c.inherited <> '{}'" if conversations is None else "c.id = ANY(%(ids)s)"
+    query = f"""
+        SELECT c.id, array_agg(DISTINCT m.conversation_id) FROM conversations c
+        JOIN messages m ON m.origin = ANY(c.inherited) AND m.conversation_id <> c.id
+        WHERE {which} GROUP BY c.id
+    """
+    return dict(conn.execute(query, {"ids": list(conversations or ())}).fetchall())
 
 
 def move_entity(conn: Connection, source: str, target: str) -> None:

@@ -106,6 +106,12 @@ def undecided_drafts(conn: Connection, ids: Collection[str]) -> dict[str, str]:
     return dict(conn.execute(query, (list(ids),)).fetchall())
 
 
+def draft_reasons(conn: Connection, ids: Collection[str]) -> dict[str, str]:
+    """Of those that wait for a verdict."""
+    query = f"SELECT id, draft_reason FROM statements s WHERE id = ANY(%s) AND {_UNDECIDED}"
+    return dict(conn.execute(query, (list(ids),)).fetchall())
+
+
 def count_drafts(conn: Connection) -> int:
     return int(conn.execute(f"SELECT count(*) FROM statements s WHERE {_WAITING}").fetchall()[0][0])
 

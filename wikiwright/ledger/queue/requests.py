@@ -13,12 +13,11 @@ def add_request(conn: Connection, body: Mapping[str, Any]) -> int:
     return int(id)
 
 
-def next_request(conn: Connection) -> tuple[int, Any, bool] | None:
-    """Its id and body, and whether it leaves a receipt."""
-    row = conn.execute(
-        "SELECT id, body, key IS NOT NULL FROM requests WHERE state = 'pending' ORDER BY id LIMIT 1"
-    ).fetchone()
-    return (row[0], row[1], row[2]) if row else None
+def next_request(conn: Connection) -> tuple[int, Any] | None:
+    """Its id and body."""
+    query = "SELECT id, body FROM requests WHERE state = 'pending' ORDER BY id LIMIT 1"
+    row = conn.execute(query).fetchone()
+    return (row[0], row[1]) if row else None
 
 
 def finish_request(

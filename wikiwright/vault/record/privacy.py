@@ -63,11 +63,15 @@ def _mark(text: str) -> str | None:
     return None
 
 
-def marked_conversations(vault: Path) -> list[str]:
-    """Those that `mark --private` named, and those behind a private page that has just gone."""
-    marked, pages = read_kept(vault)
+def marked_conversations(vault: Path, by_source_page: Iterable[str] = ()) -> list[str]:
+    """Also those that `mark --private` named, and those behind a private page that has just gone.
+
+    A mark on a branch's source page covers the conversations that hold its opening.
+    """
+    (marked, pages), (decided, openings) = read_kept(vault), _decided(vault)
     gone = (ids for place, ids in pages.items() if not (vault / f"articles/{place}.md").exists())
-    return [*_decided(vault), *marked, *(id for ids in gone for id in ids)]
+    typed = (id for branch in by_source_page for id in (branch, *openings.get(branch, ())))
+    return [*decided, *marked, *typed, *(id for ids in gone for id in ids)]
 
 
 def read_kept(vault: Path) -> tuple[list[str], dict[str, list[str]]]:
@@ -78,17 +82,18 @@ def read_kept(vault: Path) -> tuple[list[str], dict[str, list[str]]]:
     return [], {}
 
 
-def _decided(vault: Path) -> list[str]:
+def _decided(vault: Path) -> tuple[list[str], dict[str, list[str]]]:
     """Plain JSON, as reading must start quickly."""
     with suppress(FileNotFoundError):
         try:
-            return list(json.loads((vault / DECISIONS_PATH).read_bytes()).get(PRIVATE, ()))
+            decisions = json.loads((vault / DECISIONS_PATH).read_bytes())
+            return list(decisions.get(PRIVATE, ())), dict(decisions.get("openings", ()))
         except (ValueError, AttributeError, TypeError):
             raise WikiwrightError(
                 f"{vault / DECISIONS_PATH} is damaged, so what is private is unknown. "
                 "Bring it back with `git restore`."
             ) from None
-    return []
+    return [], {}
 
 
 @dataclass(frozen=True)
