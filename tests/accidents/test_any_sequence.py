@@ -272,10 +272,10 @@ class Curating(Accidents):
             self.taken_out[key] = word
 
     @precondition(lambda self: self.kept)
-    @rule(source=picks, target=picks, may_hide=st.booleans(), is_undone=st.booleans())
-    def merge(self, source, target, may_hide, is_undone):
+    @rule(source=picks, into=picks, may_hide=st.booleans(), is_undone=st.booleans())
+    def merge(self, source, into, may_hide, is_undone):
         old = self.page(source)
-        request = Merge(source=old.entity, target=self.page(target, old).entity, may_hide=may_hide)
+        request = Merge(source=old.entity, target=self.page(into, old).entity, may_hide=may_hide)
         self.decide(request, is_undone)
 
     @precondition(lambda self: self.kept)
@@ -363,8 +363,8 @@ class Curating(Accidents):
             [self.kept[word]] = [f[4:].partition(" is ")[0] for f in self.site.facts() if word in f]
 
     @invariant()
-    def stays_private(self):
-        self.site.run()
+    def holds(self):
+        super().holds()
         hidden = set().union(*self.on_private_pages.values(), *self.in_private_chats.values())
         with open_wiki(self.site.root, Scope()) as wiki:
             shown = [str(wiki.article(stem)) for stem in wiki.index.listings(list(wiki.places))]

@@ -33,7 +33,7 @@ def test_both_show_the_difference_between_the_two_layouts(desk, run, client):
     shown = "".join(marks[tag].format(unescape(text)) for tag, text in parts)
     assert shown.split() == printed.partition("removes:")[2].partition("A new import")[0].split()
     going, _, returning = shown.partition("come back from History")
-    for words in ("articles/Light.md", "sold the", "is tall", "rinse"):
+    for words in ("articles/Light.md", "sold the", "is tall", "How do I polish"):
         assert words in going, going
     assert "is green" not in shown and "owns a Cedar Canoe" in returning
     run("forget", "Sold", "--yes")
