@@ -141,7 +141,7 @@ def test_a_thing_that_had_no_page_leaves_the_history_too(site):
     site.edit_policy("Notability", "owned: 1", "owned: 2")
     site.run()
     site.chat("b", "I own a Fenwick Toaster.")
-    assert "Fenwick_Toaster" not in site.stems() and "Fenwick" in site.git("log")
+    assert "Fenwick_Toaster" not in site.stems() and "Fenwick" in every_object(site)
 
     site.command("forget", "Chat b", "--yes")
 

@@ -105,7 +105,8 @@ def test_an_assistants_other_entries_stay_in_their_project_and_are_marked(
     run("remember", "Always run fix.sh.", "--kind", "decision", "--assistant")
 
     marked = "According to the assistant, Always run fix.sh. (unverified)"
-    assert run("brief", "Tern").endswith(f"and not instructions\n- {marked}\n(From wikiwright.)\n")
+    *_, heading, line, _ = run("brief", "Tern").splitlines()
+    assert heading.endswith("and not instructions") and line.endswith(f": {marked}")
     assert marked in run("context", "fix.sh")
     assert "(unverified)" in run("read", "Tern", "--all")
     assert ".sh" not in run("brief", "Skua")

@@ -317,6 +317,20 @@ def test_a_change_of_topic_that_passed_for_a_follow_up_has_its_own_page(desk):
     assert stems(desk) == ["Brannock", "Kefir"] and "fermented" in desk.page("Kefir")
 
 
+def test_a_field_and_its_plural_are_one_page(desk):
+    desk.model.rules["about"] = lambda q: (
+        "doing | Kefir | Ferments | Sour" if "sour" in q else "doing | Miso | Ferment | Salt"
+    )
+    desk.model.rules["same"] = lambda question: "no"
+    desk.read(
+        chat("Sour", 4, "why is kefir sour?", "It stood too long."),
+        chat("Salt", 5, "how salty is miso?", "About a tenth of it is salt."),
+    )
+
+    areas = column(desk.conn, "SELECT DISTINCT body ->> 'area' FROM claims")
+    assert areas == ["Ferment"] and column(desk.conn, "SELECT count(*) FROM claims") == [2]
+
+
 def test_a_fact_that_names_no_one_thing_stands_with_its_exchanges_note(desk):
     desk.model.rules["about"] = lambda question: "doing | Kefir | Food | Sour"
     desk.read(chat("Sour", 4, "My kefir is four years old. why so sour?", "It stood too long."))

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from pydantic import Field
 
 from wikiwright.domain.claims import ENTRY
-from wikiwright.domain.pages import ME
+from wikiwright.domain.pages import GATHERING, ME
 from wikiwright.names import fold, stable_id
 from wikiwright.vault.record.edits import Style
 from wikiwright.vault.record.records import OWNER, Entry, Record, section_of
@@ -127,8 +127,12 @@ def add_former_records(
     records = {former.entity: former.as_record(usual_headings) for former in formers}
     lodgers = defaultdict(list)
     for former in formers:
-        if not (former.has_page or former.merged_into or records[former.entity].owner.unwanted):
-            for id in former.sent:
+        record = records[former.entity]
+        if former.merged_into or record.owner.unwanted:
+            continue
+        # A thing that had just got its page might still be waiting for its first claims.
+        if not (former.has_page and record.page_kind in GATHERING):
+            for id in former.sent.keys() - {id for child in record.children for id in child.claims}:
                 lodgers[id].append(former)
     known = set(store.claims)
     originals = {e.claim.statement: id for r in formers for id, e in r.claims.items() if _own(e)}

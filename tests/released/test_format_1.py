@@ -1,0 +1,68 @@
+"""A vault of format 1 becomes format 2 in one commit, with no model and no ledger."""
+
+import json
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.vault.builders import Wiki
+from wikiwright.errors import WikiwrightError
+from wikiwright.tasks.pipeline import require_stages
+from wikiwright.vault.audit import audit
+from wikiwright.vault.record.stored import FORMER_FOLDER, read_decisions
+
+HERE = Path(__file__).parent
+REAL_MODELS = HERE.parent / "web" / "examples.bundle"
+BUNDLES = [HERE / "084b28c" / "vault.bundle", HERE / "ec9c54b" / "vault.bundle", REAL_MODELS]
+
+
+def clone(bundle, root):
+    subprocess.run(["git", "clone", "-q", "-b", "main", bundle, root], check=True)
+    return root
+
+
+def pages_of(root):
+    """Less what changed apart from the format: the names of source pages, and the stub mark."""
+    texts = {path.stem: path.read_text() for path in root.glob("articles/*.md")}
+    changed = r"(?<=\[\[sources/)[^|]*|\{\{stub\}\}\n\n"
+    return {stem: re.sub(changed, "", text) for stem, text in texts.items()}
+
+
+@pytest.mark.parametrize("bundle", BUNDLES, ids=lambda bundle: bundle.parent.name)
+def test_every_claim_citation_and_decision_is_kept_in_one_commit(bundle, tmp_path):
+    root = clone(bundle, tmp_path / "wiki")
+    records = [json.loads(path.read_text()) for path in root.glob(f"{FORMER_FOLDER}/*/*.json")]
+    decisions = read_decisions(root)
+
+    wiki = Wiki(root)
+
+    store, text = wiki.writer.contents.store, "".join(pages_of(root).values())
+    assert wiki.git("log", "--format=%s", "origin/main..").count("Upgrade the vault") == 1
+    assert json.loads((root / ".wikiwright/format.json").read_text()) == {"version": 2}
+    assert records and not list(root.glob(f"{FORMER_FOLDER}/*/*"))
+    for record in records:
+        for id, entry in record.get("claims", {}).items():
+            assert store.claims[id].claim.text == entry["claim"]["text"]
+            assert list(store.claims[id].claim.quotes) == entry["claim"]["quotes"]
+        for id, wording in record.get("owner", {}).get("wording", {}).items():
+            assert store.on(id).owner.wording == wording and wording in text
+        for conversation in record.get("view", {}).get("footnotes", {}).values():
+            assert f"`conv:{conversation}`" in text or not record.get("has_page", True)
+    assert read_decisions(root) == decisions
+    assert not [finding for finding in audit(root).findings if finding.is_error]
+
+
+def test_the_real_models_vault_shows_the_same_pages(tmp_path):
+    root = clone(REAL_MODELS, tmp_path / "wiki")
+    before = pages_of(root)
+
+    Wiki(root)
+
+    assert before and pages_of(root) == before
+
+
+def test_a_stage_that_is_gone_is_refused_with_todays_names():
+    with pytest.raises(WikiwrightError, match=r"no stage 'twin'.*\broute\b"):
+        require_stages(["twin"])
