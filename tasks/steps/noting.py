@@ -51,7 +51,8 @@ def note(work: Work) -> Effect:
     if not thread or work.read(claims.statement_claims, note_id(message_id)):
         return nothing
     if not (claim := _copied(work, text, thread)):
-        return nothing
+        # Its subject still leads to the conversation.
+        return lambda conn: queue_routing(conn, text.chunk.conversation_id)
 
     def effect(conn: Connection) -> None:
         entities.inherit(conn, _as_home(thread.field, claim.statement))

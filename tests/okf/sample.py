@@ -3,7 +3,7 @@
 from tests.okf.files import write
 from tests.vault.builders import Wiki, add, edit, month
 from wikiwright.vault.record.edits import Describe, Repeat, SetField, Supersede
-from wikiwright.vault.record.stored import Decisions, Review
+from wikiwright.vault.record.stored import Review
 
 OWN_PAGE = """\
 ---
@@ -96,6 +96,6 @@ def household(root):
         source.write("\nA good chat.\n")
     wiki.look()
     with wiki.writer.changing() as change:
-        change.decide(Decisions(reviews={"s-p": Review(verdict="promoted", by="sam", at=month(4))}))
+        change.decide(reviews={"s-p": Review(verdict="promoted", by="sam", at=month(4))})
         wiki.writer.commit(change, "Review")
     return wiki

@@ -102,8 +102,7 @@ def test_wikifys_work_survives_also_in_part_of_a_bundle(
     wiki.land(edit("Kettle", Reword(claims=("l0", "l1"), text="The Kettle Lid is round and tin.")))
     wiki.land(edit("Kettle", Split(heading="Lid", title="Kettle Lid", is_specific=True)))
     with wiki.writer.changing() as change:
-        for member in start_series(change, "appliance", 1):
-            change.refresh(member)
+        change.mark_stale(start_series(change, "appliance", 1))
         wiki.writer.commit(change, "Start a series")
     assert "Main article" in wiki.page("Kettle") and "Part of a series" in wiki.page("Kettle")
     bundle = save(wiki.root, tmp_path / "bundle")

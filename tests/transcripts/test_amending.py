@@ -98,9 +98,8 @@ def test_a_claim_that_rests_on_a_reply_goes_when_that_is_written_anew(desk, load
     ((reply,),) = desk.conn.execute("SELECT id FROM messages WHERE role = 'assistant'")
     record = next(record for record in read_records(desk.root) if record.claims)
     with desk.writer.changing() as change:
-        with change.revising(record.entity) as draft:
-            for each in draft.record.claims.values():
-                each.claim = each.claim.model_copy(update={"message": reply, "role": "assistant"})
+        for id in record.claims:
+            change.store.amend_claim(id, message=reply, role="assistant")
         desk.committer.note(desk.writer.commit(change, "As if the assistant had said it"))
 
     load([chatgpt("a", KETTLE, ("again", "Good."))])

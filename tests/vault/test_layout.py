@@ -79,6 +79,8 @@ def test_following_each_change_gives_what_starting_afresh_gives(seed):
             id for page in laid.values() if page for id, at in page.placed.items() if not at.is_copy
         ]
         assert len(placed) == len(set(placed)), step
+        if not any(sheet.owner.unwanted for sheet in store.sheets.values()):
+            assert {*filter(store.is_current, store.claims)} <= {*placed}, step
 
 
 @pytest.mark.parametrize("seed", range(5))

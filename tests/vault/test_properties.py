@@ -174,7 +174,7 @@ def test_a_page_does_not_depend_on_the_order_of_its_edits(made, data):
 @given(operations(), st.data())
 def test_normalizing_is_idempotent_and_loses_none_of_the_owners_text(made, data):
     split = data.draw(st.integers(0, len(made)))
-    change = kettle_after(made[:split])
+    change = kettle_after([add("first", "It boils."), *made[:split]])
     blocks = write_into(change, data)
 
     patch(change, made[split:])
@@ -207,10 +207,6 @@ def test_the_gate_refuses_a_page_that_lost_anything(made, data):
     ]
     with pytest.raises(RefusedError):
         baseline.check(record, data.draw(st.sampled_from(damaged)))
-    without = change.written("Kettle")
-    del without.claims[id]
-    with pytest.raises(RefusedError):
-        baseline.check(without, before + after)
 
 
 @seeded

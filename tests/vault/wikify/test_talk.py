@@ -16,6 +16,7 @@ from wikiwright.workers.committer.upkeep import Settle
 from wikiwright.workers.hub.passes import Schedule
 
 TOPIC = Describe(type="topic", kind="domain")
+THING = Describe(type="tool")
 
 
 def talk(desk):
@@ -118,7 +119,7 @@ def test_the_schedule_waits_for_imports_and_queues_behind_them(desk):
     assert column(desk.conn, "SELECT stage FROM jobs") == ["type"]
     desk.work()
     tick(2)
-    assert column(desk.conn, "SELECT import_id FROM jobs WHERE stage = 'retype'") == [0]
+    assert column(desk.conn, "SELECT import_id FROM jobs WHERE stage = 'type'") == [0]
     for _ in range(3):
         desk.work()
         tick(2)
@@ -137,4 +138,4 @@ def test_an_idle_hub_starts_a_pass_once_the_changes_have_come_to_rest(desk):
     schedule.tick(desk.conn)
     desk.settle()
 
-    assert column(desk.conn, "SELECT count(*) FROM jobs WHERE stage = 'retype'") == [2]
+    assert column(desk.conn, "SELECT count(*) FROM jobs WHERE stage = 'type'") == [2]

@@ -28,7 +28,7 @@ def test_the_classifier_types_an_article_without_generating_and_fills_its_infobo
 
     assert report.done["typed"] == 1
     assert desk.page("Brannock").startswith('---\ntype: appliance\nkind: thing\nprice: "$80"\n')
-    assert column(desk.conn, "SELECT output_tokens FROM jobs WHERE stage = 'retype'") == [0]
+    assert column(desk.conn, "SELECT output_tokens FROM jobs WHERE stage = 'type'") == [0]
     desk.land(edit("Brannock", Describe(type="thing")))
     assert "type: appliance" in desk.page("Brannock")
 
