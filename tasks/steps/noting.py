@@ -50,15 +50,15 @@ def note(work: Work) -> Effect:
     thread = _thread(work, message_id)
     if not thread or work.read(claims.statement_claims, note_id(message_id)):
         return nothing
-    if not (claim := _copied(work, text, thread)):
-        # Its subject still leads to the conversation.
-        return lambda conn: queue_routing(conn, text.chunk.conversation_id)
+    claim = _copied(work, text, thread)
 
     def effect(conn: Connection) -> None:
-        entities.inherit(conn, _as_home(thread.field, claim.statement))
-        entities.set_home(conn, _as_home(thread.subject, claim.statement))
-        claims.add_claim(conn, claim, text.chunk.id)
-        queue_routing(conn, claim.source.id)
+        entities.inherit(conn, _as_home(thread.field, note_id(message_id)))
+        # Even with nothing to copy, its subject leads to the conversation.
+        entities.set_home(conn, _as_home(thread.subject, note_id(message_id)))
+        if claim:
+            claims.add_claim(conn, claim, text.chunk.id)
+        queue_routing(conn, text.chunk.conversation_id)
 
     return effect
 

@@ -34,16 +34,19 @@ def add_mention(conn: Connection, mention: Mention) -> None:
 
 
 def unrouted_mentions(conn: Connection, conversation_id: str) -> list[Mention]:
-    """Those of its filed claims. A person with a relation comes before the bare name."""
+    """Those of what it has filed. A person with a relation comes before the bare name."""
     rows = conn.execute(
         f"""
         SELECT {_MENTION} FROM chunk_entities WHERE NOT is_routed AND statement_id IN (
-            SELECT statement_id FROM claims WHERE conversation_id = %s AND state = 'filed'
+            SELECT statement_id FROM claims WHERE conversation_id = %(chat)s AND state = 'filed'
+            UNION ALL
+            SELECT statement_id FROM chunk_entities JOIN chunks ON chunks.id = chunk_id
+            WHERE conversation_id = %(chat)s AND home AND NOT is_routed
         )
         ORDER BY strpos(surface, '(') = 0, (SELECT position FROM messages WHERE id = message_id),
                  broad, start, id COLLATE "C"
         """,
-        (conversation_id,),
+        {"chat": conversation_id},
     )
     return [Mention(*row) for row in rows]
 
