@@ -54,12 +54,12 @@ def test_a_projects_brief_sorts_what_holds_from_what_is_over(run):
         "## Stack",
         "- Tern is written in Go.",
         "## Decisions",
-        "- Tern keeps tides in SQLite, because CSV was slow.",
+        "- 2025-03: Tern keeps tides in SQLite, because CSV was slow.",
         "## Open problems",
-        "- Times are an hour off in summer.",
+        "- 2025-01: Times are an hour off in summer.",
         "## Recent changes",
         "- No longer true. Until 2025-03: Tern keeps tides in CSV.",
-        "- A size limit ended the leak.",
+        "- 2025-01: A size limit ended the leak.",
         "(From wikiwright.)",
     ]
 
@@ -76,10 +76,10 @@ def test_a_folder_with_no_page_still_gets_the_standing_rules(run, tmp_path):
 
 
 def test_a_plan_or_problem_lapses_once_its_page_has_gone_on_without_it(run, wiki):
-    wiki.land(edit("Tern", add("old", "Tern will get maps.", "Status", kind="plan", chat="f")))
+    wiki.land(edit("Tern", add("map", "Tern will get maps.", "Status", kind="plan", chat="f")))
     assert "maps" in run("brief", "Tern")
 
-    later = add("new", "Tern will get alarms.", "Status", kind="plan", chat="g", when=11)
+    later = add("bell", "Tern will get alarms.", "Status", kind="plan", chat="g", when=11)
     wiki.land(edit("Tern", later))
 
     text = run("brief", "Tern")
