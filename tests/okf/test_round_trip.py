@@ -78,13 +78,13 @@ def test_a_round_trip_keeps_every_statement_citation_link_and_tier(
     assert len(load(bundle, new.root)["unchanged"]) == 5 and new.git("rev-parse", "HEAD") == head
 
 
-def test_what_a_deleted_sentence_superseded_stays_in_history(wiki, save, load, tmp_path):
+def test_what_a_deleted_sentence_superseded_is_current_there_too(wiki, save, load, tmp_path):
     wiki.replace("Kettle", "It takes an [[Osk_Filter|Osk Filter]].[^2][^3]", "")
 
     load(save(wiki.root, tmp_path / "bundle"), tmp_path / "new")
 
     page = Wiki(tmp_path / "new").page("Kettle")
-    assert "- Until 2025-02: It had no filter." in page and "It takes" not in page
+    assert "It had no filter." in page and "Until" not in page and "It takes" not in page
 
 
 @pytest.mark.parametrize("missing", [None, "Kettle", "Kettle_Lid"])

@@ -4,7 +4,7 @@ from wikiwright.okf import layout
 from wikiwright.okf.bundle import Concept
 from wikiwright.okf.keys import is_flat, map_text, put, read_keys
 from wikiwright.okf.links import Relinker
-from wikiwright.okf.sidecar import Sidecar
+from wikiwright.okf.sidecar import Swap
 from wikiwright.vault.markdown.markup import MARKER
 from wikiwright.vault.markdown.page import parse_page, unmask
 from wikiwright.vault.markdown.properties import Properties
@@ -13,10 +13,11 @@ from wikiwright.vault.record.records import Record
 
 def to_page(concept: Concept, record: Record, relinker: Relinker) -> str:
     """Notes in `record.imported` what an export has to undo."""
-    sidecar = concept.sidecar or Sidecar(record=record)
-    keys = _page_keys(concept.keys, sidecar, relinker)
-    body = concept.body.rstrip("\n").removesuffix(sidecar.appendix.rstrip("\n")).rstrip("\n")
-    body = MARKER.sub(lambda m: f"[^{sidecar.labels.get(m[1], m[1])}]", f"{body}\n")
+    ours = concept.sidecar
+    swaps, labels, appendix = (ours.swaps, ours.labels, ours.appendix) if ours else ({}, {}, "")
+    keys = _page_keys(concept.keys, swaps, relinker)
+    body = concept.body.rstrip("\n").removesuffix(appendix.rstrip("\n")).rstrip("\n")
+    body = MARKER.sub(lambda m: f"[^{labels.get(m[1], m[1])}]", f"{body}\n")
     body = relinker.to_wikilinks(body)
     if imported := record.imported:
         if concept.sidecar is None:
@@ -40,11 +41,11 @@ def to_page(concept: Concept, record: Record, relinker: Relinker) -> str:
     return text
 
 
-def _page_keys(given: Properties, sidecar: Sidecar, relinker: Relinker) -> Properties:
+def _page_keys(given: Properties, swaps: dict[str, Swap], relinker: Relinker) -> Properties:
     """A key that the export added or rewrote goes back, unless someone has changed it since."""
     keys = Properties(opening_comments=given.opening_comments)
     for name, value in given.values.items():
-        swap = sidecar.swaps.get(name)
+        swap = swaps.get(name)
         if swap and list(read_keys(swap.exported).values.values()) == [value]:
             original = read_keys(swap.original)
             keys.values |= original.values

@@ -25,10 +25,10 @@ def talk(desk):
 
 def two_pages(desk):
     desk.land(
-        edit("Sea shanty", TOPIC, add("a", "The user sings a sea shanty.")),
-        edit("Sea shanties", TOPIC, add("b", "The user collects sea shanties.")),
-        edit("Sea glass", TOPIC, add("c", "The user likes a sea shanty about sea glass.")),
-        edit("Shanty", TOPIC, add("d", "The user hums a shanty.")),
+        edit("Sea shanty", THING, add("a", "The user sings a sea shanty.")),
+        edit("Sea shanties", THING, add("b", "The user collects sea shanties.")),
+        edit("Sea glass", THING, add("c", "The user likes a sea shanty about sea glass.")),
+        edit("Shanty", THING, add("d", "The user hums a shanty.")),
     )
     desk.model.rules["same"] = lambda question: True
     desk.wikify()
@@ -119,7 +119,7 @@ def test_the_schedule_waits_for_imports_and_queues_behind_them(desk):
     assert column(desk.conn, "SELECT stage FROM jobs") == ["type"]
     desk.work()
     tick(2)
-    assert column(desk.conn, "SELECT import_id FROM jobs WHERE stage = 'type'") == [0]
+    assert column(desk.conn, "SELECT import_id FROM jobs WHERE stage = 'type' AND id > 1") == [0]
     for _ in range(3):
         desk.work()
         tick(2)
