@@ -81,6 +81,7 @@ class Corrector(Hands):
         writer, conn, marked = self.writer, self.conn, self.writer.decisions.disowned
         with writer.changing() as change:
             old, new = undo(change, request.before, request.after)
+            _require_names_in_place(change.store, old, new)
             _require_still_hidden(change, old, new)
             self._follow_names(old, new)
             summary = self.land(change, f"{OWNERS} undoing of {request.after[:12]}")
@@ -105,6 +106,17 @@ class Corrector(Hands):
                 for other in new.sheets.values():
                     if fold(other.title) in lost and not other.merged_into:
                         curation.move_entity(self.conn, other.entity, entity)
+
+
+def _require_names_in_place(store: Store, old: Store, new: Store) -> None:
+    """A later merge has handed the names on to a page that this undo would leave as it is."""
+    for entity, sheet in new.sheets.items():
+        target, was = sheet.merged_into, old.sheets.get(entity)
+        if target and was and not was.merged_into and store.root(target) != target:
+            raise WikiwrightError(
+                f"That can't be undone, because {store.sheets[target].title} has since been "
+                "merged too. Undo that first."
+            )
 
 
 def _require_still_hidden(change: Change, old: Store, new: Store) -> None:
