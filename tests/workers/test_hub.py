@@ -114,10 +114,10 @@ def test_no_link_leads_to_a_port_that_another_program_holds(rig):
 
 def test_pinned_workers_share_the_stages_and_a_pause_holds_them(rig, four_chats_claims):
     hub = rig.start_hub()
-    pinned, released_name = "verify", "ground"
-    others = [stage for stage in STEPS if stage not in (pinned, released_name)]
+    pinned = "verify"
+    others = [stage for stage in STEPS if stage != pinned]
     rest = [argument for stage in others for argument in ("--stage", stage)]
-    rig.start("worker", "--model", "special", "--stage", released_name)
+    rig.start("worker", "--model", "special", "--stage", pinned)
     for _ in range(2):
         rig.start("worker", "--model", "plain", *rest)
     rig.command("pause")

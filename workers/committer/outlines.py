@@ -36,7 +36,8 @@ def read_outline(change: Change, entity: str) -> Outline | None:
 
 def _named_pages(outline: Outline, index: Index) -> dict[str, tuple[str, str, str]]:
     """In any case: a name in lower case may be why its statement missed the page."""
-    named, record = {}, outline.record
+    named: dict[str, tuple[str, str, str]] = {}
+    record = outline.record
     for sentence in (*outline.plain(), *outline.outdated()):
         claim = record.claims[sentence.id].claim
         if claim.is_copy or claim.role != "user" or claim.id in record.owner.moved:
