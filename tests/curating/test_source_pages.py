@@ -70,27 +70,6 @@ def test_a_renamed_chat_takes_the_owners_text_and_links_along(desk, run, exporte
     assert "Divorce" not in desk.everything() + exported()
 
 
-def test_a_vault_with_ids_for_names_gets_readable_ones_and_keeps_its_marks(
-    desk, run, exported, monkeypatch
-):
-    with monkeypatch.context() as earlier:
-        earlier.setattr("wikiwright.vault.write.source_names.source_stem", lambda id, *_: id)
-        desk.read(chat("Lathe", 3, KETTLE))
-    old, id = only_source(desk)
-    named = old.with_name(f"2026-03-10_Lathe.{id}.md")
-    old.write_text(
-        text := old.read_text().replace("---\n", "---\nprivate: true\n", 1) + "\nMine.\n"
-    )
-    (desk.root / "Daily.md").write_text(f"[[{id}]]")
-
-    run("reindex")
-
-    assert sources(desk) == [named.stem] and named.read_text() == text
-    assert (desk.root / "Daily.md").read_text() == f"[[{named.stem}]]"
-    assert named.stem in desk.page("Brannock") and "Lathe" not in exported()
-    assert "leaks" not in run("context", "Brannock leaks")
-
-
 def test_a_secret_in_a_title_is_in_no_name(desk):
     state = desk.model.rules["state"]
     desk.model.rules["state"] = lambda q: "secret: elk-88-fig" if "elk" in q else state(q)

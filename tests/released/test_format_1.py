@@ -63,6 +63,19 @@ def test_the_real_models_vault_shows_the_same_pages(tmp_path):
     assert before and pages_of(root) == before
 
 
+def test_a_source_page_gets_a_readable_name_and_keeps_the_owners_mark_note_and_links(tmp_path):
+    root = clone(REAL_MODELS, tmp_path / "wiki")
+    old = min((root / "sources").iterdir())
+    text = old.read_text().replace("---\n", "---\nprivate: true\n", 1) + "\nMine.\n"
+    old.write_text(text)
+    (root / "Daily.md").write_text(f"[[{old.stem}]]")
+
+    named = Wiki(root).source(old.stem)
+
+    assert named.name == f"2026-03-09_Choir_rota.{old.name}" and named.read_text() == text
+    assert (root / "Daily.md").read_text() == f"[[{named.stem}]]" and not old.exists()
+
+
 def test_a_stage_that_is_gone_is_refused_with_todays_names():
     with pytest.raises(WikiwrightError, match=r"no stage 'twin'.*\broute\b"):
         require_stages(["twin"])

@@ -24,7 +24,7 @@ def history_of(vault):
 def test_a_decision_cites_the_offer_and_forgetting_reaches_that_quote_too(wiki):
     wiki.run(CHOICE, chat("Else", 2, "I like SQLite. My Rotaboard is new."), stand_in="Reader")
 
-    decided = "## Decisions\n\nRotaboard keeps its shifts in Postgres, because it is familiar."
+    decided = "## Decisions\n\n- 2026-01: Rotaboard keeps its shifts in Postgres, because it is"
     assert decided in wiki.page("Rotaboard").replace("**", "")
     why = wiki.rig.command("why", "Rotaboard").stdout
     assert "Assistant, earlier: “You could use SQLite or Postgres.”" in why

@@ -78,7 +78,7 @@ def move_command(
             entity=record.entity, claims=chosen, to=home and home.entity, title=target
         )
         summary = carry_out(root, conn, request)
-    where = home.title if home else f"the new page {listed(summary['made']) or target}"
+    where = home.title if home else f"the new page {summary['to']}"
     report(root, summary, as_json, printable(f"Moved it to {where}."))
 
 

@@ -64,7 +64,7 @@ class Refiler(Hands):
         with self.writer.changing() as change:
             target = request.to or self._new_page(change, request)
             folding.move_sentence(change, request.entity, request.claims, target)
-            return self.land(change, "Move a sentence")
+            return self.land(change, "Move a sentence") | {"to": change.store.sheets[target].title}
 
     def _new_page(self, change: Change, request: MoveSentence) -> str:
         if name_hash(request.title) in self.writer.decisions.forgotten:

@@ -52,8 +52,9 @@ def source_page(claims: Iterable[Claim], existing: str | None, former_title: str
     if existing and ordered[-1].source.title == FORGOTTEN_TITLE:
         existing = re.sub(r"(?m)^# .*", f"# {FORGOTTEN_TITLE}", existing, count=1)
     elif existing:
-        was, now = (_heading(title) for title in (former_title, ordered[-1].source.title))
-        existing = existing.replace(f"\n{was}", f"\n{now}", 1)
+        # While nothing cited it, it had no title.
+        for was in map(_heading, (former_title, "")):
+            existing = existing.replace(f"\n{was}", f"\n{_heading(ordered[-1].source.title)}", 1)
     old = _PASSAGES.search(existing or "")
     if existing is None or old is None:
         return "\n\n".join([(existing or _head(ordered[-1])).rstrip("\n"), *blocks]) + "\n"
