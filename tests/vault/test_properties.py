@@ -195,7 +195,7 @@ def test_the_gate_refuses_a_page_that_lost_anything(made, data):
     baseline = Baseline(record, change.read("Kettle"))
     baseline.check(record, text)
 
-    id, written = data.draw(st.sampled_from(sorted(record.view.sentences.items())))
+    written = data.draw(st.sampled_from(list(record.view.sentences.values())))
     cited = re.search(rf"(?<=\s){re.escape(written.markdown)}((?:\[\^\d\])+)", text)
     before, after = text[: cited.start()], text[cited.end() :]
     damaged = [
