@@ -112,7 +112,7 @@ def test_a_private_note_is_in_no_export(desk, pages, run, exported, hidden):
     if hidden == "chat":
         run("mark", "Shake", "--private")
     else:
-        desk.replace("Brannock", "\n---\n#", "\nprivate: true\n---\n#")
+        desk.replace("Brannock", "\ntags:", "\nprivate: true\ntags:")
 
     text = exported() + run("context", "steady Brannock")
 
@@ -124,7 +124,7 @@ def test_a_private_note_is_in_no_export(desk, pages, run, exported, hidden):
 
 def test_a_public_page_is_exported_without_the_note_that_names_a_private_one(desk, pages, exported):
     desk.read(chat("Belt", 7, "How do I belt the Brannock?", "Borrow one from the Osk, and pull."))
-    desk.replace("Osk", "\n---\n#", "\nprivate: true\n---\n#")
+    desk.replace("Osk", "\ntags:", "\nprivate: true\ntags:")
 
     text = exported()
 

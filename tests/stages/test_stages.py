@@ -26,9 +26,8 @@ def test_a_long_article_offers_its_usual_headings_and_a_fixed_number_of_others()
     model.write = lambda prompt, text, choices: offered.append(choices) or "part 2"
     present = ["Features", "History", *(f"Part {n}" for n in range(30))]
 
-    chosen = sections.choose_heading(
-        model, said("Lids stick."), "thing", Policy({}).layout, present
-    )
+    headings = sections.headings_on_offer(said("Lids stick."), "thing", Policy({}).layout, present)
+    chosen = sections.shelve(model, "Lids stick.", headings)
 
     assert chosen == "Part 2"
     assert offered[0].split("; ") == [

@@ -7,7 +7,6 @@ from wikiwright.errors import WikiwrightError
 from wikiwright.ledger.knowledge import curation
 from wikiwright.vault.curate import folding
 from wikiwright.vault.record.forgotten import name_hash
-from wikiwright.vault.write.change import Change
 from wikiwright.workers.committer.hands import Hands, Summary
 
 
@@ -61,15 +60,13 @@ class Refiler(Hands):
             return self.land(change, "Fold pages away, and keep their facts", request.dry_run)
 
     def _move(self, request: MoveSentence) -> Summary:
-        with self.writer.changing() as change:
-            target = request.to or self._new_page(change, request)
-            folding.move_sentence(change, request.entity, request.claims, target)
-            return self.land(change, "Move a sentence") | {"to": change.store.sheets[target].title}
-
-    def _new_page(self, change: Change, request: MoveSentence) -> str:
-        if name_hash(request.title) in self.writer.decisions.forgotten:
+        if not request.to and name_hash(request.title) in self.writer.decisions.forgotten:
             raise WikiwrightError("Nothing was changed: you had that name forgotten. Give another.")
-        return folding.start_page(change, request.title, request.entity)
+        with self.writer.changing() as change:
+            target = folding.move_sentence(
+                change, request.entity, request.claims, request.to, request.title
+            )
+            return self.land(change, "Move a sentence") | {"to": change.store.sheets[target].title}
 
     def _mark(self, request: Mark) -> Summary:
         writer, ids = self.writer, request.conversations

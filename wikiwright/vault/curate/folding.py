@@ -14,6 +14,7 @@ from wikiwright.vault.write.naming import new_sheet
 from wikiwright.vault.write.reading_back import Frame
 
 _DESCRIBE_THE_PAGE = {"type", "kind", "tags"}
+_GONE = "One of those articles is gone. Run `wikiwright check`."
 _NO_PAGE_LEFT = "Nothing was changed: no page is left for those facts. Give --into."
 
 
@@ -48,15 +49,20 @@ def fold_pages(change: Change, entities: Sequence[str], into: str | None) -> Non
             _hand_over_text(change, frames[entity], heir or change.flow.names.subject(ABOUT_ME))
 
 
-def move_sentence(change: Change, source: str, claims: Collection[str], target: str) -> None:
-    if source == target:
-        raise WikiwrightError("It is on that page already.")
-    store, page = change.store, change.record(target)
-    if page is None or source not in change.index.cards or page.owner.unwanted:
-        raise WikiwrightError("One of those articles is gone. Run `wikiwright check`.")
+def move_sentence(
+    change: Change, source: str, claims: Collection[str], to: str | None, title: str
+) -> str:
+    """To the page `to`, or else to one of that title. Returns its entity."""
+    if source not in change.index.cards:
+        raise WikiwrightError(_GONE)
     _, ids = sentence_on(change, source, claims)
     if any(found.markers for id, found in change.read(source).found.items() if id in ids):
         raise WikiwrightError("That sentence has a footnote of yours. Move or remove that first.")
+    if (target := to or _start_page(change, title, source)) == source:
+        raise WikiwrightError("It is on that page already.")
+    store, page = change.store, change.record(target)
+    if page is None or page.owner.unwanted:
+        raise WikiwrightError(_GONE)
     for id in ids:
         headings = change.policy.layout.headings_for(
             page.page_kind, store.claims[id].claim, page.title
@@ -66,9 +72,10 @@ def move_sentence(change: Change, source: str, claims: Collection[str], target: 
     with change.editing(target) as sheet:
         for child in sheet.children:
             child.claims = [id for id in child.claims if id not in ids]
+    return target
 
 
-def start_page(change: Change, title: str, origin: str) -> str:
+def _start_page(change: Change, title: str, origin: str) -> str:
     """For a sentence of `origin`."""
     if not any(map(str.isalnum, title)):
         raise WikiwrightError("A new page's title needs a letter or a digit.")
