@@ -69,6 +69,9 @@ def move_sentence(
         )
         with store.deciding(id) as decided:
             decided.owner.page, decided.owner.heading = target, headings[0]
+    # The page keeps its other sentences, however few.
+    with change.editing(source) as sheet:
+        sheet.owner.has_edited = True
     with change.editing(target) as sheet:
         for child in sheet.children:
             child.claims = [id for id in child.claims if id not in ids]
