@@ -115,7 +115,7 @@ NOTING = {
     ),
     "about": Step(
         gleaning.about,
-        takes="an exchange, and the nearest titles",
+        takes="an exchange",
         yields="its subject, field and heading, if it is worth keeping",
         asks="about",
         then="note",

@@ -93,7 +93,7 @@ def _about(question):
         return "chatter"
     heading = " ".join(asked.rstrip("?").split()[-3:])
     return (
-        f"{'curious' if asked.startswith('What') else 'doing'} | {names[-1]} | Crafts | {heading}"
+        f"{'curious' if asked.startswith('What') else 'doing'} | Crafts | {names[-1]} | {heading}"
     )
 
 

@@ -6,7 +6,7 @@ scale: 2
 learning_rate: 0.0003
 system: File what was found out.
 questions:
-  about: "{text}\nPages: {pages}"
+  about: "{text}"
   turn: "Earlier: {earlier}\nNext: {message}\nTurn?"
   ending: "Earlier: {earlier}\nNext: {message}\nEnding?"
   substance: "{text}\nSubstance?"

@@ -1,7 +1,5 @@
 """Steps that find a chunk's exchanges, and what each is about."""
 
-from dataclasses import replace
-
 from wikiwright.domain.subjects import Mention
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.knowledge import entities, exchanges
@@ -9,13 +7,7 @@ from wikiwright.ledger.knowledge.chunks import read_source
 from wikiwright.ledger.queue.jobs import add_jobs
 from wikiwright.names import fold, stable_id
 from wikiwright.stages.copying import has_substance
-from wikiwright.stages.exchanges import (
-    exchange_text,
-    find_about,
-    nearest_titles,
-    take_turn,
-    tell_ending,
-)
+from wikiwright.stages.exchanges import exchange_text, find_about, take_turn, tell_ending
 from wikiwright.tasks.steps.context import ChunkText, filing_job
 from wikiwright.tasks.steps.guarding import secret_jobs
 from wikiwright.tasks.work import Effect, Work, nothing, spawn
@@ -54,9 +46,7 @@ def turn(work: Work) -> Effect:
     def effect(conn: Connection) -> None:
         exchanges.add_turn(conn, message.id, text.chunk.id, follows, taken, ending)
         if exchange.reply and taken != "done":
-            job = text.next_job("about", message.id, alone=is_new_topic)
-            # It is shown the titles that the conversations well ahead of it have made.
-            add_jobs(conn, [replace(job, waits_for_turn="well ahead")])
+            add_jobs(conn, [text.next_job("about", message.id, alone=is_new_topic)])
 
     return effect
 
@@ -74,8 +64,7 @@ def about(work: Work) -> Effect:
         message.text,
         exchange.reply.text if exchange.reply else "",
     )
-    titles = [] if project else work.read(exchanges.subject_titles, work.job.id)
-    if not (found := find_about(work, shown, nearest_titles(shown, titles))):
+    if not (found := find_about(work, shown)):
         return nothing
     id, subject = note_id(message.id), project or found.subject
     mentions = [

@@ -16,7 +16,7 @@ from wikiwright.ledger.knowledge.statements import disowned_as
 from wikiwright.names import fold, stable_id
 from wikiwright.stages.copying import copy_answer, definition_in, question_in, unmarked
 from wikiwright.stages.excerpt import evidence
-from wikiwright.stages.exchanges import glimpse, section_to_join
+from wikiwright.stages.exchanges import section_to_join
 from wikiwright.stages.sentences import Sentence, split_passages
 from wikiwright.stages.spelling import find_name
 from wikiwright.stages.subjects import relation_in
@@ -27,7 +27,6 @@ from wikiwright.tasks.work import Effect, Work, nothing
 from wikiwright.transcripts.secrets import masked
 
 _LAST_WORD = 160
-_ASKED = 300
 _ONE_TOPIC = 0.3
 
 
@@ -153,10 +152,11 @@ def _copied(work: Work, text: ChunkText, thread: _Thread) -> Claim | None:
         return None
     asking = replace(exchange.question, text=masked(exchange.question.text, secrets))
     reply = masked(exchange.reply.text, secrets)
-    copied = copy_answer(work, f"{heading}. {glimpse(asking.text, _ASKED)}", reply, is_barred)
+    topic = f"{subject}: {heading}"
+    question = question_in(work, asking.text, topic)
+    copied = copy_answer(work, question.text if question else "", reply, is_barred)
     if not copied.evidence:
         return None
-    question = question_in(work, asking.text, heading)
     definition = definition_in(work, reply, subject)
     definition = "" if is_barred(definition) else definition
     others = [evidence(asking, question)] if question else []

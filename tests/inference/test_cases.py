@@ -29,9 +29,7 @@ def test_cases_fill_their_prompt_and_none_that_is_held_is_trained_on(step):
             assert answer in prompt.options if is_choice(step) else kept(step, case, answer)
 
     assert not splits["held"] & splits["train"]
-    # The steps of a note are scored together, on real chats.
-    is_scribes = step in reader_recipe("scribe").questions
-    assert len(splits["held"]) >= (0.05 if is_scribes else 0.3) * sum(map(len, splits.values()))
+    assert len(splits["held"]) >= 0.3 * sum(map(len, splits.values()))
 
 
 def test_a_threshold_lies_between_the_classes():

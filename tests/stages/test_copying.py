@@ -1,56 +1,99 @@
+import re
+
 import pytest
 
 from tests.stages.says import Says
-from wikiwright.errors import BadAnswerError
 from wikiwright.stages.copying import copy_answer, question_in
-from wikiwright.stages.exchanges import About, find_about, nearest_titles, read_about
+from wikiwright.stages.exchanges import About, find_about
 from wikiwright.stages.route import NameIndex
 
 
 class Plain:
-    """It finds every paragraph worth having, and texts near if they share a word."""
+    """Whatever has no exclamation mark has substance, and texts are near if they share a word."""
 
-    def lean(self, prompt, **fields):
-        return 1
+    def lean(self, prompt, text):
+        return -1 if "!" in text else 1
 
     def nearness(self, text, others):
         return [float(bool(set(text.split()) & set(other.split()))) for other in others]
 
 
-def copied(reply):
-    spans = copy_answer(Plain(), "asked", reply, lambda text: False).shown
-    return [reply[start:end] for start, end in spans]
+NAMES = ["Brannock Midi", "Fenwick Major", "Oskar Bench"]
+FILLER = f"It goes on{' and so on' * 20}."
 
 
-def test_a_long_list_keeps_every_items_name():
-    detail = " and so on" * 40
-    reply = "\n".join(f"{n}. **Lathe {n}**:{detail}" for n in range(1, 6))
-
-    first, *others = copied(reply)
-    assert first == f"1. **Lathe 1**:{detail}\n2. **Lathe 2**"
-    assert others == [f"{n}. **Lathe {n}**" for n in range(3, 6)]
+def copied(reply, barred="\0"):
+    copy = copy_answer(Plain(), "asked", reply, lambda text: barred in text)
+    return "\n".join(reply[start:end] for start, end in copy.shown)
 
 
-def test_a_step_of_a_long_procedure_comes_with_its_command_or_not_at_all():
-    reply = "\n".join(
-        f"{n}. **Step {n}**:{' so on' * 25}\n   ```\n   run {n}\n   ```" for n in range(1, 10)
+def test_a_long_list_keeps_every_items_name_and_the_sentence_with_a_figure():
+    items = [f"{n}. **Lathe**: {FILLER}" for n in range(1, 8)]
+    items[5] = f"6. **Lathe**: It costs £420. {FILLER}"
+
+    lines = copied("\n".join(items)).split("\n")
+    assert [line[:12] for line in lines] == [item[:12] for item in items]
+    assert lines[5].startswith("6. **Lathe**: It costs £420.") and lines[6] == "7. **Lathe**"
+
+
+def test_a_name_that_the_reply_brings_up_is_found_far_down():
+    reply = "\n\n".join([*[FILLER] * 6, "The free edition is called Osk Lite.", FILLER])
+
+    assert "called Osk Lite." in copied(reply)
+
+
+@pytest.mark.parametrize("indent", ["   ", ""])
+def test_a_long_procedure_keeps_its_first_steps_each_with_its_command(indent):
+    reply = "\n\n".join(
+        f"{n}. **Step**: {FILLER}\n\n{indent}```\n{indent}run {n}{' -v' * 25}\n{indent}```"
+        for n in range(1, 10)
     )
 
-    text = "\n".join(copied(reply))
-    assert 1 < text.count("**Step") == text.count("run ") < 9
+    text = copied(reply)
+    assert re.findall(r"(\d)\. \*\*Step", text) == re.findall(r"run (\d)", text) == [*"1234"]
 
 
-def test_numbered_headings_are_one_list():
-    reply = "".join(f"### {n}. Lathe {n}\n{'word ' * 300}\n\n" for n in range(1, 4))
+def test_numbered_headings_come_together_and_with_some_of_what_they_head():
+    reply = "".join(f"### {n}. {name}\n{FILLER * 4}\n\n" for n, name in enumerate(NAMES, 1))
 
-    assert copied(reply) == ["### 1. Lathe 1", "### 2. Lathe 2", "### 3. Lathe 3"]
+    text = copied(reply.replace(".It", ". It"))
+    assert re.findall(r"### \d\. (.*)", text) == NAMES and FILLER in text
+
+
+def test_a_later_list_keeps_the_line_that_says_what_it_is():
+    lead_in = f"Against that, and for all of its merits, it has{' quite' * 8} some drawbacks:"
+
+    assert copied(f"Hello!\n\n{lead_in}\n\n- noise\n- rust") == f"{lead_in}\n\n- noise\n- rust"
+
+
+def test_a_list_too_long_to_name_every_item_keeps_its_start():
+    items = [f"{n}. Turn the wheel {n} times and then wait." for n in range(1, 100)]
+
+    assert 3 < len(lines := copied("\n".join(items)).split("\n")) < 30
+    assert lines == items[: len(lines)]
+
+
+def test_a_greeting_goes_and_the_rest_of_its_paragraph_stays():
+    assert copied("Good question! Use 500 rpm.\n\nHave fun!").strip() == "Use 500 rpm."
+
+
+def test_no_sentence_is_cut_inside_its_markup():
+    reply = f"Use **500 rpm. {FILLER} {FILLER} {FILLER}** Then stop."
+
+    assert copied(reply).count("**") == 2
+
+
+def test_a_barred_topic_takes_its_whole_line_and_what_stands_under_it():
+    reply = "- Rest it. Mind your gout.\n  - Take 2 pills.\n\nBolt it down."
+
+    assert copied(reply, barred="gout") == "Bolt it down."
 
 
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_code_comes_whole_with_the_line_that_leads_into_it(newline):
     code = "Run this:\n\n```\none\n\ntwo\n```".replace("\n", newline)
 
-    assert copied(f"{'word ' * 200}{newline * 2}{code}") == [code]
+    assert copied(f"{'word ' * 200}{newline * 2}{code}") == code
 
 
 def test_of_a_long_message_the_question_is_the_part_that_makes_its_point():
@@ -59,23 +102,29 @@ def test_of_a_long_message_the_question_is_the_part_that_makes_its_point():
     assert question_in(Plain(), message, "a chuck").text.endswith("happened. Which chuck fits?")
 
 
-def test_labels_are_tidied_and_an_answer_without_a_subject_is_refused():
-    assert read_about('curious | iPhone | phones | "why so hot".') == About(
-        "iPhone", "Phones", "Why so hot", is_passing=True
-    )
-    assert read_about("Errand") is None
-    with pytest.raises(BadAnswerError):
-        read_about("I can't help with that")
+@pytest.mark.parametrize(
+    ("answer", "labels"),
+    [
+        ('doing | phones | iPhone | "why so hot".', ("iPhone", "Phones", "Why so hot")),
+        (
+            'doing | Music | Fiddle | Playing "Da Slockit"',
+            ("Fiddle", "Music", 'Playing "Da Slockit"'),
+        ),
+        ("Food | Kefir | Sour | Very sour", ("Kefir", "Food", "Sour")),
+        ("doing | Food | Kefir | ", ("Kefir", "Food", "Kefir")),
+        ("doing | Kefir", ("Kefir", "Kefir", "Kefir")),
+        ("doing", ("Miscellany", "Miscellany", "Questions")),
+        ("I can't help with that", ("Miscellany", "Miscellany", "Questions")),
+        ("", ("Miscellany", "Miscellany", "Questions")),
+    ],
+)
+def test_labels_are_tidied_and_no_malformed_answer_loses_the_exchange(answer, labels):
+    assert find_about(Says(answer), "asked") == About(*labels, is_passing=False)
 
 
-def test_only_titles_that_the_text_nearly_spells_are_shown():
-    titles = ["Wood lathe", "Bandsaw", "Woodworking", "Brannock"]
-
-    assert nearest_titles("Do wood lathes like my Branock, rust?", titles) == [
-        "Brannock",
-        "Wood lathe",
-    ]
-    assert nearest_titles("Anything", []) == []
+def test_the_purpose_tells_a_passing_question_and_an_errand():
+    assert find_about(Says("Curious | Food | Kefir | Sour"), "asked").is_passing
+    assert find_about(Says("Errand"), "asked") is None
 
 
 def test_a_short_name_is_shortlisted_for_its_plural():
@@ -96,6 +145,6 @@ def test_a_short_name_is_shortlisted_for_its_plural():
     ],
 )
 def test_a_subject_has_no_model_number_but_the_chats_own(named, asked, subject):
-    model = Says(f"doing | {named} | Lathes | Stalling")
+    model = Says(f"doing | Lathes | {named} | Stalling")
 
-    assert find_about(model, asked, []).subject == subject
+    assert find_about(model, asked).subject == subject

@@ -311,7 +311,7 @@ def test_context_cuts_a_long_note_between_its_blocks_and_leaves_other_notes_out(
 
 def test_a_change_of_topic_that_passed_for_a_follow_up_has_its_own_page(desk):
     about = desk.model.rules["about"]
-    desk.model.rules["about"] = lambda q: "doing | Kefir | Food | Sour" if "sour" in q else about(q)
+    desk.model.rules["about"] = lambda q: "doing | Food | Kefir | Sour" if "sour" in q else about(q)
     desk.read(chat("Mixed", 4, *SHAKE, "and why is it sour?", "It fermented for too long."))
 
     assert stems(desk) == ["Brannock", "Kefir"] and "fermented" in desk.page("Kefir")
@@ -319,7 +319,7 @@ def test_a_change_of_topic_that_passed_for_a_follow_up_has_its_own_page(desk):
 
 def test_a_field_and_its_plural_are_one_page(desk):
     desk.model.rules["about"] = lambda q: (
-        "doing | Kefir | Ferments | Sour" if "sour" in q else "doing | Miso | Ferment | Salt"
+        "doing | Ferments | Kefir | Sour" if "sour" in q else "doing | Ferment | Miso | Salt"
     )
     desk.model.rules["same"] = lambda question: "no"
     desk.read(
@@ -332,7 +332,7 @@ def test_a_field_and_its_plural_are_one_page(desk):
 
 
 def test_a_fact_that_names_no_one_thing_stands_with_its_exchanges_note(desk):
-    desk.model.rules["about"] = lambda question: "doing | Kefir | Food | Sour"
+    desk.model.rules["about"] = lambda question: "doing | Food | Kefir | Sour"
     desk.read(chat("Sour", 4, "My kefir is four years old. why so sour?", "It stood too long."))
 
     assert stems(desk) == ["Kefir"] and "four years old.[^1]" in desk.page("Kefir")
@@ -369,7 +369,7 @@ def test_a_new_topics_question_is_labelled_without_the_one_before(desk):
 
 
 def test_a_note_goes_by_the_whole_name_that_its_chats_facts_give(desk):
-    desk.model.rules["about"] = lambda question: "doing | Brannock | Crafts | Shaking"
+    desk.model.rules["about"] = lambda question: "doing | Crafts | Brannock | Shaking"
     desk.read(chat("Lathe", 4, "I own a Brannock Midi Lathe. why does it shake?", REPLY))
 
     assert stems(desk) == ["Brannock_Midi_Lathe"]

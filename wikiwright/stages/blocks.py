@@ -1,152 +1,243 @@
-"""Cuts a reply into the blocks that a note may copy: paragraphs, lists, tables and code."""
+"""Cuts a reply into the blocks that a note may copy, and says which must stand together."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, chain, pairwise
 from typing import Literal
 
 # mistune's tokens carry no offsets, and a copy must be cut from the source.
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from wikiwright.stages.sentences import split_sentences
+
 Span = tuple[int, int]
-# An outline is a long list's names alone, and an item the rest of what it says under one of them.
-Shape = Literal["heading", "lead-in", "prose", "list", "outline", "item", "table", "code"]
+# A name opens a list's item. A lead-in is a sentence that ends in a colon.
+Shape = Literal["heading", "name", "sentence", "lead-in", "table", "code"]
 
 _PARSER = MarkdownIt("commonmark", {"html": False}).enable("table")
-_NUMBERED_HEADING = re.compile(r"[#* ]*(?:\w+ )?\d+[.):]")
+_NUMBERED_HEADING = re.compile(r"[#* ]*(?:\w+ )?(\d+)[.):]")
 _BOLD_LINE = re.compile(r"\s*\*\*[^*\n]+\*\*:?\s*")
-# An item that opens with a name, in bold, before a colon or on a line of its own.
-_NAMED_ITEM = re.compile(r"\s*(?:[-*+]|\d+[.)]) +(?:\*\*[^*\n]+\*\*|[^\n:*`]{1,50}(?=:\s|\n))")
-_LAST_SENTENCE = re.compile(r"(?<=[.!?:])\s+(?=[^.!?:]*:\Z)")
+# In bold, or before a colon or a dash.
+_NAME = re.compile(r"\s*(?:[-*+]|\d+[.)]) +(?:\*\*[^*\n]+\*\*|[^\n:*`]{1,60}?(?=:\s|:$| [-–—] ))")
 _SHAPES: dict[str, Shape] = {"fence": "code", "code_block": "code", "table": "table"}
 _LISTS = ("bullet_list", "ordered_list")
-_SHORT_LIST_WORDS = 70
+_BOLD_LEVEL = 7
+# In words.
+_LEAD_IN, _SHORT_VALUE, _SHORT_DETAILS, _SHORT_LIST, _MOST_NAMES = 12, 6, 25, 45, 140
 
 
 @dataclass(eq=False)
 class Block:
     shape: Shape
-    spans: list[Span]
-    # What must stand with it: its heading, the line that leads into it, or its list's outline.
+    span: Span
+    # What it makes no sense without: its heading, its item's name, its item's earlier sentences.
     needs: list["Block"]
-    # For an outline, all that it stands for.
-    parts: list["Block"] = field(default_factory=list)
-
-    def with_needs(self) -> set["Block"]:
-        return {self}.union(*(other.with_needs() for other in self.needs))
+    # What comes with it if it may: its lead-in, the sentence before it, its list's other names.
+    brings: list["Block"] = field(default_factory=list)
+    # For a numbered heading, all of its run.
+    series: list["Block"] = field(default_factory=list)
+    # It stands in a paragraph of the reply itself, and not of a list.
+    is_loose: bool = False
 
 
 def blocks_of(reply: str) -> list[Block]:
-    """In the reply's order. They may overlap, as a list and the code inside it do."""
+    """In the reply's order. No two overlap."""
     cutter = _Cutter(reply)
-    cutter.cut(SyntaxTreeNode(_PARSER.parse(reply.replace("\r", " "))).children)
-    for block in list(cutter.blocks):
-        is_nested = block.shape == "outline" and any(b.shape == "outline" for b in block.needs)
-        if is_nested or (block.shape == "outline" and _is_procedure(reply, block)):
-            cutter.dissolve(block)
-    return cutter.blocks
-
-
-def _is_procedure(reply: str, outline: Block) -> bool:
-    items = [text_of(reply, [part]) for part in outline.parts if part.shape == "item"]
-    return 2 * sum("```" in item for item in items) > len(outline.spans)
+    cutter.cut_reply(SyntaxTreeNode(_PARSER.parse(reply.replace("\r", " "))).children)
+    cutter.tie_lists()
+    return [block for block in cutter.blocks if reply[slice(*block.span)].strip()]
 
 
 def passages(reply: str, blocks: Iterable[Block]) -> list[Span]:
     """The blocks' spans in order, with neighbours joined."""
     joined: list[Span] = []
-    for start, end in sorted(span for block in blocks for span in block.spans):
+    for start, end in sorted(block.span for block in blocks):
         if joined and not reply[joined[-1][1] : start].strip(" \t\r\n:"):
-            start, end = joined[-1][0], max(end, joined.pop()[1])
+            start = joined.pop()[0]
         joined.append((start, end))
     return joined
 
 
-def text_of(reply: str, blocks: Iterable[Block]) -> str:
-    return "\n".join(reply[start:end] for start, end in passages(reply, blocks))
+@dataclass
+class _List:
+    is_numbered: bool
+    names: list[Block] = field(default_factory=list)
 
 
 class _Cutter:
     def __init__(self, reply: str) -> None:
         self._reply = reply
         self._starts = [0, *accumulate(len(line) + 1 for line in reply.split("\n"))]
-        # Numbered headings, and numbered items with other blocks between them, are one list.
-        self._outlines: dict[str, Block] = {}
+        self._series: dict[int, list[Block]] = {}
+        self._lists: list[_List] = []
         self.blocks: list[Block] = []
 
-    def cut(self, nodes: Sequence[SyntaxTreeNode]) -> None:
-        heading: list[Block] = []
-        lead_in: list[Block] = []
-        for node in (node for node in nodes if node.type != "hr"):
-            span, needs, known = self._span(node), [*heading, *lead_in], len(self.blocks)
-            text, lead_in = self._reply[slice(*span)], []
-            if node.type == "heading" or _BOLD_LINE.fullmatch(text):
-                is_numbered = _NUMBERED_HEADING.match(text)
-                heading = [self._outline(node.tag, []) if is_numbered else self._add("heading", [])]
-                heading[0].spans.append(span)
-                continue
-            if node.type == "ordered_list" and (len(node.children) == 1 or "start" in node.attrs):
-                # Unindented lines after such an item belong to it.
-                if "start" not in node.attrs:
-                    self._outlines.pop("ol", None)
-                heading = [self._outline("ol", needs)]
-                self._cut_items(node, heading[0])
-                if text.endswith(":") and self.blocks[-1].shape == "item":
-                    self.blocks[-1].shape, lead_in = "lead-in", self.blocks[-1:]
-            elif node.type in _LISTS:
-                self._add("list", needs, span)
-                if len(text.split()) > _SHORT_LIST_WORDS:
-                    self._shorten(node, needs)
-            elif node.type == "paragraph" and text.endswith(":"):
-                start, end = span
-                if last := _LAST_SENTENCE.search(text):
-                    self._add("prose", needs, (start, start + last.start()))
-                lead_in = [self._add("lead-in", [], (start + (last.end() if last else 0), end))]
+    def cut_reply(self, nodes: Sequence[SyntaxTreeNode]) -> None:
+        nodes = [node for node in nodes if node.type != "hr"]
+        levels = [self._level(node) for node in nodes]
+        headings: dict[int, Block] = {}
+        # A numbered list may go on after unindented blocks, which belong to the item before them.
+        step: list[Block] = []
+        for place, (node, level) in enumerate(zip(nodes, levels, strict=True)):
+            if level:
+                headings = {above: block for above, block in headings.items() if above < level}
+                heading, step = self._heading(node, level, list(headings.values())), []
+                # The only one of its rank, at the top, is a title. The note has its own.
+                if levels.count(level) > 1 or place > 1:
+                    headings[level] = heading
+            elif node.type == "ordered_list":
+                if not (step and "start" in node.attrs):
+                    steps = self._list(node)
+                self._cut(node, list(headings.values()), steps)
+                step = steps.names[-1:]
             else:
-                self._add(_SHAPES.get(node.type, "prose"), needs, span)
-            for outline in (block for block in heading if block.shape == "outline"):
-                outline.parts += self.blocks[known:]
+                step = step if step and self._goes_on(nodes, place) else []
+                self._cut(node, [*headings.values(), *step], is_loose=not step)
 
-    def dissolve(self, outline: Block) -> None:
-        """Steps' names, and names under names, say nothing alone. Each comes with its own words."""
-        names = [self._add("heading", outline.needs, span) for span in outline.spans]
-        for name in names:
-            name.parts = [*names, *outline.parts]
-        for block in (block for block in self.blocks if outline in block.needs and block.spans):
-            own = [name for name in names if name.spans[0] < block.spans[0]][-1:]
-            block.needs = [other for other in block.needs if other is not outline] + own
-        outline.spans = []
+    def tie_lists(self) -> None:
+        """A list shows every item's name. Only a procedure or a very long list may stop early."""
+        under: dict[Block, list[Block]] = defaultdict(list)
+        for block in self.blocks:
+            for name in (other for other in block.needs if other.shape == "name"):
+                under[name].append(block)
+        for made in self._lists:
+            self._tie(made, [under[name] for name in made.names])
 
-    def _shorten(self, node: SyntaxTreeNode, needs: list[Block]) -> None:
-        if node.type == "bullet_list" and any(block.shape == "outline" for block in needs):
-            # Bare names under bare names would say nothing.
-            for item in node.children:
-                self._add("item", needs, self._span(item))
+    def _tie(self, made: _List, bodies: list[list[Block]]) -> None:
+        names = made.names
+        is_detail = any(b.shape == "name" or b.series for name in names for b in name.needs)
+        longest = _SHORT_DETAILS if is_detail else _SHORT_LIST
+        is_short = self._size([*names, *chain(*bodies)]) <= longest
+        is_procedure = 2 * sum(any(b.shape == "code" for b in body) for body in bodies) >= len(
+            names
+        )
+        is_outline = not (is_detail or is_procedure) and self._size(names) <= _MOST_NAMES
+        for name, body in zip(names, bodies, strict=True):
+            if is_short or self._size(body) <= _SHORT_VALUE:
+                name.brings += body
+            elif is_detail and not made.is_numbered:
+                # Bare names under a name would say nothing.
+                name.brings += [block for block in body[:1] if block.shape == "sentence"]
+        for before, name in pairwise(names):
+            # After a gap, a page would show the wrong number.
+            if is_short or made.is_numbered or not is_detail:
+                name.brings.append(before)
+            if is_short or is_outline:
+                before.brings.append(name)
+
+    def _goes_on(self, nodes: Sequence[SyntaxTreeNode], place: int) -> bool:
+        """Whether this block, after a numbered item, is still that item's."""
+        if nodes[place].type != "paragraph":
+            return True
+        before, after = (
+            next((node for node in side if node.type == "ordered_list"), None)
+            for side in (reversed(nodes[:place]), nodes[place:])
+        )
+        leads_in = self._shape(self._span(nodes[place])) == "lead-in"
+        leads_to_code = leads_in and [node.type for node in nodes[place + 1 :][:1]] == ["fence"]
+        return any(n and "start" in n.attrs for n in (after, before if leads_to_code else None))
+
+    def _level(self, node: SyntaxTreeNode) -> int:
+        if node.type == "heading":
+            return int(node.tag[1])
+        text = self._text(self._span(node))
+        if node.type != "paragraph" or not _BOLD_LINE.fullmatch(text):
+            return 0
+        return _BOLD_LEVEL + (not _NUMBERED_HEADING.match(text))
+
+    def _heading(self, node: SyntaxTreeNode, level: int, needs: list[Block]) -> Block:
+        heading = self._add("heading", self._span(node), needs)
+        if number := _NUMBERED_HEADING.match(self._text(heading.span)):
+            if int(number[1]) <= 1:
+                self._series[level] = []
+            heading.series = self._series.setdefault(level, [])
+            heading.series.append(heading)
+        return heading
+
+    def _list(self, node: SyntaxTreeNode) -> _List:
+        self._lists.append(_List(is_numbered=node.type == "ordered_list"))
+        return self._lists[-1]
+
+    def _cut(
+        self,
+        node: SyntaxTreeNode,
+        needs: list[Block],
+        into: _List | None = None,
+        is_loose: bool = False,
+    ) -> None:
+        known = len(self.blocks)
+        if node.type in _LISTS:
+            names = (into or self._list(node)).names
+            names += [self._cut_item(item, needs) for item in node.children if item.children]
+        elif node.type == "paragraph":
+            self._cut_paragraph(self._span(node), needs, is_loose)
         else:
-            self._cut_items(node, self._add("outline", needs))
+            self._add(_SHAPES.get(node.type, "sentence"), self._span(node), needs)
+        before, made = self.blocks[known - 1] if known else None, self.blocks[known:]
+        if before and before.shape == "lead-in" and made:
+            before.brings.append(made[0])
+            # A long one is mostly the question said again, or the step's name. Before a later
+            # list it tells the drawbacks from the benefits.
+            is_later = node.type in _LISTS and "\n" in self._reply[: before.span[0]].strip()
+            if is_later or self._size([before]) <= _LEAD_IN:
+                for block in (b for b in made if b.shape == "name" or b is made[0]):
+                    block.brings.append(before)
 
-    def _cut_items(self, node: SyntaxTreeNode, outline: Block) -> None:
-        for item in (item for item in node.children if item.children):
-            (start, end), first = self._span(item), self._span(item.children[0])[1]
-            name = _NAMED_ITEM.match(self._reply, start, first)
-            # A line that leads into something says nothing alone.
-            cut = name.end() if name else end if self._reply[first - 1] == ":" else first
-            outline.spans.append((start, cut))
-            if self._reply[cut:end].strip(": \r\n"):
-                outline.parts.append(self._add("item", [outline], (cut, end)))
+    def _cut_paragraph(self, span: Span, needs: list[Block], is_loose: bool) -> None:
+        before: list[Block] = []
+        for part in self._sentences(span):
+            block = self._add(self._shape(part), part, needs)
+            # A paragraph that loses its start would lose its indent too.
+            if not is_loose:
+                block.needs += before
+            elif block.shape == "sentence":
+                block.brings += before
+            block.is_loose, before = is_loose, [block]
 
-    def _outline(self, key: str, needs: list[Block]) -> Block:
-        if key not in self._outlines:
-            self._outlines[key] = self._add("outline", needs)
-        return self._outlines[key]
+    def _cut_item(self, item: SyntaxTreeNode, needs: list[Block]) -> Block:
+        opening, *rest = item.children
+        start, end = self._span(item)[0], self._span(opening)[1]
+        if opening.type != "paragraph":
+            return self._add("name", self._span(item), needs)
+        named = _NAME.match(self._reply, start, end)
+        cut = named.end() if named else self._sentences((start, end))[0][1]
+        name = self._add("name", (start, cut), needs)
+        if self._text((cut, end)).strip(": \r\n"):
+            self._cut_paragraph((cut, end), [name], is_loose=False)
+        for node in rest:
+            self._cut(node, [name])
+        return name
 
-    def _add(self, shape: Shape, needs: list[Block], *spans: Span) -> Block:
-        self.blocks.append(Block(shape, list(spans), list(needs)))
+    def _sentences(self, span: Span) -> list[Span]:
+        """Cut only where no emphasis, code or bracket is open."""
+        text = self._text(span)
+        sentences = pairwise(split_sentences(text, len(text)))
+        ends = [one.end for one, following in sentences if not following.text[0].islower()]
+        cuts = [0, *(end for end in ends if _is_closed(text[:end])), len(text)]
+        return [(span[0] + start, span[0] + end) for start, end in pairwise(cuts)]
+
+    def _shape(self, span: Span) -> Shape:
+        return "lead-in" if self._text(span).rstrip("*").endswith(":") else "sentence"
+
+    def _add(self, shape: Shape, span: Span, needs: list[Block]) -> Block:
+        self.blocks.append(Block(shape, span, list(needs)))
         return self.blocks[-1]
+
+    def _size(self, blocks: Iterable[Block]) -> int:
+        return sum(len(self._text(block.span).split()) for block in blocks)
+
+    def _text(self, span: Span) -> str:
+        return self._reply[slice(*span)]
 
     def _span(self, node: SyntaxTreeNode) -> Span:
         first, last = node.map or (0, 0)
         start = self._starts[first]
         return start, start + len(self._reply[start : self._starts[last] - 1].rstrip())
+
+
+def _is_closed(text: str) -> bool:
+    pairs = text.count("(") <= text.count(")") and text.count("[") <= text.count("]")
+    return pairs and not any(text.count(mark) % 2 for mark in ("**", "`", '"'))

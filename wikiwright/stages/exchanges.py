@@ -20,12 +20,12 @@ from wikiwright.stages.spelling import clipped, normalize
 # In characters.
 _QUESTION, _END_OF_QUESTION, _EARLIER, _NEXT, _OPENING, _TITLE = 240, 120, 120, 200, 110, 60
 _NAME_WORDS, _HEADING_WORDS = 6, 9
-_MOST_TITLES, _PHRASE_WORDS, _NEAR_SPELLING = 3, 3, 85
 _NEAR_NUMBER = 70
 _PUNCTUATION = ".,;:!?()\"'"
 _NEAR_QUESTION = 0.6
 _MOST_SECTIONS = 3
 _NOT_KEPT = ("errand", "chatter")
+_PURPOSES = ("doing", "curious", *_NOT_KEPT)
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,13 @@ class About:
     heading: str
     # Asked out of curiosity, and not for something that they use or do.
     is_passing: bool
+
+
+_UNLABELLED = About("Miscellany", "Miscellany", "Questions", is_passing=False)
+
+
+class _UnlabelledError(BadAnswerError):
+    pass
 
 
 def exchanges_in(messages: Sequence[StoredMessage]) -> list[Exchange]:
@@ -68,19 +75,6 @@ def tell_ending(model: Model, earlier: str, message: str) -> Ending:
     return cast(Ending, model.choose("ending", **_pair(earlier, message)))
 
 
-def nearest_titles(text: str, titles: Sequence[str]) -> list[str]:
-    """Those that the text nearly spells. Shown one that is only related, the model takes it."""
-    words = text.split()
-    phrases = {
-        fold(" ".join(words[start : start + length]).strip(_PUNCTUATION))
-        for start in range(len(words))
-        for length in range(1, _PHRASE_WORDS + 1)
-    }
-    likeness = process.cdist(list(map(fold, titles)), list(phrases), scorer=fuzz.ratio)
-    ranked = sorted(zip(likeness.max(axis=1, initial=0), titles, strict=True))[-_MOST_TITLES:]
-    return sorted(title for score, title in ranked if score >= _NEAR_SPELLING)
-
-
 def exchange_text(title: str, earlier: str, question: str, reply: str) -> str:
     """A long message often comes to its question last."""
     asked = normalize(prose(question) or question)
@@ -95,9 +89,12 @@ def exchange_text(title: str, earlier: str, question: str, reply: str) -> str:
     return "\n".join(f"{label}: {line}" for label, line in lines.items() if line)
 
 
-def find_about(model: Model, text: str, titles: Sequence[str]) -> About | None:
-    """None if nothing was found out."""
-    found = read_about(model.write("about", text=text, pages="; ".join(titles) or "none"))
+def find_about(model: Model, text: str) -> About | None:
+    """None if nothing was found out. What the model can't label is kept all the same."""
+    try:
+        found = read_about(model.write("about", text=text))
+    except _UnlabelledError:
+        return _UNLABELLED
     return found and replace(found, subject=_as_numbered(found.subject, text) or found.field)
 
 
@@ -122,18 +119,27 @@ def _is_spelled(word: str, text: str) -> bool:
 
 
 def read_about(answer: str) -> About | None:
-    purpose, *labels = (normalize(part).strip(' ."*#`') for part in answer.split("|"))
-    if purpose.casefold() in _NOT_KEPT:
+    """The field comes first: having said it, the model finds something narrower for the subject."""
+    parts = [_bare(part) for part in answer.split("|") if any(map(str.isalnum, part))]
+    purpose = parts.pop(0).casefold() if parts and parts[0].casefold() in _PURPOSES else ""
+    if purpose in _NOT_KEPT:
         return None
-    if len(labels) < 2 or not all(any(map(str.isalnum, label)) for label in labels[:3]):
-        raise BadAnswerError("The model gave no subject and field for an exchange.")
-    subject, field, heading = [*labels, labels[0]][:3]
+    if len(parts) < (1 if purpose else 2):
+        raise _UnlabelledError("The model gave no subject for an exchange.")
+    field, subject, heading = [*parts, parts[-1], parts[-1]][:3]
     return About(
         _titled(subject, _NAME_WORDS),
         _titled(field, _NAME_WORDS),
         _titled(heading, _HEADING_WORDS),
-        is_passing=purpose.casefold() == "curious",
+        is_passing=purpose == "curious",
     )
+
+
+def _bare(label: str) -> str:
+    """Without markup, or quotation marks that enclose it or have no partner."""
+    label = normalize(label).strip(" .*#`")
+    is_enclosed = label.count('"') == 2 and label[0] == label[-1] == '"'
+    return label.replace('"', "").strip(" .") if is_enclosed or label.count('"') % 2 else label
 
 
 def section_to_join(model: Model, question: str, heading: str, notes: Sequence[Claim]) -> str:

@@ -6,7 +6,6 @@ from wikiwright.domain.claims import Claim
 from wikiwright.domain.notes import Ending, Turn
 from wikiwright.ledger.database import Connection
 
-_LATEST_TITLES = 2000
 _LATEST_NOTES = 200
 
 
@@ -56,19 +55,6 @@ def conversation_readings(conn: Connection, conversation_id: str) -> list[Readin
         (conversation_id,),
     )
     return [Reading(*row) for row in rows]
-
-
-def subject_titles(conn: Connection, job_id: int) -> list[str]:
-    """The latest things that a question could be about, of those that this job has waited for."""
-    rows = conn.execute(
-        """
-        SELECT name FROM entity_names n, (SELECT import_id, after_turn FROM jobs WHERE id = %s) j
-        WHERE is_title AND (n.import_id IS DISTINCT FROM j.import_id OR n.turn < j.after_turn)
-        ORDER BY serial DESC LIMIT %s
-        """,
-        (job_id, _LATEST_TITLES),
-    )
-    return [name for (name,) in rows]
 
 
 def notes_on(conn: Connection, entity_id: str, claim: Claim) -> list[Claim]:
