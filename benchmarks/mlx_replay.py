@@ -41,7 +41,7 @@ from benchmarks.replaying import (
     replay,
 )
 from wikiwright.evaluation.bench.plain_mlx import PlainMlx
-from wikiwright.inference.engine import Generate
+from wikiwright.inference.engine import Adapter, Generate
 from wikiwright.inference.loading import DEFAULT_MODEL
 from wikiwright.inference.mlx.engine import MlxEngine
 from wikiwright.inference.mlx.weights import load_model
@@ -89,14 +89,16 @@ def server(model: str, log: Path) -> Iterator[Callable[[list[Request]], list[Out
             process.kill()
 
 
-def merged(folder: Path) -> str:
+def merged(name: str, adapter: Adapter | None, folder: Path) -> str:
     """The weights as the engine loads them, so that the server has the same precision."""
     if not (folder / "config.json").exists():
-        model, tokenizer, config = load_model(model_folder(DEFAULT_MODEL))
-        load_adapters(model, reader_adapter().folder)
+        model, tokenizer, config = load_model(model_folder(name))
+        if adapter:
+            load_adapters(model, adapter.folder)
         fused = [(name, m.fuse()) for name, m in model.named_modules() if hasattr(m, "fuse")]
-        model.update_modules(tree_unflatten(fused))
-        if bits := getattr(fused[0][1], "bits", None):
+        if fused:
+            model.update_modules(tree_unflatten(fused))
+        if fused and (bits := getattr(fused[0][1], "bits", None)):
             config["quantization"] = {"bits": bits, "group_size": fused[0][1].group_size}
         del fused
         save_model(folder, model, donate_model=True)
@@ -111,25 +113,25 @@ def main() -> None:
     )
     parser.add_argument("calls", type=Path, help="calls recorded by `wikiwright bench --record`")
     parser.add_argument("--merged", type=Path, help="keep the server's model here between runs")
+    parser.add_argument("--model", default=DEFAULT_MODEL, help="another one runs with no adapter")
     parser.add_argument("--batches", type=int, help="replay only the first this many")
     parser.add_argument("--every", type=int, default=1, help="replay one batch in this many")
     parser.add_argument("--against", nargs="*", choices=["plain", "server"], help="default: both")
     options = parser.parse_args()
     rivals = ["plain", "server"] if options.against is None else options.against
-    batches = read_for_a_server(options.calls, reader_adapter())[:: options.every][
-        : options.batches
-    ]
+    adapter = reader_adapter() if options.model == DEFAULT_MODEL else None
+    batches = read_for_a_server(options.calls, adapter)[:: options.every][: options.batches]
     if not batches:
         parser.error(f"{options.calls} holds no calls")
 
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         ways: dict[str, Callable] = {}
         if "server" in rivals:
-            model = merged(options.merged or Path(folder, "model"))
+            model = merged(options.model, adapter, options.merged or Path(folder, "model"))
             ways["server"] = stack.enter_context(server(model, Path(folder, "server.log")))
         if "plain" in rivals:
-            ways["plain"] = InProcess(PlainMlx(DEFAULT_MODEL))
-        ways["tuned"] = tuned = InProcess(MlxEngine(DEFAULT_MODEL))
+            ways["plain"] = InProcess(PlainMlx(options.model))
+        ways["tuned"] = tuned = InProcess(MlxEngine(options.model))
         seconds, outcomes = replay(ways, batches)
 
     used = tuned.usage
