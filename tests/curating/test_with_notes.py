@@ -179,6 +179,18 @@ def test_a_reworded_note_of_fiction_stays_as_the_owners_text(desk, pages, run):
     assert page.count("Round the blank") == 1 and "`400 rpm`" in page and "500" not in page
 
 
+def test_a_fiction_mark_is_undone_whole_where_the_owner_had_reworded(desk, pages, run):
+    desk.replace("Brannock", "500 rpm", "400 rpm")
+    desk.look()
+    before = desk.page("Brannock")
+
+    run("mark", "Shake", "--fiction")
+    assert "400 rpm" in desk.page("Brannock") and "Shake" not in desk.page("Brannock")
+    run("undo", "last")
+
+    assert desk.page("Brannock") == before
+
+
 def test_notes_come_through_an_export_and_an_import(
     desk, pages, run, exported, tmp_path, monkeypatch
 ):

@@ -6,7 +6,9 @@ from wikiwright.domain.claims import Frozen
 from wikiwright.errors import WikiwrightError
 from wikiwright.ledger.knowledge import curation
 from wikiwright.vault.curate import folding
+from wikiwright.vault.curate.removal import leave_rewordings
 from wikiwright.vault.record.forgotten import name_hash
+from wikiwright.vault.record.store import is_withdrawn
 from wikiwright.workers.committer.hands import Hands, Summary
 
 
@@ -75,6 +77,8 @@ class Refiler(Hands):
         store = writer.store
         said = [claim for id in ids for claim in store.said_in(id) if not store.is_withdrawn(claim)]
         with writer.changing() as change:
+            going = {id for id in said if is_withdrawn(store.claims[id].claim, marks)}
+            leave_rewordings(change, going)
             change.decide(disowned=marks)
             summary = self.land(change, "Record whose a conversation is")
         self.follow_marks(ids)

@@ -34,18 +34,28 @@ def remove(change: Change, ids: Collection[str]) -> list[Claim]:
 
 
 def withdraw(change: Change, is_chosen: Callable[[Claim], bool]) -> list[Claim]:
-    """A sentence that the owner reworded stays, as text of their own."""
     ids = {id for id, filed in change.store.claims.items() if is_chosen(filed.claim)}
+    leave_rewordings(change, ids)
+    return remove(change, ids)
+
+
+def leave_rewordings(change: Change, ids: Set[str]) -> None:
+    """What the owner reworded of these claims becomes text of their own, in the claims' place."""
+    store = change.store
     for entity in pages_of(change, ids):
         frame = change.read(entity)
         record = change.record(entity)
         for sentence in sentences_of(record) if record else ():
-            found = frame.found.get(sentence.id)
-            if found and sentence.wording and any(claim.id in ids for claim in sentence.claims):
-                with change.revising(entity):
-                    own = mask(sentence.wording) + frame.found.pop(sentence.id).markers
-                    found.section.body = found.section.body.replace(slot(sentence.id), own)
-    return remove(change, ids)
+            found, leaving = frame.found.get(sentence.id), ids & {c.id for c in sentence.claims}
+            if not (found and sentence.wording and leaving):
+                continue
+            with change.revising(entity):
+                own = mask(sentence.wording) + frame.found.pop(sentence.id).markers
+                found.section.body = found.section.body.replace(slot(sentence.id), own)
+            for id in sorted(leaving):
+                unsay(store, id, keep_verdicts=True)
+                with store.deciding(id) as decided:
+                    decided.owner.wording, decided.owner.deleted = None, ""
 
 
 def clear_for_redo(change: Change, conversations: Collection[str]) -> list[Claim]:
