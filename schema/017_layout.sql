@@ -22,28 +22,12 @@ BEGIN
 END $$;
 CREATE TRIGGER take_turn BEFORE INSERT ON conversations FOR EACH ROW EXECUTE FUNCTION take_turn();
 
--- Half of the way to the import's front, and at most 32 places: so many can be read side by side.
-CREATE FUNCTION turn_well_ahead(import bigint, own text) RETURNS text LANGUAGE sql STABLE
-RETURN (
-    SELECT coalesce((array_agg(turn ORDER BY turn DESC))[count(*) / 2], own) FROM (
-        SELECT turn FROM conversations WHERE import_id = import AND turn < own
-        ORDER BY turn DESC LIMIT 64
-    ) ahead
-);
-
 -- A job waits while one of its import with a turn before `after_turn` is open.
 ALTER TABLE jobs ADD COLUMN turn text COLLATE "C", ADD COLUMN after_turn text COLLATE "C";
 CREATE INDEX jobs_open_turns ON jobs (import_id, turn)
     WHERE state IN ('pending', 'running') AND turn IS NOT NULL;
 CREATE INDEX jobs_waiting_for_turn ON jobs (conversation_id)
     WHERE state = 'pending' AND after_turn IS NOT NULL;
-
--- A title is shown to the model, for the conversations whose turn comes well after its own.
-ALTER TABLE entity_names ADD COLUMN is_title boolean NOT NULL DEFAULT false,
-    ADD COLUMN import_id bigint, ADD COLUMN turn text COLLATE "C";
-UPDATE entity_names n SET is_title = true FROM entities e
-WHERE e.id = entity_id AND n.name = e.name
-  AND coalesce(type, '') NOT IN ('area', 'about me', 'person', 'pet');
 
 -- Filing may add a name from elsewhere in the chat, and say what type of thing it is.
 ALTER TABLE chunk_entities ADD COLUMN is_routed boolean NOT NULL DEFAULT false,

@@ -187,9 +187,6 @@ CREATE TABLE entity_names (
     entity_id text NOT NULL,
     name text NOT NULL,
     serial bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
-    is_title boolean NOT NULL DEFAULT false,
-    import_id bigint,
-    turn text,
     UNIQUE (serial),
     PRIMARY KEY (key),
     FOREIGN KEY (entity_id) REFERENCES entities(id) ON DELETE CASCADE

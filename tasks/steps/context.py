@@ -114,6 +114,6 @@ def queue_routing(conn: Connection, conversation_id: str) -> None:
         f"{conversation_id}:{last_begun(conn, conversation_id)}",
         conversation_id,
         waits_for=f"file:{conversation_id}",
-        waits_for_turn="ahead",
+        waits_for_turn=True,
     )
     add_jobs(conn, [job])

@@ -161,8 +161,6 @@ def _attach(conn: Connection, chat: str, mention: Mention, match: str | None) ->
     if not known or match != name:
         for each in dict.fromkeys([name, without_relation(name)]):
             entities.add_name(conn, each, entity_id)
-    if not (known or mention.broad or relation_in(name)):
-        entities.offer_as_title(conn, name, chat)
     if not mention.broad and fold(name) == fold(read_project(conn, chat)):
         entities.set_type(conn, entity_id, "project", "project")
 

@@ -36,10 +36,10 @@ class Choice:
         self._take_the_rest()
 
     def in_full(self) -> set[Block]:
-        """With all that stands under what was taken, or everything if nothing fitted."""
+        """With all code and all that stands under what was taken. Everything if nothing fitted."""
         whole = set(self.taken)
         for block in (block for block in self._blocks if block in self._open):
-            if not self.taken or not whole.isdisjoint(block.needs):
+            if not self.taken or block.shape == "code" or not whole.isdisjoint(block.needs):
                 whole.add(block)
         return whole
 

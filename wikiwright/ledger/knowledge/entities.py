@@ -186,16 +186,6 @@ def set_routed(conn: Connection, mention: Mention, entity_id: str | None) -> Non
     conn.execute(query, (entity_id, mention.id))
 
 
-def offer_as_title(conn: Connection, name: str, conversation_id: str) -> None:
-    conn.execute(
-        """
-        UPDATE entity_names n SET is_title = true, import_id = c.import_id, turn = c.turn
-        FROM conversations c WHERE n.key = %s AND c.id = %s
-        """,
-        (fold(name), conversation_id),
-    )
-
-
 def namesakes(conn: Connection, names: Sequence[str]) -> dict[str, list[str]]:
     """By entity, which of these names it has. A section split off as "Name (Aspect)" is nobody."""
     rows = conn.execute(

@@ -6,7 +6,6 @@ from typing import Any
 from psycopg.types.json import Jsonb
 
 from wikiwright.domain.claims import time_order
-from wikiwright.domain.pages import GATHERING
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.knowledge.entities import lock_names
 from wikiwright.ledger.mirror.following import add_forgotten
@@ -233,12 +232,11 @@ def _mirror_names(conn: Connection, sheets: Sequence[Sheet]) -> None:
     wanted = [*chosen, *(row for r in sheets for row in names(r, [r.title])), *known]
     query = "SELECT key FROM entity_names WHERE key = ANY(%s)"
     taken = {key for (key,) in conn.execute(query, ([row["key"] for row in wanted],))}
-    titles = {fold(s.title) for s in sheets if s.type not in (*GATHERING, "person", "pet")}
-    new = [(*row.values(), row["key"] in titles) for row in wanted if row["key"] not in taken]
+    new = [tuple(row.values()) for row in wanted if row["key"] not in taken]
     if new:
         lock_names(conn)
         conn.cursor().executemany(
-            "INSERT INTO entity_names (key, entity_id, name, is_title) VALUES (%s, %s, %s, %s)"
+            "INSERT INTO entity_names (key, entity_id, name) VALUES (%s, %s, %s)"
             " ON CONFLICT DO NOTHING",
             new,
         )

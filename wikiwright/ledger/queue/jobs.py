@@ -62,11 +62,10 @@ def add_jobs(conn: Connection, jobs: Iterable[NewJob]) -> int:
             SELECT n.stage, n.key, n.conversation_id, n.payload, n.entity_id, n.group_key,
                    n.waits_for, coalesce(c.import_id, n.import_id), c.started_at,
                    CASE WHEN NOT is_loose_end THEN c.turn END,
-                   CASE waits_for_turn WHEN 'ahead' THEN c.turn
-                        WHEN 'well ahead' THEN turn_well_ahead(c.import_id, c.turn) END
+                   CASE WHEN waits_for_turn THEN c.turn END
             FROM jsonb_to_recordset(%s) AS n (
                 stage text, key text, conversation_id text, payload jsonb, entity_id text,
-                group_key text, waits_for text, import_id bigint, waits_for_turn text,
+                group_key text, waits_for text, import_id bigint, waits_for_turn boolean,
                 is_loose_end boolean
             )
             LEFT JOIN LATERAL (

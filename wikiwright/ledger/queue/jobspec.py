@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -18,8 +18,8 @@ class NewJob:
     group: str | None = None
     waits_for: str | None = None
     # The conversations of an import take turns at routing, newest first. A job may wait until all
-    # those ahead of its own are through, or only those well ahead. They wait for no loose end.
-    waits_for_turn: Literal["ahead", "well ahead"] | None = None
+    # those ahead of its own are through. They wait for no loose end.
+    waits_for_turn: bool = False
     is_loose_end: bool = False
     # A job without a conversation goes ahead of every import, or with this behind them all.
     is_background: bool = False
