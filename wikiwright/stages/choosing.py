@@ -6,7 +6,7 @@ from wikiwright.stages.blocks import Block
 from wikiwright.stages.particulars import PARTICULAR, particulars
 
 # In words. Past the first, only what tells much for its length is added.
-_SURE, _ROOM, _ROOM_FOR_CODE, _BESIDE_CODE = 80, 125, 120, 20
+_SURE, _ROOM, _ROOM_FOR_CODE, _BESIDE_CODE = 65, 120, 110, 20
 _LEAST_WORTH = 0.1
 # The first thing with substance may be this much longer.
 _STRETCH = 2
