@@ -41,7 +41,7 @@ class Choice:
         for block in (block for block in self._blocks if block in self._open):
             if not self.taken or block.shape == "code" or not whole.isdisjoint(block.needs):
                 whole.add(block)
-        return whole
+        return set() if not self.taken and self._is_bare(whole) else whole
 
     def _take_code(self) -> None:
         for block in (block for block in self._blocks if block.shape == "code"):
