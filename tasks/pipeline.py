@@ -111,7 +111,7 @@ NOTING = {
         takes="a message, and the question before it",
         yields="whether it follows up, and how that answer ended",
         asks="turn substance ending",
-        then="about",
+        then="about note",
     ),
     "about": Step(
         gleaning.about,

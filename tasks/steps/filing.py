@@ -20,6 +20,7 @@ from wikiwright.tasks.steps.context import ChunkText, queue_routing
 from wikiwright.tasks.steps.gleaning import note_id
 from wikiwright.tasks.work import Effect, Work, nothing
 from wikiwright.transcripts.secrets import masked
+from wikiwright.vault.record.owners_name import name_stated
 
 
 def file(work: Work) -> Effect:
@@ -74,7 +75,7 @@ def _choices(work: Work, statement: Statement, project: str) -> list[Mention]:
     # A word in lower case is a name if it is the project, or was written as one in this chat.
     known = {fold(project), *(fold(m.surface) for m in in_chat if is_proper(m.surface))}
     own = [m for m in named if m.broad or is_proper(m.surface) or fold(m.surface) in known]
-    if own and own[0].broad:
+    if own and own[0].broad and not name_stated(statement.text):
         own = [*_notes_subject(work, statement), *own]
     own = [_as_introduced(mention, in_chat) for mention in own]
     if own and statement.kind in ("decision", "outcome"):

@@ -1,8 +1,10 @@
 """Steps that find a chunk's exchanges, and what each is about."""
 
+from functools import partial
+
 from wikiwright.domain.subjects import Mention
 from wikiwright.ledger.database import Connection
-from wikiwright.ledger.knowledge import entities, exchanges
+from wikiwright.ledger.knowledge import claims, entities, exchanges
 from wikiwright.ledger.knowledge.chunks import read_source
 from wikiwright.ledger.queue.jobs import add_jobs
 from wikiwright.names import fold, stable_id
@@ -47,6 +49,10 @@ def turn(work: Work) -> Effect:
         exchanges.add_turn(conn, message.id, text.chunk.id, follows, taken, ending)
         if exchange.reply and taken != "done":
             add_jobs(conn, [text.next_job("about", message.id, alone=is_new_topic)])
+        if follows and (ending != "open" or taken == "meant"):
+            written = claims.statement_claims(conn, note_id(follows))
+            job = partial(filing_job, "note", chunk=text.chunk, message=follows)
+            add_jobs(conn, [job(id, ends=id) for id in written])
 
     return effect
 

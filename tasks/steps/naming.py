@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from wikiwright.domain.claims import Statement
+from wikiwright.domain.pages import PERSONAL_LIFE
 from wikiwright.domain.subjects import Mention
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.knowledge import entities, statements
@@ -10,9 +11,10 @@ from wikiwright.ledger.queue.jobs import add_jobs
 from wikiwright.names import fold, stable_id
 from wikiwright.stages.grounding import strangers
 from wikiwright.stages.spelling import words
-from wikiwright.stages.subjects import find_subjects, introduction, without_relation
+from wikiwright.stages.subjects import Subjects, find_subjects, introduction, without_relation
 from wikiwright.tasks.steps.context import ChunkText, filing_job
 from wikiwright.tasks.work import Effect, Work, spawn
+from wikiwright.vault.record.owners_name import name_stated
 
 
 def subjects(work: Work) -> Effect:
@@ -22,7 +24,10 @@ def subjects(work: Work) -> Effect:
     if work.read(entities.statement_mentions, statement.id):
         return spawn(filing)
     work.messages.add(statement.message_id)
-    about, project = find_subjects(work, statement.text), text.project
+    # The owner's own name is no other subject.
+    about, project = Subjects([], PERSONAL_LIFE), ""
+    if not name_stated(statement.text):
+        about, project = find_subjects(work, statement.text), text.project
     source = " ".join([project, *statement.quotes, *(turn.quote for turn in statement.earlier)])
     names = [n for n in about.names if not strangers(work, words(without_relation(n)), source)]
     if project:

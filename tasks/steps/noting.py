@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from wikiwright.domain.claims import Claim
 from wikiwright.domain.notes import Note
@@ -13,11 +14,12 @@ from wikiwright.ledger.knowledge.chunks import has_failed_job, read_messages, re
 from wikiwright.ledger.knowledge.exchanges import Reading
 from wikiwright.ledger.knowledge.secrets import read_secrets
 from wikiwright.ledger.knowledge.statements import disowned_as
+from wikiwright.ledger.queue.edits import add_edit
 from wikiwright.names import fold, stable_id
 from wikiwright.stages.copying import copy_answer, definition_in, question_in, unmarked
 from wikiwright.stages.excerpt import evidence
 from wikiwright.stages.exchanges import section_to_join
-from wikiwright.stages.sentences import Sentence, split_passages
+from wikiwright.stages.sentences import split_passages
 from wikiwright.stages.spelling import find_name
 from wikiwright.stages.subjects import relation_in
 from wikiwright.tasks.steps.context import ChunkText, gathering_group, queue_routing
@@ -25,6 +27,7 @@ from wikiwright.tasks.steps.gleaning import note_id
 from wikiwright.tasks.steps.patching import hand_over, job_claims
 from wikiwright.tasks.work import Effect, Work, nothing
 from wikiwright.transcripts.secrets import masked
+from wikiwright.vault.record.edits import AddClaim, Edit
 
 _LAST_WORD = 160
 _ONE_TOPIC = 0.3
@@ -46,6 +49,8 @@ def note(work: Work) -> Effect:
     text, message_id = ChunkText.of(work), work.job.payload["message"]
     if work.read(has_failed_job, gathering_group(text.chunk), "secret"):
         raise BadAnswerError("The search for secrets failed. Retry the `secret` stage.")
+    if written := work.job.payload.get("ends"):
+        return _end_earlier_note(work, written, message_id)
     thread = _thread(work, message_id)
     if not thread or work.read(claims.statement_claims, note_id(message_id)):
         return nothing
@@ -70,12 +75,59 @@ def adjoin(work: Work) -> Effect:
     others = work.read(exchanges.notes_on, str(work.job.entity_id), notes[0])
     work.claims |= {other.id for other in others}
     joined = {"heading": section_to_join(work, notes[0].text, first.heading, others)}
-    placed = [
-        claim.model_copy(update={"note": claim.note.model_copy(update=joined)})
-        for claim in notes
-        if claim.note
-    ]
-    return lambda conn: hand_over(conn, work, placed)
+
+    def effect(conn: Connection) -> None:
+        # A later import may have given one its ending meanwhile.
+        latest = filter(None, (claims.read_claim(conn, claim.id) for claim in notes))
+        hand_over(conn, work, [_with_note(claim, **joined) for claim in latest])
+
+    return effect
+
+
+def _with_note(claim: Claim, **fields: object) -> Claim:
+    assert claim.note
+    return claim.model_copy(update={"note": claim.note.model_copy(update=fields)})
+
+
+def _end_earlier_note(work: Work, claim_id: str, message_id: str) -> Effect:
+    """The conversation has gone on since the note was written."""
+    readings = work.read(exchanges.conversation_readings, str(work.job.conversation_id))
+    reaction = next((one for one in readings if one.follows == message_id), None)
+    claim = work.read(claims.read_claim, claim_id)
+    if not (claim and claim.note and claim.note.ending == "open"):
+        return nothing
+    work.claims.add(claim.id)
+    if reaction and reaction.turn == "meant":
+        reaction = replace(reaction, ending="failed")
+    if (ended := _ended(work, claim, reaction)) == claim:
+        return nothing
+
+    def effect(conn: Connection) -> None:
+        if subject := claims.set_ending(conn, ended):
+            title, added = entities.read_entity(conn, subject).name, AddClaim(claim=ended)
+            id = stable_id("ending", claim.id)
+            edit = Edit(id=id, entity=subject, title=title, operations=(added,))
+            add_edit(conn, edit, work.job.id, claim.source.id)
+
+    return effect
+
+
+def _ended(work: Work, claim: Claim, reaction: Reading | None) -> Claim:
+    """With what the user's next message said of the answer, in their words."""
+    if not reaction or reaction.ending == "open":
+        return claim
+    chat = claim.source.id
+    [after] = work.read(read_messages, chat, reaction.position, reaction.position + 1)
+    work.messages.add(after.id)
+    said = split_passages(masked(after.text, work.read(read_secrets, chat)), _LAST_WORD)
+    if not said or _is_barred(work, said[0].text):
+        return claim
+    claim = claim.model_copy(update={"earlier": (*claim.earlier, evidence(after, said[0]))})
+    return _with_note(claim, ending=reaction.ending, last_word=said[0].text)
+
+
+def _is_barred(work: Work, words: str) -> bool:
+    return any(find_name(topic, words) for topic in work.policy.ignored_topics)
 
 
 def _as_home(subject: Mention, statement_id: str) -> Mention:
@@ -141,11 +193,7 @@ def _opening(work: Work, readings: Sequence[Reading]) -> Reading:
 
 def _copied(work: Work, text: ChunkText, thread: _Thread) -> Claim | None:
     chat, (_, exchange) = text.chunk.conversation_id, text.exchange(work.job.payload["message"])
-    secrets = work.read(read_secrets, chat)
-
-    def is_barred(words: str) -> bool:
-        return any(find_name(topic, words) for topic in work.policy.ignored_topics)
-
+    secrets, is_barred = work.read(read_secrets, chat), partial(_is_barred, work)
     subject, heading = thread.subject.surface, masked(str(thread.opening.heading), secrets)
     labels = f"{subject} {thread.field.surface}"
     if not exchange.reply or masked(labels, secrets) != labels or is_barred(f"{labels} {heading}"):
@@ -159,23 +207,15 @@ def _copied(work: Work, text: ChunkText, thread: _Thread) -> Claim | None:
         return None
     definition = definition_in(work, reply, subject)
     definition = "" if is_barred(definition) else definition
-    others = [evidence(asking, question)] if question else []
     made = Note(
         heading=heading,
         passages=tuple(reply[start:end] for start, end in copied.shown),
         definition=unmarked(definition),
         is_abridged=copied.evidence != copied.shown,
     )
-    if (reaction := thread.reaction) and reaction.ending != "open":
-        [after] = work.read(read_messages, chat, reaction.position, reaction.position + 1)
-        work.messages.add(after.id)
-        said: list[Sentence] = split_passages(masked(after.text, secrets), _LAST_WORD)
-        if said and not is_barred(said[0].text):
-            others.append(evidence(after, said[0]))
-            made = made.model_copy(update={"ending": reaction.ending, "last_word": said[0].text})
     quotes = [reply[start:end] for start, end in copied.evidence]
     source = work.read(read_source, chat)
-    return Claim(
+    claim = Claim(
         id=stable_id("filed", note_id(asking.id)),
         statement=note_id(asking.id),
         subject=subject,
@@ -188,8 +228,9 @@ def _copied(work: Work, text: ChunkText, thread: _Thread) -> Claim | None:
         offset=copied.evidence[0][0],
         date=asking.date,
         kind="note",
-        earlier=tuple(others),
+        earlier=(evidence(asking, question),) if question else (),
         area=thread.field.surface,
         tie="asked" if thread.opening.is_passing else "",
         note=made,
     )
+    return _ended(work, claim, thread.reaction)

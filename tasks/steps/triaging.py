@@ -25,9 +25,12 @@ def triage(work: Work) -> Effect:
     message = text.message(message_id)
     work.messages.add(message_id)
     alone = Excerpt(evidence(message, Sentence(start, end, message.text[start:end])))
+    has_been_answered = any(
+        m.role != "user" and m.position < message.position for m in text.messages
+    )
     match stating.triage(work, alone.message):
-        case "fact":
-            return spawn(text.next_job("state", work.job.key))
-        case "reply":
+        case "reply" if has_been_answered:
             return spawn(text.next_job("state", work.job.key, is_reply=True))
+        case "fact" | "reply":
+            return spawn(text.next_job("state", work.job.key))
     return nothing

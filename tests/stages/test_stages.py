@@ -72,6 +72,15 @@ def test_abbreviations_widen_a_shortlist_that_names_leave_empty():
     ]  # fmt: skip
 
 
+def test_initials_find_a_name_in_the_plural_and_across_a_hyphen():
+    index = route.NameIndex()
+    for known in ("Rigid inflatable boats", "Self-raising flour"):
+        index.add(known)
+
+    assert index.abbreviations("RIBs") == ["Rigid inflatable boats"]
+    assert index.abbreviations("SRF") == ["Self-raising flour"]
+
+
 def test_verdicts_follow_the_messages_dates():
     owns, sold = said("The user owns a Brannock.", 1), said("The user sold the Brannock.", 3)
     verdict, model = Supersede(claim=owns.id, by=sold.id, until=sold.date), Says("outdated")

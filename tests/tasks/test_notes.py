@@ -19,6 +19,7 @@ from wikiwright.reading.excerpt import read_named
 from wikiwright.reading.scope import Scope
 from wikiwright.reading.wiki import open_wiki
 from wikiwright.tasks.runner import JobFailedError
+from wikiwright.vault.audit import audit
 from wikiwright.vault.markdown.markup import plain
 from wikiwright.vault.policy.meta_pages import read_meta_pages
 from wikiwright.vault.record.stored import FORMAT_PATH
@@ -288,6 +289,56 @@ def test_pages_use_the_owners_name_until_about_me_is_private(desk):
     desk.ask(Look())
 
     assert "Ada" not in desk.page("Brannock") and "The user owns" in desk.page("Brannock")
+
+
+@pytest.mark.parametrize(
+    ("reaction", "ending"), [("thanks, that worked", "solved"), ("no, i meant oiling it", "failed")]
+)
+def test_an_ending_that_comes_in_a_later_import_reaches_the_note(desk, reaction, ending):
+    desk.read(chat("Lathe", 4, *SHAKE))
+    desk.read(chat("Lathe", 4, *SHAKE, reaction))
+
+    line = f"*2026-04-10, {ending}.* “How do I steady my Brannock?” Then: “{reaction}”[^1]"
+    assert line in desk.page("Brannock") and desk.page("Brannock").count("Round the blank") == 1
+    [source] = (desk.root / "sources").iterdir()
+    assert reaction in source.read_text()
+
+
+def test_check_passes_a_mark_typed_below_the_other_properties(desk):
+    desk.read(chat("One", 3, *SHAKE))
+    rewrite(desk, "Brannock", "\n---\n", "\nprivate: true\nbought: 2020\n---\n")
+
+    findings = audit(desk.root).findings
+    assert findings and not any(finding.is_error for finding in findings)
+
+
+def introduce(desk, name, month=2):
+    desk.model.rules["state"] = lambda question: f"fact: The user's name is {name}."
+    desk.read(chat(f"Hello {month}", month, f"I own this name: {name}."))
+    del desk.model.rules["state"]
+
+
+def test_pages_use_the_name_that_a_chat_gives_until_that_chat_is_private(desk):
+    desk.read(chat("One", 3, *SHAKE))
+    introduce(desk, "Ada")
+
+    assert "Ada asked about" in desk.page("Brannock") and stems(desk) == ["About_me", "Brannock"]
+    assert "The user's name is Ada." in desk.page("About_me")
+
+    [source] = (desk.root / "sources").glob("*Hello*")
+    source.write_text(source.read_text().replace("---\n", "---\nprivate: true\n", 1))
+    desk.ask(Look())
+
+    assert "Ada" not in desk.page("Brannock")
+
+
+@pytest.mark.parametrize(("second", "called"), [("Ada Osk", "Ada"), ("Bo", "The user")])
+def test_chats_that_give_two_names_give_none(desk, second, called):
+    desk.read(chat("One", 3, *SHAKE))
+    introduce(desk, "Ada")
+    introduce(desk, second, month=5)
+
+    assert f"{called} asked about" in desk.page("Brannock")
 
 
 def test_an_earlier_turns_fact_is_not_stated_again_for_a_later_passage(desk):

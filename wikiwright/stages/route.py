@@ -123,7 +123,8 @@ def choose_title(surfaces: Sequence[str]) -> str:
 def _abbreviates(short: str, long: str) -> bool:
     """By its initials, or by the count of its inner letters, as in "i18n". Encoders miss both."""
     letters = fold(long)
-    initials = "".join(word[0] for word in long.split()).casefold()
+    initials = "".join(word[0] for word in re.findall(r"\w+", long)).casefold()
+    short = short.removesuffix("s") if short[:-1].isupper() else short
     return len(short) > 1 and fold(short) in (
         initials,
         f"{letters[:1]}{len(letters) - 2}{letters[-1:]}",

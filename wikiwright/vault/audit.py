@@ -46,6 +46,10 @@ _STORED: dict[str, type[Stored]] = {
     SHEETS_FOLDER: Sheet,
     FORMER_FOLDER: FormerRecord,
 }
+_DISORDERS = _PROPERTY_ORDER, _SECTION_ORDER = (
+    "the properties are not in the order type, kind, the rest sorted, aliases",
+    "History, See also and References don't close the page, in that order",
+)
 
 
 @dataclass(frozen=True)
@@ -130,8 +134,11 @@ def _faults(
     # The owner's own page is theirs to shape until a claim lands on it.
     is_ours = bool(record and (record.claims or record.view.properties))
     made = record if record and record.owner.made_page else None
+    is_edited = record is not None and digest(content) != record.view.digest
     if is_ours:
-        yield from ((fault, True) for fault in _structure_faults(page, path.stem, made))
+        # The next run puts an edited page back in order.
+        faults = _structure_faults(page, path.stem, made)
+        yield from ((fault, not (is_edited and fault in _DISORDERS)) for fault in faults)
     # What came with the owner's page, such as a citation from another tool, is only noted.
     managed = None if is_ours and not made else set(made.view.footnotes if made else ())
     yield from _footnote_faults(targets, body, managed)
@@ -141,7 +148,7 @@ def _faults(
             yield f"the link [[{link[1]}]] leads nowhere", is_ours and not is_owners
     if record is None:
         yield "has no record yet; the next run takes it in", False
-    elif digest(content) != record.view.digest:
+    elif is_edited:
         yield "was edited; the next run takes that in", False
     else:
         yield from ((fault, True) for fault in _record_faults(record, decode(content)))
@@ -155,13 +162,13 @@ def _structure_faults(page: Page, stem: str, made: Record | None) -> Iterator[st
     if values.get("kind") not in get_args(Kind) and "kind" not in theirs:
         yield f"`kind` is not one of {', '.join(get_args(Kind))}"
     if list(values) != sorted(values, key=property_order):
-        yield "the properties are not in the order type, kind, the rest sorted, aliases"
+        yield _PROPERTY_ORDER
     spelling = fold if made else stem_of
     if page.title is None or spelling(page.title) != spelling(clean(stem)):
         yield "the title and the file name disagree"
     ranks = [CLOSING_KEYS.index(s.key) if s.key in CLOSING_KEYS else -1 for s in page.sections]
     if ranks != sorted(ranks):
-        yield "History, See also and References don't close the page, in that order"
+        yield _SECTION_ORDER
 
 
 def _footnote_faults(

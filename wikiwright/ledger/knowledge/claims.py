@@ -54,6 +54,24 @@ def set_placed(conn: Connection, claim: Claim) -> bool:
     return conn.execute(query, (Jsonb(claim.model_dump(mode="json")), claim.id)).rowcount == 1
 
 
+def set_ending(conn: Connection, ended: Claim) -> str | None:
+    """Returns the note's subject if it has gone to the committer without this ending."""
+    body = ended.model_dump(mode="json")
+    row = conn.execute(
+        """
+        UPDATE claims SET body = body || jsonb_build_object(
+            'earlier', %s, 'note', body -> 'note' || %s
+        ) WHERE id = %s RETURNING CASE WHEN state = 'placed' THEN entity_id END
+        """,
+        (
+            Jsonb(body["earlier"]),
+            Jsonb({name: body["note"][name] for name in ("ending", "last_word")}),
+            ended.id,
+        ),
+    ).fetchone()
+    return row[0] if row else None
+
+
 def read_claim(conn: Connection, claim_id: str) -> Claim | None:
     """None if it has been forgotten."""
     row = conn.execute("SELECT body FROM claims WHERE id = %s", (claim_id,)).fetchone()

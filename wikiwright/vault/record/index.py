@@ -6,11 +6,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from wikiwright.domain.pages import GATHERING, ME, PageKind
+from wikiwright.domain.pages import GATHERING, PageKind
 from wikiwright.names import fold, plural
 from wikiwright.vault.markdown.file_names import stem_key
 from wikiwright.vault.markdown.markup import UNSPACED
-from wikiwright.vault.record.owners_name import name_given
 from wikiwright.vault.record.records import Record
 from wikiwright.vault.record.summary import Summary, summary_of
 
@@ -51,7 +50,6 @@ class Index:
         self.series_pages: dict[str, str] = {}
         # The targets of each article's dead links.
         self.wanted: dict[str, list[str]] = {}
-        self._names_given: dict[str, str] = {}
         self._types: dict[str, str] = {}
         self.prefixes: Counter[Words] = Counter()
         self._outbound: dict[str, set[str]] = {}
@@ -67,12 +65,7 @@ class Index:
         for record in records:
             self._replace_card(record.entity, _card(record))
             self._put_type(record.entity, record)
-            self._put_name_given(record.entity, record)
             self.put_contents(record)
-
-    @property
-    def owners_name(self) -> str:
-        return min(self._names_given.values(), default="")
 
     def with_stem(self, stem: str) -> Card | None:
         return self.cards.get(self._by_stem.get(stem_key(stem), ""))
@@ -118,16 +111,13 @@ class Index:
         return [self.cards[entity] for entity in sorted(entities) if entity in self.cards]
 
     def put_names(self, entity: str, record: Record | None) -> set[str]:
-        """Returns the articles whose links, or word for the owner, may now be out of date."""
+        """Returns the articles whose links may now be out of date."""
         self._put_type(entity, record)
-        former_name = self.owners_name
-        self._put_name_given(entity, record)
-        stale = set(self.cards) if self.owners_name != former_name else set()
         old, new = self.cards.get(entity), _card(record) if record else None
         if old == new:
-            return stale - {entity}
+            return set()
         self._replace_card(entity, new)
-        stale |= self.inbound[entity] | self._outbound.get(entity, set()) | self._listers[entity]
+        stale = self.inbound[entity] | self._outbound.get(entity, set()) | self._listers[entity]
         for card in filter(None, (old, new)):
             for name in (*card.names, card.stem):
                 stale |= self.mentioning(name) | self._mentions.get(fold(name), set())
@@ -173,11 +163,6 @@ class Index:
             self.put_contents(record)
         else:
             self.put_links(entity, [])
-
-    def _put_name_given(self, entity: str, record: Record | None) -> None:
-        self._names_given.pop(entity, None)
-        if record and record.page_kind == ME and (name := name_given(record)):
-            self._names_given[entity] = name
 
     def _put_type(self, entity: str, record: Record | None) -> None:
         if old := self._types.pop(entity, None):

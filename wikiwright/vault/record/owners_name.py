@@ -4,22 +4,22 @@ import re
 from collections.abc import Iterable
 
 from wikiwright.domain.claims import Claim
-from wikiwright.domain.pages import ABOUT_ME
-from wikiwright.names import fold
-from wikiwright.vault.record.records import Record
 
 _THE_USER = re.compile(r"\b[Tt]he user\b(?!-)")
+# The wording that `state` is taught for it.
+_NAMED = re.compile(r"The user's name is (\S+(?: \S+){0,3})\.")
 
 
-def name_given(about_me: Record) -> str:
-    """The first alias that they typed there as a name. A private page tells none."""
-    typed = about_me.owner.aliases if about_me.has_page and not about_me.is_private else ()
-    return next((name for name in typed if not name.islower() and fold(name) != fold(ABOUT_ME)), "")
+def name_stated(statement: str) -> str:
+    found = _NAMED.fullmatch(statement)
+    words = found[1].split() if found else []
+    is_a_name = words and not any(word.islower() for word in (words[0], words[-1]))
+    return " ".join(words) if is_a_name and not {"and", ","} & {*words, *statement} else ""
 
 
 def by_name(text: str, name: str, claims: Iterable[Claim]) -> str:
     """Where the chat itself has that word, it may mean a program's user."""
     quotes = (piece.quote for claim in claims for piece in claim.evidence)
-    if not name or any("user" in quote.casefold() for quote in quotes):
+    if not name or "user's name" in text or any("user" in quote.casefold() for quote in quotes):
         return text
     return _THE_USER.sub(lambda _: name, text)

@@ -16,6 +16,7 @@ from wikiwright.vault.markdown.file_names import stem_of
 from wikiwright.vault.markdown.page import decode
 from wikiwright.vault.record.records import Record, as_written, record_of
 from wikiwright.vault.record.stored import Laid, Sheet, View, digest, page_path
+from wikiwright.vault.write.calling import owners_name
 from wikiwright.vault.write.contents import Contents, read_policy
 from wikiwright.vault.write.gate import Baseline
 from wikiwright.vault.write.naming import add_alias, title_for
@@ -73,6 +74,7 @@ class Change:
         self._frames: dict[str, Frame] = {}
         self._stale: set[str] = set()
         self._replaced: list[tuple[str, Article | None]] = []
+        self._owners_name = owners_name(root, self.contents)
 
     def record(self, entity: str) -> Record | None:
         """As the layout has it now."""
@@ -199,6 +201,12 @@ class Change:
         self.write()
         faults: dict[str, str] = {}
         self._stale |= self.contents.behind - self.articles.keys() - self.unwritten
+        self._owners_name = owners_name(self.root, self.contents)
+        self._stale.update(
+            entity
+            for entity, sheet in self.store.sheets.items()
+            if sheet.view.owners_name != self._owners_name and sheet.view.sentences
+        )
         while self._stale or self._follow_sources():
             # In waves, so that a page which many link to is written once for them all.
             wave, self._stale = self._stale - faults.keys(), set()
@@ -287,7 +295,7 @@ class Change:
 
     def _text(self, record: Record, frame: Frame) -> str:
         old = self.articles[record.entity].text
-        record.owners_name = self.index.owners_name if record.claims else ""
+        record.owners_name = self._owners_name if record.claims else ""
         if record.is_owners_alone and old is not None and not frame.is_revised:
             return leave_as_written(record, frame, old, self.index, self.sources.stems)
         baseline = Baseline(record, frame)

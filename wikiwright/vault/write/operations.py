@@ -136,6 +136,10 @@ class _Decider:
                     decided.owner.page = self.entity
         elif claim.tier == "human-reviewed":
             store.amend_claim(claim.id, tier=claim.tier)
+        elif claim.note and claim.note.last_word and (note := store.claims[claim.id].claim.note):
+            # A later import has told how it ended.
+            note = note.model_copy(update=claim.note.model_dump(include={"ending", "last_word"}))
+            store.amend_claim(claim.id, note=note, earlier=claim.earlier)
 
     def _describe(self, sheet: Sheet, operation: Describe | Retitle | Retype | Signal) -> None:
         match operation:
