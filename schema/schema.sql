@@ -380,6 +380,7 @@ CREATE TABLE statements (
     kind text NOT NULL DEFAULT 'fact'::text,
     earlier jsonb NOT NULL DEFAULT '[]'::jsonb,
     wording text,
+    margin real,
     PRIMARY KEY (id),
     FOREIGN KEY (chunk_id) REFERENCES chunks(id) ON DELETE CASCADE,
     FOREIGN KEY (message_id) REFERENCES messages(id) ON DELETE CASCADE

@@ -1,8 +1,10 @@
 """Steps that turn passages into statements, and check those against their evidence."""
 
 import logging
+import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from wikiwright.domain.claims import ClaimKind, Statement, Tier
 from wikiwright.domain.dates import with_dates
@@ -24,6 +26,13 @@ from wikiwright.tasks.work import Effect, Work, spawn
 from wikiwright.transcripts.secrets import MASK, masked
 
 log = logging.getLogger(__name__)
+
+
+class _Verdict(NamedTuple):
+    tier: Tier
+    # Why it is a draft, if it is one.
+    reason: str | None = None
+    margin: float | None = None
 
 
 def state(work: Work) -> Effect:
@@ -69,10 +78,12 @@ def verify(work: Work) -> Effect:
     text = ChunkText.of(work)
     statement = work.read(statements.read_statement, work.job.payload["statement"])
     work.messages |= {statement.message_id, *(turn.message for turn in statement.earlier)}
-    tier, reason = _verdict(work, statement, text)
+    tier, reason, margin = _verdict(work, statement, text)
 
     def effect(conn: Connection) -> None:
         statements.set_verdict(conn, statement.id, tier, reason)
+        if reason and margin is not None and math.isfinite(margin):
+            statements.set_margin(conn, statement.id, margin)
         if reason:
             log.info("Statement %s is kept as a draft: %s", statement.id, reason)
         else:
@@ -127,24 +138,29 @@ def _statement(
     )
 
 
-def _verdict(work: Work, statement: Statement, text: ChunkText) -> tuple[Tier, str | None]:
-    """The statement's tier, and why it is a draft if it is one. The owner's review stands."""
+def _verdict(work: Work, statement: Statement, text: ChunkText) -> _Verdict:
+    """The owner's review stands."""
     if reviewed := work.read(statements.owner_verdict, statement.id):
-        return ("human-reviewed", None) if reviewed == "promoted" else ("unverified", reviewed)
+        return (
+            _Verdict("human-reviewed")
+            if reviewed == "promoted"
+            else _Verdict("unverified", reviewed)
+        )
     if MASK in statement.text:
-        return "unverified", Reason.SECRET
+        return _Verdict("unverified", Reason.SECRET)
     disowned = work.read(statements.disowned_as, text.chunk.conversation_id)
     if doubt := work.job.payload.get("doubt") or (statement.kind != "learned" and disowned):
-        return "unverified", str(doubt)
+        return _Verdict("unverified", str(doubt))
     limits, wording = work.policy.grounding, statement.wording or statement.text
     if not grounding.needs_checking(work, statement.text, limits):
-        return "unverified", None
+        return _Verdict("unverified")
     quotes = [*statement.quotes, *(turn.quote for turn in statement.earlier)]
     if reason := grounding.check_quotes(quotes, [m.text for m in text.messages], limits):
-        return "unverified", reason
-    if grounding.is_supported(work, wording, _context(text, statement), statement.reading):
-        return "machine-confirmed", None
-    return "unverified", Reason.UNSUPPORTED
+        return _Verdict("unverified", reason)
+    margin = grounding.support_for(work, wording, _context(text, statement), statement.reading)
+    if margin > 0:
+        return _Verdict("machine-confirmed")
+    return _Verdict("unverified", Reason.UNSUPPORTED, margin)
 
 
 def _context(text: ChunkText, statement: Statement) -> str:

@@ -132,7 +132,7 @@ def test_only_the_owner_undoes_a_hiding_or_a_rule(desk, run, listed, assistant):
 
         assert desk.written() == before, commands
         undo_all(run, listed)
-    assert "is green" in run("context", CANOE) and "There are no drafts" in run("review")
+    assert "is green" in run("context", CANOE) and "There are no drafts" in run("review", "--all")
     assert not re.search("green|bees|metric", desk.git("log", "--format=%B"))
 
 
@@ -185,13 +185,13 @@ def test_a_chat_that_was_called_ones_own_is_fiction_again(desk, run):
 @pytest.mark.parametrize("verdict", ["promote", "reject"])
 def test_reviewed_drafts_wait_again(desk, run, verdict):
     run(*FICTION)
-    before, drafts = desk.written(), run("review")
+    before, drafts = desk.written(), run("review", "--all")
     run("review", verdict, "--all")
     desk.read()
 
     run("undo", "last")
 
-    assert desk.written() == before and run("review") == drafts
+    assert desk.written() == before and run("review", "--all") == drafts
 
 
 @pytest.mark.parametrize("answer", ["approve", "withdraw"])
@@ -203,6 +203,30 @@ def test_an_assistants_rule_waits_again(desk, run, answer):
     run("undo", "last")
 
     assert run("entries") == waiting and "fix.sh" not in desk.everything()
+
+
+def test_review_asks_the_librarians_questions_and_then_only_of_likely_drafts(desk, run):
+    desk.model.rules["verify"] = lambda question: False
+    things = {"Oboe": -1.5, "Flute": -9, "Tuba": -0.2}
+    desk.read(*(chat(thing, 6, f"I own a Marigaux {thing}.") for thing in things))
+    desk.read(chat("Again", 7, f"I own a {LAMP}."))
+    assert max(column(desk.conn, "SELECT margin FROM statements WHERE margin IS NOT NULL")) < 0
+    for thing, margin in (things | {LAMP: -0.1}).items():
+        query = "UPDATE statements SET margin = %s WHERE margin IS NOT NULL AND text LIKE %s"
+        desk.conn.execute(query, (margin, f"%{thing}%"))
+    lamp = find_record(desk.root, LAMP)
+    signal = Signal(id="q", kind="CONTRADICTION", claims=tuple(lamp.claims))
+    desk.land(edit(LAMP, signal, entity=lamp.entity))
+
+    *asked, rest = run("review").strip().split("\n\n")
+
+    assert [question.splitlines()[0].split()[-1] for question in asked] == [
+        "holds.",
+        "Tuba.",
+        "Oboe.",
+    ]
+    assert "review promote" in asked[1] and rest.endswith("every draft: 4.")
+    assert "Flute" in run("review", "--all")
 
 
 def test_a_settled_question_is_open_again(desk, run):

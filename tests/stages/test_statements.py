@@ -120,8 +120,8 @@ def test_quotes(quotes, reason):
     ],
 )
 def test_any_wording_passes_but_no_name_or_number_that_the_source_lacks(statement, source, kept):
-    assert grounding.is_supported(Says(), statement, "", source) == kept
-    assert not grounding.is_supported(Says(lean=-1), statement, "", source)
+    assert (grounding.support_for(Says(), statement, "", source) > 0) == kept
+    assert grounding.support_for(Says(lean=-1), statement, "", source) < 0
 
 
 @pytest.mark.parametrize(

@@ -131,7 +131,7 @@ def test_fiction(household, owner, undo):
     assert "Brannock_Kettle" not in household.stems()
     owner.sees("No article cites it.")
     undo()
-    owner.follow("Drafts")
+    owner.follow("Review")
     owner.sees("No draft is waiting.")
 
 

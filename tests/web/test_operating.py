@@ -1,4 +1,4 @@
-"""Progress, Failed and Drafts in a real browser."""
+"""Progress, Failed and Review in a real browser."""
 
 import re
 from contextlib import suppress
@@ -12,7 +12,9 @@ from wikiwright.errors import BadAnswerError
 from wikiwright.ledger.queue import control, fleet
 from wikiwright.ledger.queue.dispatch import become_dispatcher
 from wikiwright.tasks.runner import JobFailedError
+from wikiwright.vault.record.edits import Signal
 from wikiwright.vault.record.stored import read_decisions
+from wikiwright.vault.why import find_record
 from wikiwright.vault.writer import writer_lock
 
 CHATS = [chat(f"Chat {n}", n, f"I own a Lamp {n}.", "Good.") for n in (1, 2, 3)]
@@ -168,6 +170,32 @@ def test_a_draft_is_explained_decided_and_reopened(drafts, owner, verdict):
 
     owner.follow("Music")
     owner.sees("I own a Marigaux Oboe.", "mark#here")
+
+
+@pytest.mark.parametrize(
+    ("kind", "button", "said"),
+    [
+        ("MERGE", "Merge them", "may mean the same"),
+        ("CONTRADICTION", "The second holds", "conflict"),
+    ],
+)
+def test_the_librarians_question_is_answered_beside_the_drafts(
+    household, owner, kind, button, said
+):
+    lamp, canoe = (find_record(household.root, name) for name in ("Copper Lamp", "Cedar Canoe"))
+    signal = Signal(id="q", kind=kind, claims=tuple(lamp.claims), other=canoe.entity)
+    household.land(edit("Copper Lamp", signal, entity=lamp.entity))
+    before = household.written()
+    owner.visit("/drafts")
+    owner.sees(said)
+
+    owner.follow(button)
+
+    owner.misses(button)
+    assert household.written() != before
+    owner.follow("Undo")
+    owner.sees(button)
+    assert household.written() == before
 
 
 def test_a_promotion_is_accepted_while_the_vault_is_busy_and_lands_whole(drafts, owner):

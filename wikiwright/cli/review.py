@@ -15,6 +15,7 @@ from wikiwright.reading.forget_list import honour_forget_list
 from wikiwright.servers import open_ledger
 from wikiwright.settings import load_settings
 from wikiwright.vault.git.repository import require_vault
+from wikiwright.workers import inbox
 from wikiwright.workers.review import promote, reject
 
 
@@ -35,7 +36,7 @@ def review_command(
     vault: Path | None,
     as_json: bool,
 ) -> None:
-    """List the statements that failed grounding, or promote or reject those with IDS."""
+    """Ask the few questions that are worth your time, or promote or reject the drafts with IDS."""
     if action != "list" and bool(ids) == everything:
         raise click.UsageError(f"Name the drafts to {action}, or give --all.")
     require_vault(folder := resolve_vault(vault) if action == "list" else vault_to_write(vault))
@@ -44,13 +45,35 @@ def review_command(
         drafts = [draft for draft in list_drafts(conn) if reason in (None, draft.reason)]
         if action == "list":
             drafts = [draft for draft in drafts if not ids or draft.id in ids]
+            asked = inbox.questions(folder, drafts)
             listing = "\n\n".join(map(_describe, drafts)) or "There are no drafts."
-            show({"drafts": list(map(asdict, drafts))}, listing, as_json)
+            text = listing if ids or everything or reason else _inbox(asked, len(drafts))
+            whole = {"drafts": list(map(asdict, drafts)), "questions": list(map(asdict, asked))}
+            show(whole, text, as_json)
             return
         decide, done = (promote, "promoted") if action == "promote" else (reject, "rejected")
         count = decide(folder, conn, ids or [draft.id for draft in drafts], by or getpass.getuser())
     then = " The hub, or `wikiwright run`, writes them in." if count and decide is promote else ""
     show({"vault": str(folder), done: count}, f"{counted(count, 'draft')} {done}.{then}", as_json)
+
+
+def question_text(question: inbox.Question) -> str:
+    page = f"{question.article.replace('_', ' ')}: " if question.article else ""
+    is_choice = len(question.evidence) > 1 and question.kind != inbox.DRAFT
+    lines = [page + question.summary]
+    lines += [f"  {f'{n}. ' * is_choice}{text}" for n, text in enumerate(question.evidence, 1)]
+    return "\n".join([*lines, *(f"  $ {command}" for command in question.commands)])
+
+
+def _inbox(asked: list[inbox.Question], drafts: int) -> str:
+    parts = [question_text(each) for each in asked[: inbox.MOST_QUESTIONS]] or [
+        "Nothing needs you."
+    ]
+    if later := asked[inbox.MOST_QUESTIONS :]:
+        parts.append(f"{len(later):,} more will follow as you answer these.")
+    if drafts:
+        parts.append(f"`wikiwright review --all` lists every draft: {drafts:,}.")
+    return "\n\n".join(parts)
 
 
 def _describe(draft: Draft) -> str:

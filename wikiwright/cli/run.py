@@ -181,6 +181,6 @@ def _print_summary(
         if value:
             click.echo(printable(f"{label + ':':10}{value}"))
     if summary.drafts:
-        click.echo("`wikiwright review` goes through the drafts.")
+        click.echo("`wikiwright review` asks about any that may be true.")
     if summary.failed or summary.failed_earlier or summary.refused:
         click.echo("`wikiwright failed` gives the reasons, and `wikiwright retry` tries again.")

@@ -2,6 +2,7 @@
 
 import json
 import time
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ import click
 
 from wikiwright.amounts import counted
 from wikiwright.cli.options import json_option, model_options, resolve_vault, vault_option
+from wikiwright.cli.review import question_text
 from wikiwright.cli.run import progress_display
 from wikiwright.cli.signals import interruptible
 from wikiwright.cli.terminal import model_cost, print_diff, printable
@@ -21,10 +23,9 @@ from wikiwright.servers import open_ledger, open_servers
 from wikiwright.settings import load_settings
 from wikiwright.vault.git.repository import require_vault
 from wikiwright.vault.record.edits import Signal
-from wikiwright.vault.record.finding import read_records
 from wikiwright.vault.record.records import Record
 from wikiwright.vault.why import find_record
-from wikiwright.vault.write import talk_pages
+from wikiwright.workers import inbox
 from wikiwright.workers.committer.asking import carry_out, catch_up, submit
 from wikiwright.workers.committer.upkeep import Settle, SplitSection
 from wikiwright.workers.hub.draining import drain
@@ -98,7 +99,7 @@ def _print_report(
     for label, value in lines.items():
         click.echo(f"{label + ':':10}{value}")
     if done["signals"] and not dry_run:
-        click.echo("`wikiwright talk` lists what needs you.")
+        click.echo("`wikiwright review` lists what needs you.")
     if failed or report.refused:
         click.echo("Some work failed or was refused: `wikiwright failed` gives the reasons.")
 
@@ -127,33 +128,18 @@ def split_command(
 @json_option
 @click.pass_context
 def talk_command(context: click.Context, vault: Path | None, as_json: bool) -> None:
-    """List wikify's questions for you, each with the commands that settle it."""
+    """List the librarian's part of `review`, or settle one of its questions."""
     if context.invoked_subcommand:
         if vault:
             raise click.UsageError("Give --vault after the subcommand.")
         return
     require_vault(root := resolve_vault(vault))
-    listed = [
-        {
-            "id": signal.id,
-            "kind": signal.kind,
-            "article": record.stem,
-            "summary": talk_pages.summary(record, signal),
-            "evidence": [text for text, _ in talk_pages.evidence(record, signal)],
-            "commands": talk_pages.commands(record, signal),
-        }
-        for record, signal in _signals(root)
-    ]
+    asked = inbox.librarians_questions(root)
     if as_json:
-        click.echo(json.dumps(listed))
+        click.echo(json.dumps(list(map(asdict, asked))))
         return
-    for item in listed:
-        lines = [f"{item['kind']} {item['id']} on {item['article']}: {item['summary']}"]
-        lines += [f"  {number}. {text}" for number, text in enumerate(item["evidence"], 1)]
-        lines += [f"  $ {command}" for command in item["commands"]]
-        click.echo("\n".join(map(printable, lines)))
-    if not listed:
-        click.echo("Nothing needs you.")
+    lines = "\n\n".join(map(question_text, asked)).splitlines() or ["Nothing needs you."]
+    click.echo("\n".join(map(printable, lines)))
 
 
 @talk_command.command("dismiss")
@@ -179,13 +165,8 @@ def keep_command(id: str, number: int, vault: Path | None) -> None:
     _settle(root, Settle(entity=record.entity, signal=signal.id, keep=number))
 
 
-def _signals(root: Path) -> list[tuple[Record, Signal]]:
-    records = sorted(read_records(root), key=lambda record: record.stem)
-    return [(record, signal) for record in records if record.has_page for signal in record.signals]
-
-
 def _find_signal(root: Path, id: str) -> tuple[Record, Signal]:
-    for record, signal in _signals(root):
+    for record, signal in inbox.open_signals(root):
         if signal.id == id:
             return record, signal
     raise WikiwrightError(f"No open signal has the id {id!r}. `wikiwright talk` lists them.")

@@ -1,5 +1,6 @@
 """Verify: a statement enters an article only on the evidence of its source."""
 
+import math
 import re
 from collections.abc import Sequence
 from enum import StrEnum
@@ -42,12 +43,13 @@ def check_quotes(quotes: Sequence[str], sources: Sequence[str], limits: Groundin
     return None
 
 
-def is_supported(model: Model, statement: str, context: str, message: str) -> bool:
+def support_for(model: Model, statement: str, context: str, message: str) -> float:
+    """In log-odds. It is supported above zero."""
     if strangers(model, names_and_numbers(without_markers(statement)), context + message):
-        return False
+        return -math.inf
     if not all(find_name(literal, normalize(context + message)) for literal in literals(statement)):
-        return False
-    return model.lean("verify", context=context, message=message, claim=statement) > 0
+        return -math.inf
+    return model.lean("verify", context=context, message=message, claim=statement)
 
 
 def needs_checking(model: Model, statement: str, limits: Grounding) -> bool:

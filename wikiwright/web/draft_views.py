@@ -1,4 +1,4 @@
-"""Drafts beside their source text, to promote or reject."""
+"""The librarian's questions, and drafts beside their source text, to promote or reject."""
 
 from functools import partial
 from urllib.parse import urlencode
@@ -11,11 +11,18 @@ from starlette.routing import Route
 from wikiwright.errors import WikiwrightError
 from wikiwright.ledger.knowledge.statements import Draft, count_drafts, list_drafts
 from wikiwright.stages.grounding import Reason
+from wikiwright.vault.record.edits import Signal
+from wikiwright.vault.record.records import Record
+from wikiwright.vault.write import talk_pages
 from wikiwright.web.acting import Action, Form, action_route
 from wikiwright.web.marking import marked, spans_of
 from wikiwright.web.paging import Paging, number_in
 from wikiwright.web.site import render, site_of, text_in
-from wikiwright.web.urls import anchor, chat_url
+from wikiwright.web.urls import anchor, article_url, chat_url
+from wikiwright.workers.committer import curation
+from wikiwright.workers.committer.refiling import Fold, MoveSentence
+from wikiwright.workers.committer.upkeep import Settle, SplitSection
+from wikiwright.workers.inbox import MOST_QUESTIONS, open_signals
 from wikiwright.workers.review import Verdict, review_request
 
 _DRAFTS_PER_PAGE = 25
@@ -39,7 +46,37 @@ def drafts(request: Request) -> Response:
         page = Paging(request, _DRAFTS_PER_PAGE, count_drafts(conn))
         waiting = list_drafts(conn, page.size, page.offset)
     shown = [(d, REASONS.get(d.reason, d.reason), _excerpt(d), _source_url(d)) for d in waiting]
-    return render(request, "drafts.html", drafts=shown, page=page)
+    signals = [] if page.offset else open_signals(site_of(request).vault)[:MOST_QUESTIONS]
+    asked = [(*pair, talk_pages.summary(*pair), talk_pages.evidence(*pair)) for pair in signals]
+    return render(request, "drafts.html", drafts=shown, page=page, questions=asked)
+
+
+def answer(request: Request, form: Form) -> Action:
+    id, reply = text_in(request, "id"), form.get("answer")
+    found = [pair for pair in open_signals(site_of(request).vault) if pair[1].id == id]
+    if not found:
+        raise WikiwrightError("That question has been answered already, or is gone.")
+    record, signal = found[0]
+    links = {article_url(record.stem): record.title}
+    if reply == "yes" and (agreed := _agreeing(record, signal)):
+        return Action(agreed, "/drafts", links)
+    keep = int(reply) if reply in ("1", "2") and signal.kind == "CONTRADICTION" else None
+    return Action(Settle(entity=record.entity, signal=id, keep=keep), "/drafts", links)
+
+
+def _agreeing(record: Record, signal: Signal) -> curation.Request | None:
+    match signal.kind, signal.other:
+        case "MERGE", str(other):
+            ids = {record.title: record.entity, signal.title: other}
+            source, target = (ids[title] for title in talk_pages.twins(record, signal))
+            return curation.Merge(source=source, target=target)
+        case "MISFILED", str(other):
+            return MoveSentence(entity=record.entity, claims=list(signal.claims), to=other)
+        case "SPLIT", _:
+            return SplitSection(entity=record.entity, heading=signal.heading, title=signal.title)
+        case "STRAY", _:
+            return Fold(entities=[record.entity])
+    return None
 
 
 def decide(verdict: Verdict, request: Request, form: Form) -> Action:
@@ -72,6 +109,7 @@ def _excerpt(draft: Draft) -> Markup:
 
 ROUTES = [
     Route("/drafts", drafts),
+    action_route("/questions/{id}", answer),
     action_route("/drafts/{id}/promote", partial(decide, "promoted")),
     action_route("/drafts/{id}/reject", partial(decide, "rejected")),
 ]

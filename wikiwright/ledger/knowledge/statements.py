@@ -34,6 +34,10 @@ class Draft:
     chunk_id: str
     # The message's place in its conversation, from 0.
     position: int
+    # See `set_margin`. None if the model was not what doubted it.
+    margin: float | None
+    # Another statement that says the same has passed.
+    is_known: bool
 
 
 def add_statement(conn: Connection, statement: Statement) -> None:
@@ -55,6 +59,11 @@ def set_verdict(conn: Connection, statement_id: str, tier: Tier, draft_reason: s
         "UPDATE statements SET tier = %s, draft_reason = %s WHERE id = %s",
         (tier, draft_reason, statement_id),
     )
+
+
+def set_margin(conn: Connection, statement_id: str, margin: float) -> None:
+    """In log-odds, how far a draft's check fell short."""
+    conn.execute("UPDATE statements SET margin = %s WHERE id = %s", (margin, statement_id))
 
 
 def owner_verdict(conn: Connection, statement_id: str) -> str | None:
@@ -119,14 +128,17 @@ def count_drafts(conn: Connection) -> int:
 def list_drafts(
     conn: Connection, limit: int | None = None, offset: int = 0, id: str | None = None
 ) -> list[Draft]:
-    """The drafts that the owner has not decided on, oldest first."""
+    """The drafts that the owner has not decided on: the likeliest first, and else the oldest."""
     rows = conn.execute(
         f"""
-        SELECT s.id, s.text, draft_reason, quotes, m.text, c.id, c.title, chunk_id, position
+        SELECT s.id, s.text, draft_reason, quotes, m.text, c.id, c.title, chunk_id, position,
+            margin,
+            s.text IN (SELECT text FROM statements WHERE tier <> 'unverified') AS is_known
         FROM statements s JOIN messages m ON m.id = message_id
         JOIN conversations c ON c.id = m.conversation_id
         WHERE {_WAITING} AND s.id = coalesce(%s, s.id)
-        ORDER BY started_at, c.id, position, span_start, s.id LIMIT %s OFFSET %s
+        ORDER BY is_known, margin DESC NULLS LAST, started_at, c.id, position, span_start, s.id
+        LIMIT %s OFFSET %s
         """,
         (id, limit, offset),
     )

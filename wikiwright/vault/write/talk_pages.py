@@ -72,14 +72,15 @@ def evidence(record: Record, signal: Signal) -> list[tuple[str, str]]:
     return [(attributed(claim), claim.source.id) for claim in claims]
 
 
+def twins(record: Record, signal: Signal) -> list[str]:
+    """The plainer title survives a merge, unless it is only initials. It comes last."""
+    return sorted((record.title, signal.title), key=lambda t: (not t.isupper(), -len(t)))
+
+
 def commands(record: Record, signal: Signal) -> list[str]:
-    # The plainer title survives a merge, unless it is only initials.
-    twins = sorted(
-        (record.title, signal.title), key=lambda title: (not title.isupper(), -len(title))
-    )
     choices = {
         "SPLIT": [["split", f"--title={signal.title}", "--", record.title, signal.heading]],
-        "MERGE": [["merge", "--", *twins]],
+        "MERGE": [["merge", "--", *twins(record, signal)]],
         "MISFILED": [["move", f"--to={signal.title}", "--", record.title, *signal.claims]],
         "STRAY": [["fold", "--", record.title]],
         "CONTRADICTION": [["talk", "keep", signal.id, number] for number in ("1", "2")],
