@@ -143,7 +143,7 @@ FILING = {
         filing.file,
         takes="a statement and its names",
         yields="a claim, filed under one of them",
-        asks="file standing when",
+        asks="file standing when shelve",
         then="route",
     ),
     "route": Step(

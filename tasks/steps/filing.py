@@ -1,17 +1,19 @@
 """The step that files each statement under one of its names. It looks at no other chat."""
 
 from collections.abc import Sequence
+from itertools import dropwhile, islice
 
 from wikiwright.domain.claims import Claim, Statement
 from wikiwright.domain.pages import PERSONAL_LIFE
 from wikiwright.domain.subjects import Mention
 from wikiwright.ledger.database import Connection
-from wikiwright.ledger.knowledge import claims, entities
+from wikiwright.ledger.knowledge import claims, entities, exchanges
 from wikiwright.ledger.knowledge.chunks import StoredMessage, read_source
 from wikiwright.ledger.knowledge.secrets import read_secrets
 from wikiwright.ledger.knowledge.statements import read_statement, set_verdict
 from wikiwright.names import fold, stable_id
 from wikiwright.stages.grounding import Reason
+from wikiwright.stages.sections import tells_of_trouble
 from wikiwright.stages.spelling import find_name, is_proper
 from wikiwright.stages.standing import Filing, decide_filing
 from wikiwright.stages.subjects import PROJECT_KINDS, relation_in, without_relation
@@ -30,6 +32,8 @@ def file(work: Work) -> Effect:
     chat, project = text.chunk.conversation_id, text.project
     choices = _choices(work, statement, project)
     if statement.draft_reason or not choices or _is_filed(work, statement):
+        return nothing
+    if statement.tier != "human-reviewed" and _has_passed(work, statement):
         return nothing
     secrets = work.read(read_secrets, chat)
     if masked(statement.text, secrets) != statement.text and statement.tier != "human-reviewed":
@@ -51,6 +55,18 @@ def file(work: Work) -> Effect:
         queue_routing(conn, chat)
 
     return effect
+
+
+def _has_passed(work: Work, statement: Statement) -> bool:
+    """A trouble or a wish that its own chat put an end to is left to that chat's note."""
+    if statement.kind not in ("fact", "plan"):
+        return False
+    readings = work.read(exchanges.conversation_readings, str(work.job.conversation_id))
+    later = dropwhile(lambda reading: reading.message_id != statement.message_id, readings)
+    ends = (r for r in islice(later, 1, None) if r.ending == "solved" or r.turn == "new")
+    if (end := next(ends, None)) is None or end.ending != "solved":
+        return False
+    return statement.kind == "plan" or tells_of_trouble(work, statement.text)
 
 
 def _filing(

@@ -186,7 +186,7 @@ def _opening(work: Work, readings: Sequence[Reading]) -> Reading:
         if reading.heading and reading is not opening and _drifts(work, reading, opening):
             break
         opening = reading if reading.heading else opening
-        if reading.turn in ("new", "meant"):
+        if reading.turn in ("new", "meant") or reading.ending == "solved":
             break
     return opening
 

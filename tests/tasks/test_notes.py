@@ -312,6 +312,25 @@ def test_check_passes_a_mark_typed_below_the_other_properties(desk):
     assert findings and not any(finding.is_error for finding in findings)
 
 
+@pytest.mark.parametrize(
+    ("reaction", "is_kept"), [("thanks, that worked", False), ("no luck", True)]
+)
+def test_a_trouble_that_its_chat_solved_is_no_fact(desk, reaction, is_kept):
+    desk.model.rules["shelve"] = lambda asked: "Problems and fixes" if "leaks" in asked else "Use"
+    told = "I own a Brannock. The Brannock leaks oil. How do I steady my Brannock?"
+    desk.read(chat("One", 3, told, REPLY, reaction))
+
+    facts = [line for line in plain(desk.page("Brannock")).splitlines() if "“" not in line]
+    assert "owns a Brannock" in str(facts) and ("leaks oil" in str(facts)) == is_kept
+
+
+def test_a_question_after_a_solved_one_has_its_own_section(desk):
+    desk.model.rules["turn"] = lambda asked: "done" if "Next: thanks" in asked else "more"
+    desk.read(chat("Lathe", 4, *SHAKE, "thanks, that worked", "Good.", *CHUCK))
+
+    assert "## Chucks to Brannock" in desk.page("Brannock")
+
+
 def introduce(desk, name, month=2):
     desk.model.rules["state"] = lambda question: f"fact: The user's name is {name}."
     desk.read(chat(f"Hello {month}", month, f"I own this name: {name}."))

@@ -13,6 +13,7 @@ from wikiwright.vault.record.edits import LEAD
 
 # So that a long article costs no more.
 _MOST_OTHER_HEADINGS = 6
+_OF_A_THING = (LEAD, "Features", "Use", "Problems and fixes")
 
 
 def headings_on_offer(
@@ -30,6 +31,10 @@ def headings_on_offer(
     others = [heading for heading in present if heading.casefold() not in known]
     # A page that gathers many subjects has an order of preference, and nothing to choose from.
     return [*(usual[:1] if page in GATHERING else usual), *others[:_MOST_OTHER_HEADINGS]]
+
+
+def tells_of_trouble(model: Model, text: str) -> bool:
+    return shelve(model, text, _OF_A_THING) == _OF_A_THING[-1]
 
 
 def shelve(model: Model, text: str, headings: Sequence[str]) -> str:
