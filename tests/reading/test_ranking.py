@@ -46,6 +46,18 @@ def encoded(monkeypatch, tmp_path):
     return StandInEncoder.encoded
 
 
+class Lukewarm:
+    def rank(self, question, passages, limit):
+        return [(place, 0.58) for place, passage in enumerate(passages) if "tea" in passage]
+
+
+def test_a_name_that_no_article_has_takes_a_nearer_match(run, monkeypatch):
+    monkeypatch.setenv("WIKIWRIGHT_RANKER", f"{HERE}:Lukewarm")
+
+    assert "tea" in run("context", "Which tea suits a samovar?")
+    assert run("context", "Which tea suits a Samovarix?") == "Nothing on file about that.\n"
+
+
 def test_a_ranker_of_the_users_own_finds_what_shares_no_word(run, monkeypatch):
     assert run("context", "What do I brew?") == "Nothing on file about that.\n"
     monkeypatch.setenv("WIKIWRIGHT_RANKER", f"{HERE}:Thesaurus")

@@ -379,6 +379,41 @@ def test_context_cuts_a_long_note_between_its_blocks_and_leaves_other_notes_out(
     assert "tighten" not in text and "a drop" not in text
 
 
+GRIP = "holds a blank of any width with its four plain jaws, and is opened with one key"
+CHUCKS = "\n".join(
+    f"{n}. **Chuck {n}**: It {GRIP}. It is plain to use, and also {trait} in a cold workshop."
+    for n, trait in enumerate(["stiff"] * 7 + ["squeaky"], 1)
+)
+
+
+@pytest.mark.parametrize("budget", [1100, 5000])
+def test_context_gives_the_asked_part_of_a_reply_that_its_note_leaves_out(desk, budget):
+    desk.read(chat("Lathe", 4, CHUCK[0], CHUCKS))
+    assert "squeaky" not in desk.page("Brannock")
+
+    with open_wiki(desk.root) as wiki:
+        text = build_context(wiki, "Which is squeaky?", budget).text
+
+    assert "squeaky in a cold workshop" in text and len(text.encode()) < budget
+    assert (text.count("stiff") == 7) == (budget == 5000)
+
+
+def test_context_adds_nothing_to_a_note_that_the_owner_cut_nor_what_names_a_private_page(desk):
+    desk.read(chat("Lathe", 4, CHUCK[0], CHUCKS))
+
+    def pack():
+        with open_wiki(desk.root, Scope()) as wiki:
+            return build_context(wiki, "How do I fit chucks to Brannock?").text
+
+    assert "squeaky" in pack()
+    hidden = desk.root / "articles" / "Squeaky.md"
+    hidden.write_text("---\nprivate: true\n---\n# Squeaky\n")
+    assert "squeaky" not in pack().lower()
+    hidden.unlink()
+    rewrite(desk, "Brannock", "> 8. **Chuck 8**\n", "")
+    assert "Chuck 7" in pack() and "squeaky" not in pack()
+
+
 def test_a_change_of_topic_that_passed_for_a_follow_up_has_its_own_page(desk):
     about = desk.model.rules["about"]
     desk.model.rules["about"] = lambda q: "doing | Food | Kefir | Sour" if "sour" in q else about(q)

@@ -1,12 +1,13 @@
 """The context pack: what the wiki knows that bears on a question, cited and within a budget."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from textwrap import shorten
 
 from wikiwright.errors import WikiwrightError
 from wikiwright.reading.index.page_index import Fact, Source
+from wikiwright.reading.note_lengths import longer, shorter
 from wikiwright.reading.ranking import Meanings, rank_by_meaning
 from wikiwright.reading.relevance import SEARCH_HITS, rank_facts, unknown_words
 from wikiwright.reading.search_terms import keywords
@@ -18,7 +19,6 @@ SMALLEST_BUDGET = 200
 NOTHING_ON_FILE = "Nothing on file about that."
 _ONLY_A_TYPE = re.compile(r"type: [^;]*")
 _STEP = re.compile(r"\d+[.)] ")
-_MORE = "(The page has the rest.)"
 _SOURCES_PER_FACT = 2
 _MISFITS = 12  # facts passed over for their size before the pack counts as full
 
@@ -54,11 +54,11 @@ def build_context(
     extra = (
         _fitting(unverified(), room // (2 if ranked else 1) - 40) if unknown or not ranked else ""
     )
-    pack = _filled(wiki, ranked, unknown, room - len(extra.encode()))
+    pack = _filled(wiki, question, ranked, unknown, room - len(extra.encode()))
     return replace(pack, text=pack.text + extra + notice, notice=meanings.notice)
 
 
-def _filled(wiki: Wiki, ranked: list[Fact], unknown: list[str], budget: int) -> Pack:
+def _filled(wiki: Wiki, question: str, ranked: list[Fact], unknown: list[str], budget: int) -> Pack:
     if not ranked:
         return Pack(NOTHING_ON_FILE, [], [], unknown)
     listings = wiki.index.listings({fact.stem for fact in ranked})
@@ -68,27 +68,22 @@ def _filled(wiki: Wiki, ranked: list[Fact], unknown: list[str], budget: int) -> 
     for fact in ranked:
         if pack.facts and _ONLY_A_TYPE.fullmatch(fact.text) and fact.stem not in _pages(pack):
             continue
-        forms = _openings(fact) if fact.kind == "note" else [fact]
+        forms = shorter(fact) if fact.kind == "note" else [fact]
         larger = (_render([*pack.facts, form], titles, unknown) for form in forms)
         if fitting := next((one for one in larger if len(one.text.encode()) < budget), None):
             pack = fitting
         elif (misfits := misfits + 1) == _MISFITS:
             break
+    # What is left goes to the best note's reply, of which the page shows only a part.
+    best = next((fact for fact in ranked if fact.kind == "note"), None)
+    if best and best in pack.facts and (in_full := wiki.index.in_full(best)):
+        fuller = longer(best, in_full, question, budget - len(pack.text.encode()) - 1)
+        return _render([fuller if fact == best else fact for fact in pack.facts], titles, unknown)
     return pack
 
 
 def _pages(pack: Pack) -> set[str]:
     return {fact.stem for fact in pack.facts}
-
-
-def _openings(note: Fact) -> Iterator[Fact]:
-    """The whole of it, then ever less, but never part of a table or of code."""
-    yield note
-    blocks = note.text.split("\n\n")
-    for end in range(len(blocks) - 1, 0, -1):
-        text = "\n\n".join(blocks[:end])
-        if text.count("```") % 2 == 0:
-            yield note._replace(text=f"{text}\n{_MORE}")
 
 
 def _fitting(lines: list[str], budget: int) -> str:

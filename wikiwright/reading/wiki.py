@@ -193,7 +193,7 @@ def _refresh(
         for stem, stamp in wanted.items():
             if indexed.get(stem) != stamp and (article := _load(vault, stamps[stem][-1], stamps)):
                 shown = blinds.apply(article) if blinds else article
-                index.add(index_entry(shown, stamp, modified=stamps[stem][0]))
+                index.add(index_entry(vault, shown, stamp, stamps[stem][0], blinds.privacy))
 
 
 def _refresh_sources(vault: Path, index: PageIndex, digest: str) -> None:

@@ -1,22 +1,27 @@
 """What the index keeps of an article."""
 
 import re
+from pathlib import Path
 from typing import get_args
 
 from wikiwright.domain.pages import GATHERING, PageKind, page_kind
 from wikiwright.names import fold
 from wikiwright.reading.article import Article
 from wikiwright.reading.index.page_index import Entry, Fact, Listing
+from wikiwright.reading.index.replies_in_full import replies_in_full
 from wikiwright.reading.index.shelves import FIELD
 from wikiwright.reading.search_terms import filter_key, searchable
 from wikiwright.vault.markdown.markup import WIKILINK
+from wikiwright.vault.record.privacy import Privacy
 
 _OUR_TAG = re.compile("|".join([*get_args(PageKind), "pet", "area/.+"]))
 _DATED = re.compile(r"^(?:(?:Until )?\d{4}-\d\d|Formerly): ")
 _STATUS = re.compile(r"^(?:\d{4}-\d\d-\d\d|Undated)[^.]*\.")
 
 
-def index_entry(article: Article, stamp: str, modified: int) -> Entry:
+def index_entry(
+    vault: Path, article: Article, stamp: str, modified: int, privacy: Privacy
+) -> Entry:
     infobox = article.plain_infobox()
     values = {(field, value) for field, values in infobox.items() for value in values}
     for field, written in article.infobox.items():
@@ -26,6 +31,14 @@ def index_entry(article: Article, stamp: str, modified: int) -> Entry:
     names = [article.title, *article.aliases, *_types(infobox), *_tags(infobox)]
     page_words = searchable(" ".join(names))
     kind, type_name = _kind(article.title, infobox), type_key(infobox.get("type", [""])[0])
+    facts = [summary, *article.facts()]
+    in_full = replies_in_full(vault, article, facts, privacy)
+
+    def row(fact: Fact) -> tuple[Fact, str, str, str, str, str]:
+        reply = in_full.get(fact, "")
+        own = f"{fact.text.splitlines()[0]} {reply}" if reply else fact.text
+        return fact, _passage(fact, article), reply, searchable(own), page_words, _setting(fact)
+
     return Entry(
         Listing(article.stem, article.title, modified, infobox),
         stamp,
@@ -33,10 +46,7 @@ def index_entry(article: Article, stamp: str, modified: int) -> Entry:
         | {fold(name): False for name in (article.title, article.stem)},
         fields={(fold(field), fold(value)) for field, value in values},
         links=article.links(),
-        facts=[
-            (fact, _passage(fact, article), searchable(fact.text), page_words, _setting(fact))
-            for fact in (summary, *article.facts())
-        ],
+        facts=list(map(row, facts)),
         aliases=article.aliases,
         is_private=article.is_private,
         kind=kind,

@@ -15,7 +15,7 @@ from wikiwright.reading.index.word_index import TERMS_TABLE, TOKENIZER, Phrase, 
 from wikiwright.vault.markdown.source_links import conversation_of
 
 # Raise this when the tables, or what is put in them, change. An older index is rebuilt.
-_VERSION = 7
+_VERSION = 8
 _TABLES = f"""
 CREATE TABLE state (digest TEXT NOT NULL, sources TEXT NOT NULL);
 INSERT INTO state VALUES ('', '');
@@ -42,7 +42,7 @@ CREATE TABLE links (stem TEXT REFERENCES pages ON DELETE CASCADE, target TEXT CO
 CREATE INDEX links_by_key ON links (key);
 CREATE TABLE facts (id INTEGER PRIMARY KEY, stem TEXT REFERENCES pages ON DELETE CASCADE,
     section TEXT, text TEXT, kind TEXT, sources TEXT, position INTEGER, is_pinned INTEGER,
-    passage TEXT);
+    passage TEXT, in_full TEXT);
 CREATE INDEX facts_by_page ON facts (stem);
 CREATE TABLE citations (stem TEXT REFERENCES pages ON DELETE CASCADE, source TEXT,
     PRIMARY KEY (stem, source)) WITHOUT ROWID;
@@ -113,8 +113,9 @@ class Entry(NamedTuple):
     names: dict[str, bool]  # key -> whether it is only an alias
     fields: set[tuple[str, str]]
     links: set[Link]
-    # Each fact as a ranker reads it, and its words: its own, its page's and its setting's.
-    facts: list[tuple[Fact, str, str, str, str]]
+    # Each fact as a ranker reads it, a note's reply in full, and its words: its own, its page's
+    # and its setting's.
+    facts: list[tuple[Fact, str, str, str, str, str]]
     aliases: list[str]
     is_private: bool
     kind: PageKind
@@ -198,10 +199,10 @@ class PageIndex(WordIndex):
             "INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?)",
             [(*link, fold(link.target)) for link in entry.links],
         )
-        for fact, passage, *words in entry.facts:
+        for fact, passage, in_full, *words in entry.facts:
             added = db.execute(
-                "INSERT INTO facts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (*fact[:4], json.dumps(fact.sources), *fact[5:], passage),
+                "INSERT INTO facts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (*fact[:4], json.dumps(fact.sources), *fact[5:], passage, in_full),
             )
             db.execute(
                 "INSERT INTO words (rowid, text, page, setting) VALUES (?, ?, ?, ?)",
@@ -338,6 +339,11 @@ class PageIndex(WordIndex):
             [_array(stems)],
         )
         return [_fact(*row) for row in rows]
+
+    def in_full(self, note: Fact) -> str:
+        """Empty if the note shows all that the vault has of its reply."""
+        query = "SELECT in_full FROM facts WHERE stem = ? AND position = ?"
+        return "".join(text for (text,) in self._db.execute(query, [note.stem, note.position]))
 
     def search(self, phrases: Sequence[Phrase], limit: int) -> list[tuple[Fact, float]]:
         """The facts that best match any of the phrases, with their BM25 scores."""

@@ -11,6 +11,7 @@ NOTE = re.compile(
 )
 # A note, however the owner has reworded its line.
 CITED_QUOTE = re.compile(rf"^(?P<line>(?!>).*\[\^[^\]\s]+\].*){QUOTE}", re.MULTILINE)
+MORE_IN_THE_CHAT = "More in the chat"
 ASKED = "asked about"
 NOTES_LEAD = re.compile(
     rf"^(?:(?P<definition>“.*”\[\^[^\]\s]+\]) )?(?![>*])[^“^\n]{{1,80}} {ASKED} "

@@ -3,6 +3,7 @@
 from wikiwright.domain.claims import Claim
 from wikiwright.domain.notes import Note
 from wikiwright.vault.markdown.markup import clean, escape
+from wikiwright.vault.markdown.notes import MORE_IN_THE_CHAT
 from wikiwright.vault.markdown.quoting import block_quote
 
 _ENDINGS = {"open": "", "later": "put off"}
@@ -15,7 +16,7 @@ def note_markdown(claim: Claim, note: Note) -> str:
     line += f" Then: {_said(note.last_word)}" if note.last_word else ""
     quote = block_quote("\n\n".join(note.passages)) if note.passages else ""
     if note.is_abridged:
-        quote += f"\n>\n> [[sources/{claim.source.id}|More in the chat]]"
+        quote += f"\n>\n> [[sources/{claim.source.id}|{MORE_IN_THE_CHAT}]]"
     return "\n\n".join(filter(None, [line, quote.removeprefix("\n>\n")]))
 
 
