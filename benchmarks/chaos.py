@@ -29,7 +29,10 @@ def main() -> None:
     started = time.monotonic()
 
     with tempfile.TemporaryDirectory() as folder:
-        with Rig(Path(folder, "troubled"), lease_seconds=3) as rig, TroubledFleet(rig) as fleet:
+        with (
+            Rig(Path(folder, "troubled"), lease_seconds=3) as rig,
+            TroubledFleet(rig, chats_per_batch=1) as fleet,
+        ):
             for number, fault in enumerate(faults, start=1):
                 print(f"{number:4} {time.monotonic() - started:6.1f} s  {fault}", flush=True)
                 try:

@@ -1,6 +1,7 @@
 """Reading a job's chunk, and naming the jobs that follow from it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from wikiwright.errors import BadAnswerError
@@ -43,7 +44,7 @@ class ChunkText:
     def own(self) -> list[StoredMessage]:
         return [m for m in self.messages if m.role == "user" and m.position >= self.chunk.first]
 
-    @property
+    @cached_property
     def project(self) -> str:
         return self.work.read(read_project, self.chunk.conversation_id)
 

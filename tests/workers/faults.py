@@ -16,7 +16,6 @@ from wikiwright.servers.daemon import is_running
 from wikiwright.vault.git.repository import Repository
 from wikiwright.vault.writer import held_still
 
-_CHATS_PER_BATCH = 2
 _COMMIT_POINTS = {
     "before_the_write": "before-fast-import",
     "before_the_git_commit": "before-update-ref",
@@ -48,8 +47,8 @@ FAULTS = [
 class TroubledFleet:
     """A hub and two workers, every message delivered twice, and always some work under way."""
 
-    def __init__(self, rig):
-        self.rig = rig
+    def __init__(self, rig, chats_per_batch=2):
+        self.rig, self._batch = rig, chats_per_batch
         self.chats = 0
         rig.start_hub()
         self.echo = Echo(rig.urls["redis_url"])
@@ -256,15 +255,16 @@ class TroubledFleet:
         wait_for(lambda: not is_running(process))
 
     def _work_until(self, condition):
-        wait_for(lambda: condition() or self._keep_fed())
+        """A committer rests while jobs are open, so more work waits for its edits to land."""
+        wait_for(lambda: condition() or (not self._edits("pending") and self._keep_fed()))
 
     def _keep_fed(self):
         if not self.rig.value("SELECT count(*) FROM jobs WHERE state IN ('pending', 'running')"):
             self._feed()
 
     def _feed(self):
-        self.rig.enqueue(range(self.chats, self.chats + _CHATS_PER_BATCH))
-        self.chats += _CHATS_PER_BATCH
+        self.rig.enqueue(range(self.chats, self.chats + self._batch))
+        self.chats += self._batch
 
     def _jobs_done(self):
         return self.rig.value("SELECT count(*) FROM jobs WHERE state = 'done'")

@@ -4,6 +4,7 @@ Settings arrive on standard input, which keeps passwords out of process lists. T
 input is the request to stop, so a child never outlives its supervisor, however that one dies.
 """
 
+import gc
 import json
 import logging
 import os
@@ -26,6 +27,8 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # NumPy's threads would spin for a tenth of a second after each of the embedder's products.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+    # A job makes thousands of short-lived objects, and hardly any cycles.
+    gc.set_threshold(20_000)
     last_words = os.dup(1)
     os.dup2(2, 1)
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
