@@ -133,7 +133,7 @@ def _cpu(rig: Rig, *commands) -> Counter:
     roots += [server.daemon.process() for server in (servers.postgres, servers.redis)]
     for process in {each for root in roots for each in (root, *root.children())}:
         with suppress(psutil.Error):
-            part = re.sub(r".*:run_|.*:", "", process.cmdline()[-1])
+            part = re.sub(r".*:run_|.*:", "", "".join(process.cmdline()[-1:]))
             seconds[process.name() if "python" not in process.name() else part] += sum(
                 process.cpu_times()[:4]
             )
