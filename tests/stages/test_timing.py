@@ -78,3 +78,18 @@ def test_an_earlier_turn_may_have_told_the_time():
     model.lean = lambda prompt, text: 1 if "tomorrow" in text else -1
     wording = "The user flies [+1 day]."
     assert without_invented_times(model, wording, ["yes", "Is it tomorrow?"]) == wording
+
+
+@pytest.mark.parametrize(
+    ("written", "kept"),
+    [
+        ("The user fell [last night].", "The user fell last night."),
+        ("The user fell [-3 hour] on the ice.", "The user fell on the ice."),
+        ("The user fell [-1 day].", "The user fell [-1 day]."),
+        ("The user's log says [WARN].", "The user's log says [WARN]."),
+    ],
+)
+def test_a_marker_that_code_cannot_read_never_reaches_a_page(written, kept):
+    said = ["i fell last night and the log says [WARN]"]
+
+    assert without_invented_times(Says(lean=1), written, said) == kept

@@ -10,6 +10,7 @@ _MARKER = re.compile(
     rf"|(?P<way>last|next) (?P<weekday>{'|'.join(_WEEKDAYS)}))\]",
     re.IGNORECASE,
 )
+_BRACKETED = re.compile(r"(?P<gap> ?)\[(?P<words>[^][]{1,40})\]")
 _AS_OF = re.compile(r" \((?:as of \d{4}-\d\d|said on \d{4}-\d\d-\d\d)\)")
 _PREPOSITION = re.compile(r"^(?:on|in) ")
 
@@ -24,6 +25,18 @@ def with_dates(text: str, said: datetime | None) -> str:
         return marker["gap"] + time
 
     return _MARKER.sub(worded, text)
+
+
+def with_known_markers(text: str, source: str) -> str:
+    """A marker of the model's own making becomes the source's words, or else goes."""
+
+    def mended(found: re.Match[str]) -> str:
+        if _MARKER.fullmatch(found[0]) or found[0].lstrip() in source:
+            return found[0]
+        is_said = found["words"].casefold() in source.casefold()
+        return found["gap"] + found["words"] if is_said else ""
+
+    return _BRACKETED.sub(mended, text).lstrip(", ")
 
 
 def without_markers(text: str) -> str:

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from wikiwright.domain.claims import Claim, Statement
-from wikiwright.domain.dates import as_of, said_on, undated, without_markers
+from wikiwright.domain.dates import as_of, said_on, undated, with_known_markers, without_markers
 from wikiwright.stages.model import Model
+from wikiwright.transcripts.secrets import MASK
 
 
 def without_invented_times(model: Model, wording: str, shown: Sequence[str]) -> str:
     """A marker counts from the day of the chat, so one of the turns that were shown must too."""
+    wording = with_known_markers(wording, " ".join([*shown, MASK]))
     bare = without_markers(wording)
     is_told = bare == wording or any(model.lean("when", text=turn) > 0 for turn in shown)
     return wording if is_told else bare
