@@ -1,6 +1,7 @@
 system: "Answer Yes or No."
 question: "Are \"{first}\" and \"{second}\" the same thing?"
-miss_cost: 0.5
+# A wrong merge is far worse than a duplicate.
+miss_cost: 0.1
 examples:
   - first: Kobo Clara 2E
     second: Clara 2E

@@ -98,7 +98,7 @@ READING = {
         claiming.verify,
         takes="a statement and its evidence",
         yields="its tier, or why it is a draft",
-        asks="verify change",
+        asks="verify change worth",
         then="subjects",
     ),
 }

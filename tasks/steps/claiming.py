@@ -158,9 +158,11 @@ def _verdict(work: Work, statement: Statement, text: ChunkText) -> _Verdict:
     if reason := grounding.check_quotes(quotes, [m.text for m in text.messages], limits):
         return _Verdict("unverified", reason)
     margin = grounding.support_for(work, wording, _context(text, statement), statement.reading)
-    if margin > 0:
-        return _Verdict("machine-confirmed")
-    return _Verdict("unverified", Reason.UNSUPPORTED, margin)
+    reason = Reason.SLIGHT if margin > 0 else Reason.UNSUPPORTED
+    # Prompts alone give log-odds on no known scale.
+    if {"verify", "worth"} <= work.adapted.keys():
+        margin = min(margin, stating.merit(work, wording, statement.kind, margin))
+    return _Verdict("machine-confirmed") if margin > 0 else _Verdict("unverified", reason, margin)
 
 
 def _context(text: ChunkText, statement: Statement) -> str:

@@ -2,7 +2,7 @@
 
 from wikiwright.domain.claims import Claim
 from wikiwright.domain.dates import undated
-from wikiwright.domain.pages import GATHERING
+from wikiwright.domain.pages import GATHERING, ME
 from wikiwright.names import stable_id
 from wikiwright.stages import lead
 from wikiwright.stages.backfill import link_fields, name_link
@@ -92,7 +92,8 @@ def _introduces(outline: Outline, claim: Claim) -> bool:
 def refresh_lead(work: Work, outline: Outline, _: list[Claim]) -> Effect:
     moves = []
     if candidates := lead.openers(outline):
-        opener = lead.choose_opener(work, outline.record.title, candidates)
+        name = "the user" if outline.record.page_kind == ME else outline.record.title
+        opener = lead.choose_opener(work, name, candidates)
         moves.append(Place(claim=opener.id, heading=LEAD, opens=True))
     if news := lead.latest_news(outline):
         moves.append(Place(claim=news.id, heading=LEAD))

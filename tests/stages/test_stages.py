@@ -72,6 +72,14 @@ def test_abbreviations_widen_a_shortlist_that_names_leave_empty():
     ]  # fmt: skip
 
 
+def test_a_name_with_one_more_last_word_is_worth_asking_about():
+    index = route.NameIndex()
+    index.add("Bramley")
+
+    assert index.shortlist("Bramley apple") == ["Bramley"]
+    assert index.shortlist("Bramley Baths Trust") == []
+
+
 def test_initials_find_a_name_in_the_plural_and_across_a_hyphen():
     index = route.NameIndex()
     for known in ("Rigid inflatable boats", "Self-raising flour"):

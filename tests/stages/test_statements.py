@@ -3,13 +3,14 @@
 import pytest
 
 from tests.stages.says import Says
+from wikiwright.domain.evidence import Evidence
 from wikiwright.errors import BadAnswerError
 from wikiwright.ledger.knowledge.chunks import StoredMessage
 from wikiwright.stages import grounding, segment
 from wikiwright.stages.excerpt import Excerpt, evidence, gist
 from wikiwright.stages.grounding import Reason
 from wikiwright.stages.sentences import split_passages, split_sentences
-from wikiwright.stages.state import read_stated
+from wikiwright.stages.state import merit, read_stated
 from wikiwright.stages.subjects import choose_home, introduction, read_subjects
 from wikiwright.vault.policy.meta_pages import Grounding
 
@@ -136,6 +137,40 @@ def test_any_wording_passes_but_no_name_or_number_that_the_source_lacks(statemen
 def test_subjects_are_names_that_the_statement_holds(answer, names, area):
     found = read_subjects(answer, "The user's cousin Omar drives a Fiat Panda.")
     assert (found.names, found.area) == (names, area)
+
+
+@pytest.mark.parametrize(
+    ("kind", "lean", "is_kept"),
+    [
+        ("fact", 1, False),
+        ("fact", 3, True),
+        ("plan", 3, False),
+        ("plan", 6, True),
+        ("rule", 0, True),
+    ],
+)
+def test_a_statement_that_only_just_passes_both_checks_is_too_slight(kind, lean, is_kept):
+    assert (merit(Says(lean=lean), "The user wants a kiln.", kind, support=2.5) > 0) == is_kept
+
+
+@pytest.mark.parametrize(
+    ("message", "passage", "is_repeat"),
+    [
+        ("m", "Which glaze suits that kiln?", True),
+        ("m", "The kiln is electric.", False),
+        ("m", "That kiln is red.", False),
+        ("later", "Got the kiln!", False),
+    ],
+)
+def test_a_passage_that_adds_no_word_to_its_messages_opening_gives_no_statement(
+    message, passage, is_repeat
+):
+    def said(message, quote):
+        return Evidence(message=message, position=0, offset=0, role="user", quote=quote)
+
+    excerpt = Excerpt(said(message, passage), (said("m", "I fire stoneware in a Skutt kiln."),))
+
+    assert excerpt.only_repeats("The user's electric Skutt stoneware kiln is red.") == is_repeat
 
 
 def test_a_price_is_no_name():

@@ -9,7 +9,7 @@ from wikiwright.domain.evidence import Evidence
 from wikiwright.ledger.knowledge.chunks import StoredMessage
 from wikiwright.stages.model import Model
 from wikiwright.stages.sentences import Sentence, split_passages, split_sentences
-from wikiwright.stages.spelling import clipped, normalize, stems
+from wikiwright.stages.spelling import clipped, find_name, normalize, stems, words
 
 _EARLIER = 150
 _GIST = 280
@@ -59,8 +59,17 @@ class Excerpt:
     def only_repeats(self, statement: str) -> bool:
         """Whether it is from the user's earlier words, which were read by themselves."""
         wanted = stems(statement) - stems(self.project)
-        before = stems(" ".join(turn.quote for turn in self.earlier if turn.role == "user"))
-        return not wanted & stems(self.passage.quote) and len(wanted & before) >= len(wanted) / 2
+        own = [turn for turn in self.earlier if turn.role == "user"]
+        earlier, last = " ".join(turn.quote for turn in own), words(statement)[-1:]
+        # Stems leave out a short word, which may be the whole news: "It is red."
+        if any(find_name(w, self.passage.quote) and not find_name(w, earlier) for w in last):
+            return False
+        before = wanted & stems(earlier)
+        given = wanted & stems(self.passage.quote)
+        # A later message may tell in the same words that something has since happened.
+        is_one_message = all(turn.message == self.passage.message for turn in own)
+        adds_nothing = given < before if is_one_message else not given
+        return adds_nothing and len(before) >= len(wanted) / 2
 
     def leaned_on(self, statement: str) -> tuple[Evidence, ...]:
         """The earlier turns that give the statement a word, which are evidence for it too."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from wikiwright.domain.dates import undated
-from wikiwright.domain.pages import GATHERING
+from wikiwright.domain.pages import AREA, GATHERING, ME
 from wikiwright.stages.infobox import OWNED
 from wikiwright.stages.model import Model
 from wikiwright.stages.spelling import find_name
@@ -12,6 +12,7 @@ from wikiwright.vault.record.sentences import Sentence, fields_of
 from wikiwright.vault.wikify.outline import Outline
 
 _MOST_OPENERS = 12
+_WHO_THEY_ARE = (LEAD, "Background", "Work", "Education")
 
 
 def latest_news(outline: Outline) -> Sentence | None:
@@ -27,16 +28,21 @@ def latest_news(outline: Outline) -> Sentence | None:
 
 
 def openers(outline: Outline) -> list[Sentence]:
-    """The user's first facts that name the thing. A page that gathers subjects has no opener."""
-    if outline.record.page_kind in GATHERING:
-        return []
+    """The user's first facts that name the thing, or on About me may say who they are."""
+    record = outline.record
+
+    def is_about_it(sentence: Sentence) -> bool:
+        if record.page_kind == ME:
+            return record.sections[sentence.section] in _WHO_THEY_ARE
+        return record.page_kind != AREA and bool(name_in(sentence.claims[0].text, record.names))
+
     return [
         sentence
         for sentence in _movable(outline)
         if (claim := sentence.claims[0]).role == "user"
         and not claim.is_copy
         and claim.kind in ("fact", "preference")
-        and name_in(claim.text, outline.record.names)
+        and is_about_it(sentence)
     ][:_MOST_OPENERS]
 
 

@@ -138,9 +138,9 @@ def _is_distinctive(marks: str) -> bool:
 
 
 def _shortens(one: list[str], other: list[str]) -> bool:
-    """People drop a maker or a first name. Without its last word a name means something else."""
+    """People drop a maker or a first name, or one last word that says what kind of thing it is."""
     short, long = sorted((one, other), key=len)
-    return set(short) <= set(long) and short[-1] == long[-1]
+    return short == long[:-1] or (set(short) <= set(long) and short[-1] == long[-1])
 
 
 def _words(name: str) -> list[str]:

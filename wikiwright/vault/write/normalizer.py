@@ -110,7 +110,10 @@ def _opens(record: Record, sentence: Sentence) -> bool:
 
 
 def _opener(record: Record, sentences: list[Sentence]) -> Sentence | None:
-    """What moves up into an empty lead: the sentence that superseded it, or the earliest."""
+    """What moves up into an empty lead: the sentence that superseded it, or the earliest.
+
+    A plan comes last.
+    """
     successors = {
         later
         for id, entry in record.claims.items()
@@ -120,7 +123,8 @@ def _opener(record: Record, sentences: list[Sentence]) -> Sentence | None:
     current = [s for s in sentences if s.state == "current" and not s.is_note]
     current = [sentence for sentence in current if sentence.id not in record.owner.moved]
     superseding = [s for s in current if any(claim.id in successors for claim in s.claims)]
-    return next(iter(superseding or current), None)
+    lasting = [sentence for sentence in current if sentence.claims[0].kind != "plan"]
+    return next(iter(superseding or lasting or current), None)
 
 
 def _splice(record: Record, page: Page, placed: dict[str, list[Sentence]]) -> None:
