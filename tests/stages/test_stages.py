@@ -8,6 +8,7 @@ from tests.stages.says import Says
 from wikiwright.domain.claims import Claim, Source
 from wikiwright.errors import WikiwrightError
 from wikiwright.stages import infobox, reconcile, route, sections
+from wikiwright.stages.standing import decide_filing
 from wikiwright.vault.policy.meta_pages import Policy
 from wikiwright.vault.record.edits import Repeat, Supersede
 
@@ -106,6 +107,26 @@ def test_one_passing_event_neither_outdates_nor_repeats_another(verdict):
     # One conversation may go on for months.
     later = second.model_copy(update={"source": first.source})
     assert reconcile.judge(Says(verdict, once=1), first, later) is None
+
+
+def test_neither_a_wish_nor_the_same_with_more_detail_outdates_a_fact():
+    old, fuller = said("The user rides a Brompton."), said("The user rides a red Brompton C6.", 2)
+    wish = said("The user wants a Tern.", 2).model_copy(update={"kind": "plan"})
+
+    assert reconcile.judge(Says("outdated"), old, wish) is None
+    assert reconcile.judge(Says("outdated"), old, fuller) is None
+    ended = said("The user no longer rides a Brompton.", 2)
+    assert isinstance(reconcile.judge(Says("outdated", lean=-1), old, ended), Supersede)
+
+
+@pytest.mark.parametrize(("lean", "type_name"), [(0.5, None), (3, "project")])
+def test_it_takes_a_clear_answer_to_make_a_project(lean, type_name):
+    model = Says("project", lean)
+    model.write = lambda prompt, **fields: "Inkwell"
+
+    filing = decide_filing(model, "Inkwell has three folders.", ["Inkwell"], "Writing", False)
+
+    assert (filing.name, filing.type) == (0, type_name)
 
 
 def test_an_event_can_be_corrected_in_the_same_sitting():

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from wikiwright.domain.claims import Claim, time_order
 from wikiwright.domain.dates import undated
 from wikiwright.stages.model import Model
-from wikiwright.stages.spelling import names_and_numbers
+from wikiwright.stages.spelling import names_and_numbers, stems
 from wikiwright.stages.support import says
 from wikiwright.stages.timing import are_two_events
 from wikiwright.vault.record.edits import Repeat, Supersede
@@ -44,7 +44,7 @@ def _compare(model: Model, old: Claim, new: Claim) -> Repeat | Supersede | None:
     is_one_message = old.message == new.message
     verdict = "" if is_one_message else model.choose("reconcile", old=old_text, new=new_text)
     is_ordered = new.date is not None or old.source.id == new.source.id
-    if verdict == "outdated" and is_ordered:
+    if verdict == "outdated" and is_ordered and _may_end(model, old, new):
         return Supersede(claim=old.id, by=new.id, until=new.date)
     kept, lesser = (new, old) if len(new_text) > len(old_text) else (old, new)
     more, less = undated(kept.text), undated(lesser.text)
@@ -54,6 +54,15 @@ def _compare(model: Model, old: Claim, new: Claim) -> Repeat | Supersede | None:
         [near] = model.nearness(gist(kept), [gist(lesser)])
         may_repeat = near >= _NEARLY_ALIKE and _particulars(less) <= _particulars(more)
     return Repeat(claim=lesser.id, kept=kept.id) if may_repeat and says(model, more, less) else None
+
+
+def _may_end(model: Model, old: Claim, new: Claim) -> bool:
+    """A wish ends no fact, and neither does a statement that says the old one again and more."""
+    if new.kind == "plan" and old.kind != "plan":
+        return False
+    before, after = undated(old.text), undated(new.text)
+    is_within = stems(before) <= stems(after) and _particulars(before) <= _particulars(after)
+    return not (is_within and says(model, after, before))
 
 
 def gist(claim: Claim) -> str:

@@ -9,6 +9,8 @@ from wikiwright.stages.subjects import choose_home, relation_in, without_relatio
 
 # What these are to the user is also their type.
 OWN_KINDS: dict[str, Kind] = {"person": "person", "pet": "thing", "project": "project"}
+# In log-odds. One statement makes a project for good, and a tool in use can sound like one.
+_PROJECT_MARGIN = 1.4
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,10 @@ def decide_filing(
     if chosen == len(names) and is_personal:
         return Filing()
     place = chosen % len(names)
-    standing = model.choose("standing", text=statement, name=without_relation(names[place]))
+    asked = {"text": statement, "name": without_relation(names[place])}
+    standing = model.choose("standing", **asked)
+    if standing == "project" and model.lean("standing", **asked) < _PROJECT_MARGIN:
+        standing = "other"
     if standing == "other" and chosen == place and relation_in(names[place]):
         standing = "person"
     if standing == "other":
