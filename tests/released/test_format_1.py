@@ -7,10 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from tests.vault.builders import Wiki
+from tests.vault.builders import Wiki, claim, month
 from wikiwright.errors import WikiwrightError
 from wikiwright.tasks.pipeline import require_stages
 from wikiwright.vault.audit import audit
+from wikiwright.vault.record.former import FormerRecord, add_former_records
+from wikiwright.vault.record.store import Store
 from wikiwright.vault.record.stored import FORMER_FOLDER, read_decisions
 
 HERE = Path(__file__).parent
@@ -61,6 +63,24 @@ def test_the_real_models_vault_shows_the_same_pages(tmp_path):
     Wiki(root)
 
     assert before and pages_of(root) == before
+
+
+def test_a_pageless_things_claims_on_two_areas_stay_where_they_stood():
+    def area(name, held):
+        claims = {held.id: {"claim": held, "section": "s"}}
+        fields = {"type": "area", "kind": "domain", "sections": {"s": ""}, "claims": claims}
+        return FormerRecord(entity=name, title=name, stem=name, **fields)
+
+    first, later = (
+        claim(id, f"The user {does} Osk.").model_copy(update={"subject": "Osk", "date": month(n)})
+        for id, does, n in (("a", "rows", 1), ("b", "paints", 2))
+    )
+    sent = {"a": "Rowing", "b": "Crafts"}
+    thing = FormerRecord(entity="Osk", title="Osk", stem="Osk", has_page=False, sent=sent)
+
+    add_former_records(store := Store(), [area("Crafts", later), area("Rowing", first), thing])
+
+    assert [store.subject_of(id) for id in sent] == ["Osk", "Crafts"]
 
 
 def test_a_source_page_gets_a_readable_name_and_keeps_the_owners_mark_note_and_links(tmp_path):

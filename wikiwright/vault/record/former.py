@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from pydantic import Field
 
-from wikiwright.domain.claims import ENTRY
+from wikiwright.domain.claims import ENTRY, time_order
 from wikiwright.domain.pages import GATHERING, ME
 from wikiwright.names import fold, stable_id
 from wikiwright.vault.record.edits import Style
@@ -135,6 +135,7 @@ def add_former_records(
             for id in former.sent.keys() - {id for child in record.children for id in child.claims}:
                 lodgers[id].append(former)
     known = set(store.claims)
+    lodged: dict[str, list[str]] = defaultdict(list)
     originals = {e.claim.statement: id for r in formers for id, e in r.claims.items() if _own(e)}
 
     for record in records.values():
@@ -155,9 +156,19 @@ def add_former_records(
         for id in () if record.is_private else (id for id in new if not store.on(id).owner.page):
             name = fold(record.claims[id].claim.subject)
             if own := [former for former in lodgers[id] if name in map(fold, former.names)]:
-                _refile(store, id, own[0].entity, None)
+                lodged[own[0].entity].append(id)
+    for entity, ids in lodged.items():
+        _give_back(store, records[entity], ids)
     for record in records.values():
         file_under_parent(store, record, store.claims.keys() - known)
+
+
+def _give_back(store: Store, thing: Record, ids: Sequence[str]) -> None:
+    """A pageless thing's claims now share one host, so those that stood on another stay there."""
+    host = min((store.claims[id] for id in ids), key=lambda filed: time_order(filed.claim)).subject
+    for id in ids:
+        if thing.has_page or store.claims[id].subject == host:
+            _refile(store, id, thing.entity, None)
 
 
 def file_under_parent(store: Store, parent: Record, new: Collection[str]) -> None:
