@@ -39,7 +39,7 @@ def openers(outline: Outline) -> list[Sentence]:
     return [
         sentence
         for sentence in _movable(outline)
-        if (claim := sentence.claims[0]).role == "user"
+        if (claim := record.claims[sentence.id].claim).role == "user"
         and not claim.is_copy
         and claim.kind in ("fact", "preference")
         and is_about_it(sentence)
