@@ -1,7 +1,7 @@
 system: "Answer Yes or No."
 question: "Are \"{first}\" and \"{second}\" the same thing?"
 # A wrong merge is far worse than a duplicate.
-miss_cost: 0.1
+miss_cost: 0.17
 examples:
   - first: Kobo Clara 2E
     second: Clara 2E

@@ -160,8 +160,8 @@ def _verdict(work: Work, statement: Statement, text: ChunkText) -> _Verdict:
     margin = grounding.support_for(work, wording, _context(text, statement), statement.reading)
     reason = Reason.SLIGHT if margin > 0 else Reason.UNSUPPORTED
     # Prompts alone give log-odds on no known scale.
-    if {"verify", "worth"} <= work.adapted.keys():
-        margin = min(margin, stating.merit(work, wording, statement.kind, margin))
+    if statement.kind == "plan" and {"verify", "worth"} <= work.adapted.keys():
+        margin = min(margin, stating.plans_merit(work, wording, margin))
     return _Verdict("machine-confirmed") if margin > 0 else _Verdict("unverified", reason, margin)
 
 

@@ -12,7 +12,7 @@ from wikiwright.stages.route import designation
 _MOST_PAIRS = 12
 _CLOSE = 0.5
 # A signal costs the owner a glance, so it takes less certainty than routing does. In log-odds.
-_SAME_BIAS = 2.5
+_SAME_BIAS = 2.0
 
 
 def may_be_one(title: str, other: str) -> bool:

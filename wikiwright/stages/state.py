@@ -22,7 +22,7 @@ _FEWEST_WORDS = 3
 # In log-odds. Most of what a chat calls a plan is over when the chat is.
 _PLAN_MARGIN = 2.0
 # For the two checks together, fitted to the shipped adapters on statements from real chats.
-_BAR, _PLAN_BAR = 4.8, 7.7
+_PLAN_BAR = 7.7
 _UNREAL = {"fiction": Reason.FICTION, "quoted": Reason.QUOTED}
 
 
@@ -76,12 +76,12 @@ def is_worth_keeping(model: Model, statement: str, kind: ClaimKind) -> bool:
     return model.lean("worth", text=statement) > (_PLAN_MARGIN if kind == "plan" else 0)
 
 
-def merit(model: Model, statement: str, kind: ClaimKind, support: float) -> float:
-    """Above zero if it is clearly enough both said and lasting. A passing wish is weak at both."""
-    if kind == "rule":
-        return support
-    bar = _PLAN_BAR if kind == "plan" else _BAR
-    return support + model.lean("worth", text=statement) - bar
+def plans_merit(model: Model, plan: str, support: float) -> float:
+    """Above zero if it is clearly enough both said and lasting. A passing wish is weak at both.
+
+    Other kinds have no such bar: news of a change seems slight, and its loss leaves a fact stale.
+    """
+    return support + model.lean("worth", text=plan) - _PLAN_BAR
 
 
 def unreality(model: Model, text: str) -> Reason | None:
