@@ -112,6 +112,7 @@ def test_of_a_long_message_the_question_is_the_part_that_makes_its_point():
         ),
         ("Food | Kefir | Sour | Very sour", ("Kefir", "Food", "Sour")),
         ("doing | Food | Kefir | ", ("Kefir", "Food", "Kefir")),
+        ("doing | Food | Why it turns", ("Food", "Food", "Why it turns")),
         ("doing | Kefir", ("Kefir", "Kefir", "Kefir")),
         ("doing", ("Miscellany", "Miscellany", "Questions")),
         ("I can't help with that", ("Miscellany", "Miscellany", "Questions")),
@@ -119,7 +120,7 @@ def test_of_a_long_message_the_question_is_the_part_that_makes_its_point():
     ],
 )
 def test_labels_are_tidied_and_no_malformed_answer_loses_the_exchange(answer, labels):
-    assert find_about(Says(answer), "asked") == About(*labels, is_passing=False)
+    assert find_about(Says(answer), "on kefir") == About(*labels, is_passing=False)
 
 
 def test_the_purpose_tells_a_passing_question_and_an_errand():

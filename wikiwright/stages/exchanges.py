@@ -15,7 +15,7 @@ from wikiwright.ledger.knowledge.chunks import StoredMessage
 from wikiwright.names import fold
 from wikiwright.stages.model import Model
 from wikiwright.stages.segment import prose
-from wikiwright.stages.spelling import clipped, normalize
+from wikiwright.stages.spelling import clipped, find_name, normalize
 
 # In characters.
 _QUESTION, _END_OF_QUESTION, _EARLIER, _NEXT, _OPENING, _TITLE = 240, 120, 120, 200, 110, 60
@@ -95,6 +95,9 @@ def find_about(model: Model, text: str) -> About | None:
         found = read_about(model.write("about", text=text))
     except _UnlabelledError:
         return _UNLABELLED
+    if found and found.subject == found.heading and not find_name(found.subject, text):
+        # It gave a heading, and left out a subject that is its field.
+        return replace(found, subject=found.field)
     return found and replace(found, subject=_as_numbered(found.subject, text) or found.field)
 
 
