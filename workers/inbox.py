@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from wikiwright.ledger.knowledge.statements import Draft
+from wikiwright.stages.grounding import Reason
 from wikiwright.vault.record.edits import Signal
 from wikiwright.vault.record.finding import read_records
 from wikiwright.vault.record.records import Record
@@ -53,7 +54,13 @@ def questions(vault: Path, drafts: Iterable[Draft]) -> list[Question]:
     """Best first. `drafts` come with the likeliest first."""
     likely: dict[str, Draft] = {}
     for draft in drafts:
-        if draft.margin is not None and draft.margin > _NEAR_MISS and not draft.is_known:
+        # An earlier release kept no margin.
+        is_near = (
+            draft.reason == Reason.UNSUPPORTED
+            if draft.margin is None
+            else draft.margin > _NEAR_MISS
+        )
+        if is_near and not draft.is_known:
             likely.setdefault(draft.text.casefold(), draft)
     asked = [*librarians_questions(vault), *map(_about, likely.values())]
     return sorted(asked, key=lambda question: _URGENCY.index(question.kind))

@@ -1,7 +1,6 @@
 """Steps that turn passages into statements, and check those against their evidence."""
 
 import logging
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -82,7 +81,7 @@ def verify(work: Work) -> Effect:
 
     def effect(conn: Connection) -> None:
         statements.set_verdict(conn, statement.id, tier, reason)
-        if reason and margin is not None and math.isfinite(margin):
+        if reason and margin is not None:
             statements.set_margin(conn, statement.id, margin)
         if reason:
             log.info("Statement %s is kept as a draft: %s", statement.id, reason)

@@ -179,7 +179,7 @@ def test_a_chat_that_was_called_ones_own_is_fiction_again(desk, run):
 
     run("undo", "last")
 
-    assert desk.written() == before and "is green" in run("review")
+    assert desk.written() == before and "is green" in run("review", "--all")
 
 
 @pytest.mark.parametrize("verdict", ["promote", "reject"])

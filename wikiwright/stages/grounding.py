@@ -1,6 +1,5 @@
 """Verify: a statement enters an article only on the evidence of its source."""
 
-import math
 import re
 from collections.abc import Sequence
 from enum import StrEnum
@@ -13,6 +12,8 @@ from wikiwright.stages.spelling import find_name, literals, names_and_numbers, n
 from wikiwright.vault.policy.meta_pages import Grounding
 
 _NEAR_SPELLING = 75
+# In log-odds, for a statement that code has found false to its source.
+_NO_SUPPORT = -100.0
 # Two words this near are one word in two languages, or a number and its name.
 _TRANSLATION = 0.8
 _DIGIT_GROUPS = re.compile(r"(?<=\d)[.,' ](?=\d{3}\b)")
@@ -47,9 +48,9 @@ def check_quotes(quotes: Sequence[str], sources: Sequence[str], limits: Groundin
 def support_for(model: Model, statement: str, context: str, message: str) -> float:
     """In log-odds. It is supported above zero."""
     if strangers(model, names_and_numbers(without_markers(statement)), context + message):
-        return -math.inf
+        return _NO_SUPPORT
     if not all(find_name(literal, normalize(context + message)) for literal in literals(statement)):
-        return -math.inf
+        return _NO_SUPPORT
     return model.lean("verify", context=context, message=message, claim=statement)
 
 

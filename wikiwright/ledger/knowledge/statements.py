@@ -34,7 +34,7 @@ class Draft:
     chunk_id: str
     # The message's place in its conversation, from 0.
     position: int
-    # See `set_margin`. None if the model was not what doubted it.
+    # See `set_margin`. None if it failed before that check.
     margin: float | None
     # Another statement that says the same has passed.
     is_known: bool
