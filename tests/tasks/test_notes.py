@@ -379,9 +379,9 @@ def test_context_cuts_a_long_note_between_its_blocks_and_leaves_other_notes_out(
     assert "tighten" not in text and "a drop" not in text
 
 
-GRIP = "holds a blank of any width with its four plain jaws, and is opened with one key"
+PLAIN = "It holds a blank of any width with its four plain jaws, and is opened with one key."
 CHUCKS = "\n".join(
-    f"{n}. **Chuck {n}**: It {GRIP}. It is plain to use, and also {trait} in a cold workshop."
+    f"{n}. **Chuck {n}**: {PLAIN} It costs {n}5 at Osk{n}. It is {trait} in a cold workshop."
     for n, trait in enumerate(["stiff"] * 7 + ["squeaky"], 1)
 )
 
@@ -410,8 +410,8 @@ def test_context_adds_nothing_to_a_note_that_the_owner_cut_nor_what_names_a_priv
     hidden.write_text("---\nprivate: true\n---\n# Squeaky\n")
     assert "squeaky" not in pack().lower()
     hidden.unlink()
-    rewrite(desk, "Brannock", "> 8. **Chuck 8**\n", "")
-    assert "Chuck 7" in pack() and "squeaky" not in pack()
+    rewrite(desk, "Brannock", "> 1. **Chuck 1**", "> 1. **The first**")
+    assert "The first" in pack() and "squeaky" not in pack()
 
 
 def test_a_change_of_topic_that_passed_for_a_follow_up_has_its_own_page(desk):

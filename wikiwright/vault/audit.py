@@ -46,10 +46,7 @@ _STORED: dict[str, type[Stored]] = {
     SHEETS_FOLDER: Sheet,
     FORMER_FOLDER: FormerRecord,
 }
-_DISORDERS = _PROPERTY_ORDER, _SECTION_ORDER = (
-    "the properties are not in the order type, kind, the rest sorted, aliases",
-    "History, See also and References don't close the page, in that order",
-)
+_PROPERTY_ORDER = "the properties are not in the order type, kind, the rest sorted, aliases"
 
 
 @dataclass(frozen=True)
@@ -136,9 +133,9 @@ def _faults(
     made = record if record and record.owner.made_page else None
     is_edited = record is not None and digest(content) != record.view.digest
     if is_ours:
-        # The next run puts an edited page back in order.
+        # Editors add a property at the end, and the next run sorts it.
         faults = _structure_faults(page, path.stem, made)
-        yield from ((fault, not (is_edited and fault in _DISORDERS)) for fault in faults)
+        yield from ((fault, not (is_edited and fault == _PROPERTY_ORDER)) for fault in faults)
     # What came with the owner's page, such as a citation from another tool, is only noted.
     managed = None if is_ours and not made else set(made.view.footnotes if made else ())
     yield from _footnote_faults(targets, body, managed)
@@ -168,7 +165,7 @@ def _structure_faults(page: Page, stem: str, made: Record | None) -> Iterator[st
         yield "the title and the file name disagree"
     ranks = [CLOSING_KEYS.index(s.key) if s.key in CLOSING_KEYS else -1 for s in page.sections]
     if ranks != sorted(ranks):
-        yield _SECTION_ORDER
+        yield "History, See also and References don't close the page, in that order"
 
 
 def _footnote_faults(
