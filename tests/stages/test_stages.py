@@ -83,10 +83,11 @@ def test_a_name_with_one_more_last_word_is_worth_asking_about():
 
 def test_initials_find_a_name_in_the_plural_and_across_a_hyphen():
     index = route.NameIndex()
-    for known in ("Rigid inflatable boats", "Self-raising flour"):
+    for known in ("Rigid inflatable boats", "Self-raising flour", "Kubernetes"):
         index.add(known)
 
     assert index.abbreviations("RIBs") == ["Rigid inflatable boats"]
+    assert index.abbreviations("K8s") == ["Kubernetes"]
     assert index.abbreviations("SRF") == ["Self-raising flour"]
 
 

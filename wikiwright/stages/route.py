@@ -124,11 +124,9 @@ def _abbreviates(short: str, long: str) -> bool:
     """By its initials, or by the count of its inner letters, as in "i18n". Encoders miss both."""
     letters = fold(long)
     initials = "".join(word[0] for word in re.findall(r"\w+", long)).casefold()
-    short = short.removesuffix("s") if short[:-1].isupper() else short
-    return len(short) > 1 and fold(short) in (
-        initials,
-        f"{letters[:1]}{len(letters) - 2}{letters[-1:]}",
-    )
+    forms = initials, f"{letters[:1]}{len(letters) - 2}{letters[-1:]}"
+    is_plural = short[:-1].isupper() and fold(short) == f"{initials}s"
+    return len(short) > 1 and (is_plural or fold(short) in forms)
 
 
 def _is_distinctive(marks: str) -> bool:
