@@ -145,21 +145,14 @@ def test_a_plan_that_only_just_passes_both_checks_is_too_slight(lean, is_kept):
 
 
 @pytest.mark.parametrize(
-    ("message", "passage", "is_repeat"),
-    [
-        ("m", "Which glaze suits that kiln?", True),
-        ("m", "The kiln is electric.", False),
-        ("m", "That kiln is red.", False),
-        ("later", "Got the kiln!", False),
-    ],
+    ("passage", "is_repeat"),
+    [("Which glaze suits it?", True), ("It is electric.", False), ("It is red.", False)],
 )
-def test_a_passage_that_adds_no_word_to_its_messages_opening_gives_no_statement(
-    message, passage, is_repeat
-):
-    def said(message, quote):
-        return Evidence(message=message, position=0, offset=0, role="user", quote=quote)
+def test_a_statement_needs_a_word_from_its_own_passage(passage, is_repeat):
+    def said(quote):
+        return Evidence(message="m", position=0, offset=0, role="user", quote=quote)
 
-    excerpt = Excerpt(said(message, passage), (said("m", "I fire stoneware in a Skutt kiln."),))
+    excerpt = Excerpt(said(passage), (said("I fire stoneware in a Skutt kiln."),))
 
     assert excerpt.only_repeats("The user's electric Skutt stoneware kiln is red.") == is_repeat
 

@@ -59,17 +59,13 @@ class Excerpt:
     def only_repeats(self, statement: str) -> bool:
         """Whether it is from the user's earlier words, which were read by themselves."""
         wanted = stems(statement) - stems(self.project)
-        own = [turn for turn in self.earlier if turn.role == "user"]
-        earlier, last = " ".join(turn.quote for turn in own), words(statement)[-1:]
+        earlier = " ".join(turn.quote for turn in self.earlier if turn.role == "user")
         # Stems leave out a short word, which may be the whole news: "It is red."
+        last = words(statement)[-1:]
         if any(find_name(w, self.passage.quote) and not find_name(w, earlier) for w in last):
             return False
-        before = wanted & stems(earlier)
-        given = wanted & stems(self.passage.quote)
-        # A later message may tell in the same words that something has since happened.
-        is_one_message = all(turn.message == self.passage.message for turn in own)
-        adds_nothing = given < before if is_one_message else not given
-        return adds_nothing and len(before) >= len(wanted) / 2
+        given, before = (wanted & stems(text) for text in (self.passage.quote, earlier))
+        return not given and len(before) >= len(wanted) / 2
 
     def leaned_on(self, statement: str) -> tuple[Evidence, ...]:
         """The earlier turns that give the statement a word, which are evidence for it too."""
