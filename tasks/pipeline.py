@@ -158,7 +158,7 @@ FILING = {
         takes="a thing's first claim, or an untyped page",
         yields="its type",
         asks="type",
-        then="infobox relate",
+        then="fields relate",
     ),
     "adjoin": Step(
         noting.adjoin,
@@ -170,31 +170,38 @@ FILING = {
         patching.patch,
         takes="a conversation's facts on one subject",
         yields="an edit that adds each, and its three nearest to compare it with",
-        then="heading reconcile infobox",
+        then="heading reconcile fields",
     ),
     "heading": Step(placing.heading, takes="a claim", yields="its section", asks="shelve"),
     "reconcile": Step(
         placing.reconcile,
         takes="two claims",
         yields="whether one repeats, outdates or contradicts the other",
-        asks="reconcile support once",
+        asks="reconcile support verify once",
+    ),
+    "fields": Step(
+        placing.fields,
+        takes="a claim, and its page's infobox fields",
+        yields="those that it tells of",
+        asks="fields",
+        then="infobox",
     ),
     "infobox": Step(
         placing.infobox,
-        takes="a claim with one of a field's words",
+        takes="a claim and a field",
         yields="that field's value",
         asks="field ownership verify",
     ),
 }
 
 # The committer plans these for each article that changed, and lands their edits together. It also
-# plans `route`, `type`, `heading`, `reconcile` and `infobox`, where a page calls for them.
+# plans `route`, `type`, `heading`, `reconcile` and `fields`, where a page calls for them.
 LIBRARIAN = {
     "relate": Step(
         wikifying.relate,
         takes="a claim that names another article",
         yields="an infobox link",
-        asks="relation support",
+        asks="relation verify",
     ),
     "group": Step(
         wikifying.group,
@@ -206,7 +213,7 @@ LIBRARIAN = {
         wikifying.tighten,
         takes="up to four claims",
         yields="one sentence that says them all and no more",
-        asks="tighten intro support",
+        asks="tighten intro support verify",
         then="tighten",
     ),
     "lead": Step(

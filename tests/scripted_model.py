@@ -149,6 +149,7 @@ _RULES = {
     "standing": _standing,
     "reconcile": _reconcile,
     "ownership": _ownership,
+    "fields": lambda q: "price" if "$" in q else "none",
     "field": _field,
     "tighten": _joined,
     "intro": lambda q: _joined(q.partition("\n")[0]),

@@ -25,6 +25,7 @@ STAGE_WORDS = {
     "patch": "Adding to pages",
     "heading": "Choosing sections",
     "reconcile": "Finding repeats and corrections",
+    "fields": "Looking for infobox values",
     "infobox": "Filling infoboxes",
     "relate": "Linking infoboxes",
     "group": "Grouping sentences",

@@ -13,7 +13,6 @@ from wikiwright.ledger.queue.jobs import add_jobs
 from wikiwright.ledger.queue.jobspec import NewJob
 from wikiwright.names import stable_id
 from wikiwright.stages.backfill import UNTYPED
-from wikiwright.stages.infobox import signalled_fields
 from wikiwright.stages.reconcile import rivals
 from wikiwright.stages.sections import headings_on_offer
 from wikiwright.tasks.work import Effect, Work
@@ -54,7 +53,7 @@ def hand_over(conn: Connection, work: Work, placed: Iterable[Claim]) -> None:
 
 
 def _jobs(work: Work, claim: Claim, entity: Entity) -> Iterator[NewJob]:
-    def job(stage: str, key: str, on: Entity = entity, **payload: str) -> NewJob:
+    def job(stage: str, key: str, on: Entity = entity, **payload: object) -> NewJob:
         about = {"claim": claim.id} | payload
         return NewJob(stage, key, claim.source.id, about, on.id, is_loose_end=True)
 
@@ -68,9 +67,8 @@ def _jobs(work: Work, claim: Claim, entity: Entity) -> Iterator[NewJob]:
         first, second = sorted((claim.id, other.id))
         yield job("reconcile", f"{first}:{second}", claim=first, other=second)
     article_type = work.policy.types.get(entity.type or "thing")
-    if article_type and (claim.tie != "named" or entity.type):
-        for field in signalled_fields(claim, article_type):
-            yield job("infobox", f"{claim.id}:{field}", field=field)
+    if article_type and article_type.fields and (claim.tie != "named" or entity.type):
+        yield job("fields", claim.id, fields=article_type.fields)
 
 
 def _host(work: Work, entity: Entity) -> Entity:

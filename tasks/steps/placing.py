@@ -1,6 +1,7 @@
 """The questions about a claim that has a subject. The librarian asks them again as pages change."""
 
 import logging
+from functools import partial
 
 from wikiwright.domain.claims import Claim
 from wikiwright.domain.dates import undated
@@ -9,17 +10,18 @@ from wikiwright.ledger.knowledge import claims, entities
 from wikiwright.ledger.knowledge.chunks import read_messages
 from wikiwright.ledger.queue import upkeep
 from wikiwright.ledger.queue.jobs import add_jobs
+from wikiwright.ledger.queue.jobspec import NewJob
 from wikiwright.names import stable_id
 from wikiwright.stages import signals
 from wikiwright.stages.backfill import backfill, manifest_hash
-from wikiwright.stages.infobox import choose_type, find_value
+from wikiwright.stages.infobox import choose_type, fields_told, find_value
 from wikiwright.stages.reconcile import judge
 from wikiwright.stages.sections import headings_on_offer, shelve
 from wikiwright.stages.segment import prose
 from wikiwright.stages.spelling import find_name
 from wikiwright.tasks.steps.deciding import decide, on_claims, on_outline
 from wikiwright.tasks.steps.wikify_plan import Planner
-from wikiwright.tasks.work import Effect, Work, nothing
+from wikiwright.tasks.work import Effect, Work, nothing, spawn
 from wikiwright.vault.record.edits import Describe, Place, Retype, SetField, Signal, Supersede
 from wikiwright.vault.wikify.outline import Outline
 
@@ -57,6 +59,24 @@ def reconcile(work: Work, first: Claim, second: Claim) -> Effect:
     outdated = first if first.id == verdict.claim else second
     filed = {verdict.claim, *work.read(claims.statement_claims, outdated.statement)}
     return decide(work, *(verdict.model_copy(update={"claim": id}) for id in sorted(filed)))
+
+
+@on_claims
+def fields(work: Work, claim: Claim) -> Effect:
+    """The librarian offers a type's fields again, to find its answer stored, and skips the full."""
+    job, payload = work.job, work.job.payload
+    about = {key: payload[key] for key in ("claim", "claims") if key in payload}
+    following = partial(
+        NewJob,
+        "infobox",
+        conversation_id=job.conversation_id,
+        entity_id=job.entity_id,
+        is_loose_end=bool(job.conversation_id),
+        is_background=payload.get("behind", False),
+    )
+    told = fields_told(work, claim, payload["fields"])
+    wanted = (field for field in told if field in payload.get("open", told))
+    return spawn(*(following(f"{job.key}:{f}", payload=about | {"field": f}) for f in wanted))
 
 
 @on_claims

@@ -11,7 +11,6 @@ from wikiwright.names import stable_id
 from wikiwright.stages import lead
 from wikiwright.stages.backfill import link_fields
 from wikiwright.stages.focus import limits_for, may_split
-from wikiwright.stages.infobox import signalled_fields
 from wikiwright.stages.signals import newly_met_pairs, unsettled_pairs
 from wikiwright.stages.spelling import find_name
 from wikiwright.stages.tighten import echoes
@@ -74,12 +73,12 @@ class Planner:
         )
 
     def field_jobs(self, type_name: str) -> Iterator[NewJob]:
-        article_type = self.policy.types.get(type_name)
+        fields = found.fields if (found := self.policy.types.get(type_name)) else ()
         offered = {(offer.claim, offer.field) for offer in self.outline.record.offers}
         for claim in self._claims_about_it():
-            for field in signalled_fields(claim, article_type) if article_type else ():
-                if (claim.id, field) not in offered:
-                    yield self._job("infobox", field, claims=[claim.id], field=field)
+            if open_fields := [field for field in fields if (claim.id, field) not in offered]:
+                asked = {"fields": fields, "open": open_fields, "behind": self.behind}
+                yield self._job("fields", fields, claims=[claim.id], **asked)
 
     def prose_job(self, claims: Sequence[Claim], after: str) -> NewJob:
         """`after` is the key of the job that grouped them. A repeat finds its answers stored."""

@@ -13,5 +13,8 @@ class Says:
 
     choose = write
 
+    def weigh(self, prompt, options, /, **fields):
+        return [float(option == self.text) for option in options]
+
     def lean(self, prompt, /, **fields):
         return self.once if prompt == "once" else self.margin

@@ -170,8 +170,9 @@ def test_infobox_values_come_from_the_claim():
     bought = said("The user bought a Brannock for $80.")
     assert infobox.find_value(Says("$80"), bought, "price") == "$80"
     assert infobox.find_value(Says("£1,200"), bought, "price") is None
-    kind = Policy({"Infobox_Schemas": "| kettle | thing | owned, price |"}).types["kettle"]
-    assert infobox.signalled_fields(bought, kind) == ["owned"]
+    offered = ("owned", "price", "top_speed", "top_gear", "colour")
+    assert infobox.fields_told(Says("none"), bought, offered) == ["owned"]
+    assert infobox.fields_told(Says("top"), bought, offered[1:]) == ["top_speed", "top_gear"]
     assert infobox.find_value(Says("$80", lean=-1), bought, "price") is None
     owned = [infobox.find_value(Says(a), bought, "owned") for a in ("has", "gone", "unknown")]
     assert owned == [True, False, None]

@@ -117,6 +117,7 @@ _KEEPERS: dict[str, Callable[[Fields, str], str | None]] = {
     "focus": _copied,
     "type": _offered_type,
     "relation": _offered_field,
+    "fields": _offered_field,
 }
 
 
@@ -151,5 +152,5 @@ _WORD_F1 = Metric("word F1", _mean_f1(lambda answer: words(answer.casefold())))
 _ACCURACY = Metric("accuracy", _mean_f1(lambda answer: [fold(answer)]))
 _METRICS = {
     "subjects": Metric("name F1", _mean_f1(_names)),
-    **dict.fromkeys(("file", "shelve", "field", "type", "relation", "focus"), _ACCURACY),
+    **dict.fromkeys(("file", "shelve", "fields", "field", "type", "relation", "focus"), _ACCURACY),
 }

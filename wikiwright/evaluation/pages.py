@@ -6,16 +6,15 @@ from pathlib import Path
 
 from wikiwright.evaluation.gold import Fact, Gold, Value
 from wikiwright.names import fold
-from wikiwright.stages.english import negated
 from wikiwright.vault.record.finding import read_records
 from wikiwright.vault.record.sentences import Sentence, fields_of, sentences_of
 
 # Scoring is lexical: a sentence with one of these doesn't assert that a pattern holds now.
-_PAST = re.compile(
+_DENIAL = re.compile(
     r"\b(?:no longer|any ?more|now|instead|used to|sold|gave|given|returned|lost|broke|died|left"
     r"|quit|stopped|dropped|cancell?ed|finished|moved|migrated|switched|ported|replaced|traded"
     r"|swapped|got rid|changed|upgraded|renamed|raised|lowered|shifted|tired|gone off|less"
-    r"|dislik\w+|hates?)\b"
+    r"|dislik\w+|hates?|not|no|never|none|neither|nor|cannot|without)\b|n['’]t\b"
 )
 
 
@@ -78,4 +77,4 @@ def _states(sentence: Sentence, fact: Fact) -> bool:
 
 
 def _is_denial(text: str) -> bool:
-    return negated(text) or _PAST.search(text) is not None
+    return _DENIAL.search(text) is not None

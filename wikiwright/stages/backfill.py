@@ -1,6 +1,5 @@
 """Types for untyped articles, by a choice question or by generation, and typed links."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -10,11 +9,9 @@ from wikiwright.domain.claims import Claim
 from wikiwright.domain.dates import undated
 from wikiwright.domain.pages import GATHERING
 from wikiwright.errors import BadAnswerError
-from wikiwright.names import plural, stable_id
-from wikiwright.stages.english import content, negated
-from wikiwright.stages.infobox import OWNED, type_called
+from wikiwright.names import stable_id
+from wikiwright.stages.infobox import OWNED, gives_value, type_called
 from wikiwright.stages.model import Model
-from wikiwright.stages.spelling import find_name, is_proper
 from wikiwright.vault.policy.meta_pages import ArticleType
 from wikiwright.vault.record.edits import LEAD
 from wikiwright.vault.record.records import Record
@@ -25,9 +22,6 @@ MOST_CHOICES = 255
 
 _CONTEXT_SENTENCES = 3
 _CONTEXT_CHARACTERS = 400
-# These have titles. A phrase in lower case is what one is about, or a whole class of them.
-_TITLED_TYPES = ("film", "show", "book", "album")
-_ADVERB = re.compile(r"\w+ly|last|next|every|today|yesterday|now|again|since|after|before")
 
 Types = Mapping[str, ArticleType]
 
@@ -65,23 +59,9 @@ def backfill(
         verdict = chosen or _generate(model, fields, types)
     except BadAnswerError:
         return Verdict("invalid", generative=generative)
-    if verdict.type and (verdict.type == UNTYPED or not could_be(name, verdict.type, text, types)):
+    if verdict.type and (verdict.type == UNTYPED or not _could_be(name, types[verdict.type])):
         return Verdict("unsure", generative=verdict.generative)
     return verdict
-
-
-def could_be(name: str, offered: str, text: str, types: Types) -> bool:
-    """A name in front of a plural, as in "Fiat vehicles", is a maker or a standard."""
-    words = {offered, *types[offered].synonyms}
-    plurals = set(map(plural, words)) - words
-    if name.casefold() in plurals or any(find_name(f"{name} {many}", text) for many in plurals):
-        return False
-    if OWNED in types[offered].fields and _only_describes(name, text, words):
-        return False
-    spelled = found[0] if (found := find_name(name, text)) else name
-    if offered in _TITLED_TYPES and spelled.islower():
-        return False
-    return types[offered].kind != "person" or _could_be_person(spelled)
 
 
 def link_fields(article_type: ArticleType) -> list[str]:
@@ -93,15 +73,12 @@ def name_link(
 ) -> str | None:
     """The field under which a linked thing belongs in the infobox, if any."""
     text = undated(claim.text)
-    if negated(text):
-        return None
     offered = {field.replace("_", " "): field for field in fields}
     asked = {"text": text, "name": claim.subject, "other": target}
     answer = model.write("relation", fields=", ".join(offered), **asked).lower().strip(' ."')
     if answer not in offered:
         return None
-    said = f"The {answer} of {claim.subject} is {target}."
-    if grounded and model.lean("support", source=text, claim=said) <= 0:
+    if grounded and not gives_value(model, text, claim.subject, answer, target):
         return None
     return offered[answer]
 
@@ -129,15 +106,6 @@ def _generate(model: Model, fields: Mapping[str, str], types: Types) -> Verdict:
     return Verdict("typed" if chosen else "invalid", chosen, generative=True)
 
 
-def _only_describes(name: str, text: str, type_words: set[str]) -> bool:
-    """As in "for Fiat parts". A thing that one can own would have "a" or "the" before it."""
-    following = re.findall(rf"\b(?:for|of|with|in) {re.escape(name)} ([a-z]+)\b", text)
-    return len(following) == text.count(name) > 0 and all(
-        content(word) and word not in type_words and not _ADVERB.fullmatch(word)
-        for word in following
-    )
-
-
-def _could_be_person(name: str) -> bool:
-    is_named = is_proper(name.split()[-1])
-    return is_named and not name.isupper() and not any(map(str.isdigit, name))
+def _could_be(name: str, offered: ArticleType) -> bool:
+    """An abbreviation or a model number is no person."""
+    return offered.kind != "person" or not (name.isupper() or any(map(str.isdigit, name)))

@@ -7,9 +7,8 @@ from collections.abc import Sequence
 from wikiwright.domain.dates import undated
 from wikiwright.domain.pages import ME
 from wikiwright.names import fold
-from wikiwright.stages.english import content, particulars
 from wikiwright.stages.model import Model
-from wikiwright.stages.spelling import find_name, is_proper
+from wikiwright.stages.spelling import find_name, is_proper, names_and_numbers, stems
 from wikiwright.vault.policy.meta_pages import Policy, Upkeep
 from wikiwright.vault.record.edits import LEAD, Split
 from wikiwright.vault.wikify.outline import Outline
@@ -58,7 +57,7 @@ def _subject(model: Model, outline: Outline, heading: str) -> str | None:
     found = find_name(answer, " ".join([*texts, heading]))
     if not found or not is_proper(found[0]):
         return None
-    marks = content(found[0]) - _own_words(outline)
+    marks = stems(found[0]) - _own_words(outline)
     is_own_name = any(fold(found[0]) in fold(name) for name in outline.record.names)
     # A sentence on a sister model shares the name's words, and is about something else.
     own = [text if not _names_sister(text, found[0]) else "" for text in texts]
@@ -81,7 +80,7 @@ def _may_be_specific(outline: Outline, heading: str, limits: Upkeep) -> bool:
     if len(texts) < limits.specific_section:
         return False
     own = _own_words(outline)
-    named = Counter(word for text in texts for word in particulars(f"- x {text}") - own)
+    named = Counter(word for text in texts for word in _names_in(text) - own)
     # A section that keeps naming the article's own subject is where it belongs.
     on_topic = sum(any(find_name(n, text) for n in outline.record.names) for text in texts)
     return 2 * on_topic < len(texts) and _is_about(texts, {w for w, _ in named.most_common(3)})
@@ -91,7 +90,7 @@ def _is_about(texts: Sequence[str], marks: set[str]) -> bool:
     """Most sentences name it, or say "it" after one that is about it."""
     about, is_about = 0, False
     for text in texts:
-        is_about = bool(content(text) & marks) or (is_about and bool(_PRONOUN.search(text)))
+        is_about = bool(stems(text) & marks) or (is_about and bool(_PRONOUN.search(text)))
         about += is_about
     return about >= _SHARE_ABOUT_IT * len(texts)
 
@@ -107,5 +106,9 @@ def _names_sister(text: str, name: str) -> bool:
     )
 
 
+def _names_in(text: str) -> set[str]:
+    return stems(" ".join(names_and_numbers(f"x {text}")))
+
+
 def _own_words(outline: Outline) -> set[str]:
-    return content(" ".join(outline.record.names))
+    return stems(" ".join(outline.record.names))

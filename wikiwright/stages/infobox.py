@@ -1,6 +1,6 @@
 """An article's type, and the infobox values that a claim gives."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from wikiwright.domain.claims import Claim
 from wikiwright.domain.dates import undated
@@ -10,6 +10,8 @@ from wikiwright.stages.spelling import find_name
 from wikiwright.vault.policy.meta_pages import ArticleType
 
 OWNED = "owned"
+_NONE = "none"
+_LIKELY = 0.25
 _LONGEST_VALUE = 60
 # The user's own word for a thing outweighs what a small model half remembers of its maker.
 _NAMED_TYPE_ODDS = 8
@@ -40,17 +42,19 @@ def type_called(answer: str, types: Mapping[str, ArticleType]) -> str | None:
     return max(named, key=len, default=None)
 
 
-def signalled_fields(claim: Claim, article_type: ArticleType) -> list[str]:
+def fields_told(model: Model, claim: Claim, fields: Sequence[str]) -> list[str]:
     """The fields worth a call. A small model asked about any other field invents a value."""
-    return [
-        field
-        for field, cues in article_type.fields.items()
-        if (
-            claim.role == "user" and find_name(claim.subject, claim.text)
-            if field == OWNED
-            else any(find_name(cue, claim.text) for cue in cues)
-        )
-    ]
+    is_about_it = claim.role == "user" and find_name(claim.subject, claim.text)
+    told = [OWNED] if OWNED in fields and is_about_it else []
+    labels = {field: field.replace("_", " ") for field in fields if field != OWNED}
+    if not labels:
+        return told
+    # An option is known by its first token, so fields that open alike make one option.
+    openings = list(dict.fromkeys([*(label.split()[0] for label in labels.values()), _NONE]))
+    asked = {"text": undated(claim.text), "name": claim.subject}
+    weights = model.weigh("fields", openings, fields=", ".join(labels.values()), **asked)
+    likely = {word for word, weight in zip(openings, weights, strict=True) if weight >= _LIKELY}
+    return told + [field for field, label in labels.items() if label.split()[0] in likely]
 
 
 def find_value(model: Model, claim: Claim, field: str) -> str | bool | None:
@@ -63,7 +67,7 @@ def find_value(model: Model, claim: Claim, field: str) -> str | bool | None:
     found = find_name(model.write("field", text=text, field=label, name=name).strip(' ."'), text)
     if found is None or len(found[0]) > _LONGEST_VALUE or find_name(name, found[0]):
         return None
-    if fold(found[0]) in (fold(label), "none"):
+    if fold(found[0]) in (fold(label), _NONE):
         return None
     if field == "price" and not any(map(str.isdigit, found[0])):
         return None

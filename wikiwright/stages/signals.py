@@ -5,40 +5,43 @@ from itertools import combinations, islice
 
 from wikiwright.domain.claims import Claim
 from wikiwright.domain.dates import undated
-from wikiwright.stages.english import content, negated, overlap, particulars, stems
+from wikiwright.names import fold, plural
 from wikiwright.stages.model import Model
 from wikiwright.stages.route import designation
+from wikiwright.stages.spelling import names_and_numbers, stems, vocabulary
 
 _MOST_PAIRS = 12
 _CLOSE = 0.5
+# A denial differs from its statement in about this many words.
+_FEW_WORDS = 4
 # A signal costs the owner a glance, so it takes less certainty than routing does. In log-odds.
 _SAME_BIAS = 2.0
 
 
 def may_be_one(title: str, other: str) -> bool:
     """The same words in another form, a name and its initials, or a name with a common word."""
-    if _abbreviates(title, other) or _abbreviates(other, title):
+    if _are_forms_of_one(title, other):
         return True
     short, long = sorted((title, other), key=lambda name: len(stems(name)))
-    added = [word for word in long.split() if not content(word) <= content(short)]
+    added = [word for word in long.split() if not stems(word) <= stems(short)]
     return (
         designation(title) == designation(other)
-        and bool(content(short))
-        and content(short) <= content(long)
+        and bool(stems(short))
+        and stems(short) <= stems(long)
         and len(added) <= 1
         and all(word.islower() or long.startswith(word) for word in added)
     )
 
 
 def seem_one(model: Model, title: str, other: str) -> bool:
-    if content(title) == content(other) or _abbreviates(*sorted((title, other), key=len)):
+    if _are_forms_of_one(title, other):
         return True
     first, second = sorted((title, other), key=lambda text: (-len(text), text))
     return model.lean("same", first=first, second=second) > -_SAME_BIAS
 
 
 def unsettled_pairs(claims: Sequence[Claim]) -> list[tuple[Claim, Claim]]:
-    """Close statements that differ in a name, a number or a "not", where none is the later."""
+    """Close statements that differ in a name, a number or a few words, where none is the later."""
     pairs = (pair for pair in combinations(claims, 2) if is_unordered(*pair) and _differ(*pair))
     return list(islice(pairs, _MOST_PAIRS))
 
@@ -64,8 +67,11 @@ def conflict(model: Model, first: Claim, second: Claim) -> bool:
     )
 
 
-def _abbreviates(short: str, long: str) -> bool:
-    return len(short) > 1 and short == "".join(word[0] for word in long.split()).upper()
+def _are_forms_of_one(title: str, other: str) -> bool:
+    """A name and its plural, or its initials."""
+    short, long = sorted((title, other), key=len)
+    initials = "".join(word[0] for word in long.split()).upper()
+    return fold(plural(short.casefold())) == fold(long) or (len(short) > 1 and short == initials)
 
 
 def is_unordered(first: Claim, second: Claim) -> bool:
@@ -76,6 +82,15 @@ def is_unordered(first: Claim, second: Claim) -> bool:
 
 def _differ(first: Claim, second: Claim) -> bool:
     one, other = undated(first.text), undated(second.text)
-    ours, theirs = particulars(one) - content(other), particulars(other) - content(one)
-    is_opposed = negated(one) != negated(other) or bool(ours and theirs)
-    return is_opposed and overlap(first, second) >= _CLOSE
+    ours, theirs = vocabulary(one), vocabulary(other)
+    is_opposed = 0 < len(ours ^ theirs) <= _FEW_WORDS or all(
+        any(name.casefold() not in rival for name in names_and_numbers(text))
+        for text, rival in ((one, theirs), (other, ours))
+    )
+    return is_opposed and _overlap(first, second) >= _CLOSE
+
+
+def _overlap(first: Claim, second: Claim) -> float:
+    """The share of the shorter claim's words, its subject aside, that the other has too."""
+    one, other = (stems(undated(c.text)) - stems(c.subject) for c in (first, second))
+    return len(one & other) / max(min(len(one), len(other)), 1)

@@ -19,10 +19,20 @@ def words(text: str) -> list[str]:
     return _WORD.findall(normalize(text))
 
 
-def stems(text: str) -> set[str]:
+def stems(text: str, shortest: int = 4) -> set[str]:
+    return set(stems_in_order(text, shortest))
+
+
+def stems_in_order(text: str, shortest: int = 4) -> list[str]:
     """Of the longer words, names and numbers. Every statement has "the user", so not that."""
-    telling = (word for word in words(text) if len(word) > 3 or not word.islower())
-    return {word.casefold()[:_STEM] for word in telling} - {"the", "user"}
+    telling = (w.casefold() for w in words(text) if len(w) >= shortest or not w.islower())
+    cut = (word if word[0].isdigit() else word[:_STEM] for word in telling)
+    return [stem for stem in cut if stem not in ("the", "user")]
+
+
+def vocabulary(text: str) -> set[str]:
+    """With the short words too, which may turn a sentence's sense around."""
+    return {word.casefold() for word in words(text)}
 
 
 def find_name(name: str, text: str) -> re.Match[str] | None:

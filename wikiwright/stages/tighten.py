@@ -8,24 +8,22 @@ from statistics import fmean
 
 from wikiwright.domain.claims import Claim
 from wikiwright.domain.dates import undated
-from wikiwright.stages.english import content, is_english, is_hedged, negated, stems
 from wikiwright.stages.model import Model
 from wikiwright.stages.reconcile import gist
-from wikiwright.stages.spelling import find_name
+from wikiwright.stages.spelling import find_name, stems, stems_in_order
 from wikiwright.stages.support import says
 from wikiwright.vault.record.edits import Style
 from wikiwright.vault.record.librarians_prose import fault_in
 
 _MOST_JOINED = 4
 _LONGEST_WORDS = 48
+_SHORTEST_WORD = 3
 # A claim is held against this many of the latest sentences, so a long section costs no more.
 _OPEN_GROUPS = 60
 # The least nearness in meaning at which claims share a sentence.
 _NEAR_IN_A_LIST = 0.5
 _NEAR_ON_ONE_SUBJECT = 0.15
 _NEAR_ELSEWHERE = 0.4
-# They join clauses, and claim nothing. The model's check still sees them.
-_CONNECTIVES = content("both while whose whom either nor called named it's")
 
 
 def clusters(
@@ -33,7 +31,7 @@ def clusters(
 ) -> list[list[Claim]]:
     """Groups of one section's claims, in the order given. A later claim changes only its own."""
     groups: list[list[Claim]] = []
-    for claim in (claim for claim in claims if is_english(claim.text)):
+    for claim in claims:
         open_groups = [g for g in groups[-_OPEN_GROUPS:] if _fits([*g, claim], style)]
         if repeated := next((g for g in open_groups if _overlaps(claim, g)), None):
             repeated.append(claim)
@@ -48,7 +46,7 @@ def clusters(
 
 def echoes(lessers: Sequence[Claim], claims: Sequence[Claim]) -> dict[str, str]:
     """For each claim whose words another has too, with few more, the longest such other."""
-    said = {claim.id: content(claim.text) for claim in claims}
+    said = {claim.id: _content(claim.text) for claim in claims}
     longest_first, found = sorted(claims, key=lambda claim: -len(claim.text)), {}
     rank = {claim.id: place for place, claim in enumerate(longest_first)}
     for lesser in lessers:
@@ -75,13 +73,12 @@ def tighten(
         text = model.write("tighten", draft=told, text=told)
     if not _is_one_sentence(text, source) or fault_in(text, texts):
         return None
-    # A model's check lets a lost word by, and that word may be what set two claims apart.
-    if (content(text) ^ content(source)) - _CONNECTIVES or not _keeps_its_sense(text, texts):
+    if not _keeps_its_numbers(text, texts):
         return None
     if introducing and not find_name(introducing, text):
         return None
     if grounded:
-        if text not in texts and model.lean("support", source=source, claim=text) <= 0:
+        if text not in texts and not says(model, source, text):
             return None
         if not all(claimed == text or says(model, text, claimed) for claimed in texts):
             return None
@@ -101,7 +98,11 @@ def halves(claims: Sequence[Claim]) -> tuple[list[Claim], list[Claim]]:
 
 def _holds(fuller: str, lesser: str) -> bool:
     """Only by its words. Whether it says the same is for the model's check."""
-    return content(lesser) <= content(fuller) and negated(lesser) == negated(fuller)
+    return _content(lesser) <= _content(fuller)
+
+
+def _content(text: str) -> set[str]:
+    return stems(text, _SHORTEST_WORD)
 
 
 def _overlaps(claim: Claim, group: Sequence[Claim]) -> bool:
@@ -112,7 +113,7 @@ def _overlaps(claim: Claim, group: Sequence[Claim]) -> bool:
 def _unrepeated(texts: Sequence[str]) -> list[str]:
     """Those that no other holds, in the order given."""
     kept: list[str] = []
-    for text in sorted(texts, key=lambda text: (-len(content(text)), -len(text))):
+    for text in sorted(texts, key=lambda text: (-len(_content(text)), -len(text))):
         if not any(_holds(fuller, text) for fuller in kept):
             kept.append(text)
     return sorted(kept, key=texts.index)
@@ -154,10 +155,8 @@ def _are_two_occasions(first: Claim, second: Claim) -> bool:
     )
 
 
-def _keeps_its_sense(text: str, claims: Sequence[str]) -> bool:
-    """What a model's check most often lets by: a lost "not" or "might", and swapped numbers."""
-    if any(marked(text) != any(map(marked, claims)) for marked in (negated, is_hedged)):
-        return False
+def _keeps_its_numbers(text: str, claims: Sequence[str]) -> bool:
+    """A model's check often lets swapped numbers by."""
     own = _beside_numbers(text)
     return all(
         not beside or beside & own.get(number, set())
@@ -167,7 +166,7 @@ def _keeps_its_sense(text: str, claims: Sequence[str]) -> bool:
 
 
 def _beside_numbers(text: str) -> dict[str, set[str]]:
-    found = stems(text)
+    found = stems_in_order(text, _SHORTEST_WORD)
     beside: dict[str, set[str]] = defaultdict(set)
     for place, word in enumerate(found):
         if word[0].isdigit():

@@ -55,8 +55,7 @@ Properties = TypeVar("Properties", bound=BaseModel)
 @dataclass(frozen=True)
 class ArticleType:
     kind: Kind
-    # Each field, with the words that signal it.
-    fields: Mapping[str, tuple[str, ...]]
+    fields: tuple[str, ...]
     synonyms: tuple[str, ...] = ()
 
 
@@ -97,12 +96,10 @@ class Policy:
     @cached_property
     def types(self) -> dict[str, ArticleType]:
         rows = _table(self.pages.get("Infobox_Schemas", ""))
-        cues = {row[0]: _split(row[1]) for row in rows if len(row) == 2}
+        others = {row[0]: _split(row[1]) for row in rows if len(row) == 2}
         return {
             row[0].lower(): ArticleType(
-                cast(Kind, row[1]),
-                {name: (name.replace("_", " "), *cues.get(name, ())) for name in _split(row[2])},
-                cues.get(f"type: {row[0]}", ()),
+                cast(Kind, row[1]), _split(row[2]), others.get(f"type: {row[0]}", ())
             )
             for row in rows
             if len(row) == 3 and row[1] in get_args(Kind)
