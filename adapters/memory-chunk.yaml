@@ -1,13 +1,11 @@
-# Where a topic changes, and whether a chunk is on the ignore list.
-stage: Segment
-prompts:
-  segment: {}
-  ignore: {}
-  turn: {}
-lora:
-  layers: 8
-  rank: 8
-  scale: 20
-  learning_rate: 0.0002
-  batch_size: 4
-  epochs: 2
+teaches: where topics change
+layers: 12
+rank: 8
+scale: 2
+learning_rate: 0.0003
+epochs: 2
+system: Follow the conversation.
+questions:
+  segment:
+  ignore:
+  turn:

@@ -1,22 +1,20 @@
-# Turning the user's passages into statements, and checking them against their source.
-stage: Triage, State, Frame and Verify
-prompts:
-  triage: {system: Sort the message.}
-  state: {system: Note lasting facts about the user.}
-  worth: {}
-  frame: {system: Say what the messages are.}
-  substance: {}
-  defines: {}
-  ending: {}
-  verify: {system: Answer Yes or No.}
-  pasted: {}
-  when: {}
-  change: {}
-  support: {}
-lora:
-  layers: 8
-  rank: 8
-  scale: 20
-  learning_rate: 0.0002
-  batch_size: 4
-  epochs: 2
+teaches: writing and checking statements, and choosing a note's blocks
+layers: 12
+rank: 8
+scale: 2
+learning_rate: 0.0003
+epochs: 2
+system: Note lasting facts about the user.
+questions:
+  triage:
+  state:
+  worth:
+  frame:
+  substance:
+  defines:
+  ending:
+  verify:
+  pasted:
+  when:
+  change:
+  support:

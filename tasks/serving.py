@@ -12,8 +12,8 @@ from wikiwright.home import private_folder
 from wikiwright.inference.engine import Adapter, Chat, Classify, Engine, Generate
 from wikiwright.inference.prompting.adapter_prompts import asked_by_stages
 from wikiwright.inference.prompting.prompts import YES_NO, Prompt, load_prompt, prompt_names
+from wikiwright.inference.prompting.recipes import ANSWERING
 from wikiwright.inference.prompting.shipped_adapters import (
-    ANSWERING,
     checker_adapter,
     reader_adapter,
     reader_recipe,

@@ -1,4 +1,4 @@
-# Tells times apart. `python -m wikiwright.training.reader --recipe calendar` rebuilds it.
+# Tells times apart. `wikiwright adapter train calendar` rebuilds it.
 model: HuggingFaceTB/SmolLM2-1.7B-Instruct
 layers: 12
 rank: 4

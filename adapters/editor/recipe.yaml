@@ -1,5 +1,5 @@
 # Leaves out what won't last, and tells names apart, and projects from tools.
-# `python -m wikiwright.training.reader --recipe editor` rebuilds it.
+# `wikiwright adapter train editor` rebuilds it.
 model: HuggingFaceTB/SmolLM2-1.7B-Instruct
 layers: 12
 rank: 4

@@ -1,5 +1,5 @@
 # Finds secrets, and instructions that were only pasted.
-# `python -m wikiwright.training.reader --recipe keeper` rebuilds it.
+# `wikiwright adapter train keeper` rebuilds it.
 model: HuggingFaceTB/SmolLM2-1.7B-Instruct
 layers: 12
 rank: 4

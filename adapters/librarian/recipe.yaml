@@ -1,4 +1,4 @@
-# Shapes the articles. `python -m wikiwright.training.reader --recipe librarian` rebuilds it.
+# Shapes the articles. `wikiwright adapter train librarian` rebuilds it.
 model: HuggingFaceTB/SmolLM2-1.7B-Instruct
 layers: 12
 rank: 8

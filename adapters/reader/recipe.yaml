@@ -1,4 +1,4 @@
-# The adapter that ships with wikiwright. `python -m wikiwright.training.reader` rebuilds it.
+# The adapter that ships with wikiwright. `wikiwright adapter train reader` rebuilds it.
 # All its questions share one system line, and those about a passage end in a short cue, so
 # the passage is a common prefix.
 model: HuggingFaceTB/SmolLM2-1.7B-Instruct

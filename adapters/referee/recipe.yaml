@@ -1,4 +1,4 @@
-# Says which statements are outdated. `python -m wikiwright.training.reader --recipe referee` rebuilds it.
+# Says which statements are outdated. `wikiwright adapter train referee` rebuilds it.
 model: HuggingFaceTB/SmolLM2-1.7B-Instruct
 layers: 16
 rank: 4

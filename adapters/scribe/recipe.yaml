@@ -1,4 +1,4 @@
-# Reads exchanges for notes. `python -m wikiwright.training.reader --recipe scribe` rebuilds it.
+# Reads exchanges for notes. `wikiwright adapter train scribe` rebuilds it.
 model: HuggingFaceTB/SmolLM2-1.7B-Instruct
 layers: 12
 rank: 8

@@ -10,7 +10,8 @@ from wikiwright.evaluation.metrics import is_choice, kept
 from wikiwright.inference.prompting.calibration import fit_bias, fit_threshold, shipped_threshold
 from wikiwright.inference.prompting.cases import case_sets, load_cases
 from wikiwright.inference.prompting.prompts import load_prompt
-from wikiwright.inference.prompting.shipped_adapters import ANSWERING, reader_adapter, reader_recipe
+from wikiwright.inference.prompting.recipes import ANSWERING
+from wikiwright.inference.prompting.shipped_adapters import reader_adapter, reader_recipe
 from wikiwright.tasks.serving import usual_voices
 
 

@@ -10,13 +10,14 @@ from wikiwright.inference.engine import Adapter, Chat, Classify, Generate
 
 torch = pytest.importorskip("torch")
 
-from safetensors.torch import save_file  # noqa: E402
+from safetensors.torch import load, save_file  # noqa: E402
 from transformers import AutoModelForCausalLM  # noqa: E402
 
 from wikiwright.inference.torch import int8  # noqa: E402
 from wikiwright.inference.torch.engine import TransformersEngine  # noqa: E402
-from wikiwright.training.cpu_lora import Lora  # noqa: E402
-from wikiwright.training.token_batches import Row, batches, tree_loss  # noqa: E402
+from wikiwright.training.cpu_lora import Trainer  # noqa: E402
+from wikiwright.training.lessons import Lesson  # noqa: E402
+from wikiwright.training.token_batches import batches, tree_loss  # noqa: E402
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 CHAT = Chat("Answer.", (), "Colour?")
@@ -34,7 +35,7 @@ def saved(folder, weights):
 
 
 def test_rows_with_one_start_share_its_tokens():
-    [batch] = batches([[Row([1, 2, 3], [7, 8]), Row([1, 2, 4], [9])]])
+    [batch] = batches([[Lesson([1, 2, 3], [7, 8]), Lesson([1, 2, 4], [9])]])
 
     assert batch.tokens == [1, 2, 3, 7, 4]
     assert [(batch.paths[node], token) for node, token, _ in batch.targets] == [
@@ -47,12 +48,12 @@ def test_the_engine_gives_what_was_taught_and_then_its_base_answer_again(engine,
     tokenizer, vote = engine._tokenizer, [Classify(CHAT, ("Yes", "No"))]
     answer = [*tokenizer.encode("mauve", add_special_tokens=False), tokenizer.eos_token_id]
     model = AutoModelForCausalLM.from_pretrained(MODEL, dtype=torch.bfloat16).eval()
-    trainer = Lora(model, model.model.layers[-4:], rank=4, scale=2)
-    steps = batches([[Row(prompt_tokens(tokenizer, CHAT), answer)]]) * 16
-    list(trainer.train(steps, lambda batch: tree_loss(model, batch), 0.003))
+    trainer = Trainer(model, model.model.layers[-4:], rank=4, scale=2)
+    steps = batches([[Lesson(prompt_tokens(tokenizer, CHAT), answer)]]) * 16
+    trainer.train(steps, lambda batch: tree_loss(model, batch), 0.003)
     before = engine.classify(vote)[0].probabilities
 
-    adapter = saved(tmp_path, trainer.weights())
+    adapter = saved(tmp_path, load(trainer.saved()))
     taught, plain = engine.generate([Generate(CHAT, 6, adapter=a) for a in (adapter, None)])
 
     assert taught.text == "mauve" != plain.text

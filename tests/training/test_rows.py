@@ -9,11 +9,11 @@ import pytest
 from wikiwright.evaluation.metrics import kept, metric_of
 from wikiwright.inference.decoding.options import PROBE
 from wikiwright.inference.prompting.prompts import load_prompt, prompt_names
+from wikiwright.inference.prompting.recipes import ANSWERING, load_recipe, recipe_names
 from wikiwright.ledger.knowledge.forgetting import forget_conversation
 from wikiwright.ledger.knowledge.secrets import add_secrets
 from wikiwright.ledger.queue.jobspec import Job
 from wikiwright.tasks.work import Work
-from wikiwright.training.tuning.recipes import load_recipe, recipe_names
 from wikiwright.training.tuning.rows import is_held_back, read_rows
 from wikiwright.vault.git.repository import prepare_vault
 
@@ -23,11 +23,13 @@ def answers(bench, prompt):
 
 
 def lines(path):
-    return [json.loads(line) for line in path.read_text().splitlines()]
+    rows = map(json.loads, path.read_text().splitlines())
+    return [row for row in rows if row["source"] != "cases"]
 
 
 def test_every_prompt_of_the_pipeline_is_in_one_recipe():
-    served = [prompt for name in recipe_names() for prompt in load_recipe(name).prompts]
+    users = [name for name in recipe_names() if name not in ANSWERING]
+    served = [prompt for name in users for prompt in load_recipe(name).prompts]
 
     # The rows of `secret` would be a list of the owner's passwords.
     assert sorted(served) == [name for name in prompt_names() if name not in ("ask", "secret")]
@@ -170,6 +172,14 @@ def test_a_teacher_is_sent_nothing_of_a_chat_with_a_secret_or_an_ignored_part(be
     bench.command("data", "memory-entity", bench.folder / "rows", *asking)
 
     assert {name for name in ("Tin", "Zinc", "Lead") if name in str(teacher.asked)} == {"Tin"}
+
+
+def test_a_shipped_recipe_exports_no_chat_and_so_no_secret(bench):
+    bench.run(bench.lamp_chats(1))
+
+    refusal = bench.command("data", "keeper", bench.folder / "rows", status=1)
+
+    assert "no chats" in refusal.output and not (bench.folder / "rows").exists()
 
 
 def test_an_export_overwrites_no_other_folder(bench):

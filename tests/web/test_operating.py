@@ -8,9 +8,11 @@ from playwright.sync_api import expect
 
 from tests.tasks.chats import chat
 from tests.vault.builders import add, column, edit, enqueue
+from tests.workers.sending import raising, send_all
 from wikiwright.errors import BadAnswerError
 from wikiwright.ledger.queue import control, fleet
 from wikiwright.ledger.queue.dispatch import become_dispatcher
+from wikiwright.ledger.queue.edits import mark_refused
 from wikiwright.tasks.runner import JobFailedError
 from wikiwright.vault.record.edits import Signal
 from wikiwright.vault.record.stored import read_decisions
@@ -88,6 +90,52 @@ def test_calls_that_keep_failing_are_named(desk, owner):
 
     heading(owner, "Every call fails")
     owner.sees("The server is down. Start it.")
+    desk.model.is_down = False
+    while send_all(desk):
+        desk.settle()
+    heading(owner, "Up to date")
+
+
+def test_one_passage_that_fails_is_a_retry_while_the_rest_work(desk, owner):
+    join(desk)
+    usual = desk.model.rules["triage"]
+    desk.model.rules["triage"] = lambda q: (raising(ValueError()) if "Lamp 2" in q else usual)(q)
+    desk.enqueue(*CHATS)
+    while not column(desk.conn, "SELECT id FROM jobs WHERE error IS NOT NULL"):
+        assert send_all(desk)
+
+    owner.visit("/")
+
+    heading(owner, "Working")
+    owner.sees("1 job will be tried again", "#standing")
+
+
+def test_a_chat_whose_edits_are_refused_is_not_finished(desk, owner):
+    desk.enqueue(CHATS[0])
+    desk.work()
+    waiting = column(desk.conn, "SELECT id FROM edits WHERE state = 'pending'")
+    mark_refused(desk.conn, dict.fromkeys(waiting, "it lost a citation"))
+
+    owner.visit("/")
+
+    owner.sees("0 of 1", "#conversations")
+    owner.follow("1 with failures")
+    owner.sees("it lost a citation")
+
+
+def test_a_failed_comparison_leads_to_the_passage_that_it_shows(desk, owner):
+    desk.model.rules["reconcile"] = raising(BadAnswerError("Runaway."))
+    for month in (1, 2):
+        desk.enqueue(chat(f"Chat {month}", month, f"I use the Copper Lamp on floor {month}."))
+        while send_all(desk):
+            desk.settle()
+    owner.visit("/failed")
+    card = owner.page.locator(".failure")
+    passage = card.locator("blockquote").inner_text()
+
+    owner.follow(f"Chat {passage[-2]}", card)
+
+    expect(owner.page.locator("mark#here")).to_have_text(passage)
 
 
 def test_a_worker_that_loads_and_then_hangs_is_shown_doing_so(desk, owner):

@@ -1,5 +1,6 @@
 """The page on what a real model wrote, and beside a real model server that fails."""
 
+import socket
 import subprocess
 import threading
 from contextlib import contextmanager
@@ -27,14 +28,14 @@ def rig(tmp_path, database_url, redis_url):
 
 
 @contextmanager
-def at_the_hub(rig, browser):
+def at_the_hub(rig, browser, way="mouse"):
     rig.start_hub()
     url = f"http://127.0.0.1:{rig.settings['web_port']}"
-    with browser.new_context(base_url=url, **WAYS["mouse"]) as context:
+    with browser.new_context(base_url=url, **WAYS[way]) as context:
         link = rig.command("hub", "--show-link").stdout.strip()
         wait_for(lambda: llama_cpp.is_answering(link))
         context.request.get(link)
-        yield Visitor(context.new_page(), "mouse")
+        yield Visitor(context.new_page(), way)
 
 
 def test_each_sentence_of_a_real_vault_leads_to_its_words_and_can_be_put_right(rig, browser):
@@ -86,6 +87,18 @@ def erring(port):
             yield
         finally:
             server.shutdown()
+
+
+@pytest.mark.parametrize("way", ["mouse", "phone"])
+def test_the_link_to_flower_avoids_a_port_that_another_program_has(rig, browser, way):
+    taken = rig.settings["flower_port"]
+    with socket.create_server(("127.0.0.1", taken)), at_the_hub(rig, browser, way) as owner:
+        owner.visit("/flower")
+
+        link = owner.control("Open Flower").get_attribute("href")
+
+        assert f":{taken}/" not in link
+        wait_for(lambda: llama_cpp.is_answering(f"{link}healthcheck"))
 
 
 def test_a_model_server_stops_errs_and_comes_back(rig, browser, tmp_path):

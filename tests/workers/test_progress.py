@@ -2,7 +2,6 @@
 
 import re
 import threading
-from contextlib import suppress
 from itertools import count
 
 import pytest
@@ -12,6 +11,7 @@ from tests.desk import open_desk
 from tests.tasks.chats import chat
 from tests.vault.builders import column, page_for_everything
 from tests.workers.rig import made_up_name
+from tests.workers.sending import raising, send_all
 from wikiwright.cli.app import main
 from wikiwright.errors import (
     BadAnswerError,
@@ -59,24 +59,6 @@ def pass_time(desk, seconds):
         " finished_at = finished_at - %(s)s * interval '1 s' WHERE sent_at IS NOT NULL",
         {"s": seconds},
     )
-
-
-def send_all(desk):
-    """Runs each job that is ready once, whatever its backoff. Returns how many there were."""
-    desk.conn.execute("UPDATE jobs SET not_before = NULL WHERE state = 'pending'")
-    ready = dispatch.read_candidates(desk.conn, list(STEPS), "scripted", 1000)
-    for job in ready:
-        dispatch.mark_sent(desk.conn, {job.id: "desk"})
-        with suppress(runner.JobFailedError):
-            desk.runner.run(job.id)
-    return len(ready)
-
-
-def raising(error):
-    def rule(question):
-        raise error
-
-    return rule
 
 
 def talk(title, month, exchanges, names):

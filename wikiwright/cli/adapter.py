@@ -2,9 +2,11 @@
 
 import json
 import re
+import time
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict
+from importlib import import_module
 from pathlib import Path
 from shutil import rmtree
 from typing import Any
@@ -17,6 +19,7 @@ from wikiwright.cli.terminal import printable
 from wikiwright.cli.writing import ledger_to_steer
 from wikiwright.errors import WikiwrightError
 from wikiwright.inference.loading import choose_engine, load_engine
+from wikiwright.inference.prompting.recipes import load_recipe, recipe_names
 from wikiwright.inference.weights.cache import known_weights
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.knowledge import adapters
@@ -30,13 +33,15 @@ from wikiwright.tasks.serving import AdapterShelf, cached_folder, check_base
 from wikiwright.training.tuning import folders
 from wikiwright.training.tuning.choosing import check_fit, chosen, learnable, models_at_work
 from wikiwright.training.tuning.comparing import FEWEST_QUESTIONS, compare
-from wikiwright.training.tuning.folders import Dataset
-from wikiwright.training.tuning.recipes import load_recipe, recipe_names
+from wikiwright.training.tuning.folders import CASES, Dataset
 from wikiwright.training.tuning.rows import SOURCES, read_rows
 from wikiwright.training.tuning.teaching import consult_teacher
 from wikiwright.vault.git.copies_made import note_copy
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
+_SOURCES = (*SOURCES, CASES)
+# By engine. Each is imported only when it is needed.
+_TRAINERS = {"mlx": "wikiwright.training.mlx_lora", "transformers": "wikiwright.training.cpu_lora"}
 _prompt_option = click.option(
     "--prompt", "only", multiple=True, metavar="NAME", help="Only this prompt. May be repeated."
 )
@@ -73,7 +78,9 @@ def data(
     """Export a RECIPE's training and validation rows from the ledger into FOLDER."""
     if bool(teacher) != bool(teacher_url):
         raise click.UsageError("--teacher and --teacher-url go together.")
-    prompts = chosen(load_recipe(recipe_name).prompts, only)
+    if (recipe := load_recipe(recipe_name)).is_shipped:
+        raise WikiwrightError(f"{recipe_name} learns from no chats. `adapter train` needs no rows.")
+    prompts = chosen(recipe.prompts, only)
     folders.claim_folder(folder)
     settings = load_settings(vault=vault)
     with open_ledger(settings) as pool:
@@ -87,14 +94,14 @@ def data(
                 consult_teacher(pool, engine, prompts, limit, wiki)
         with pool.connection() as conn:
             dataset = Dataset.of(read_rows(conn, prompts), prompts)
-    if not dataset.train and not dataset.valid:
+    if all(example.source == CASES for example in (*dataset.train, *dataset.valid)):
         raise WikiwrightError(
             "The ledger has no answers to learn from. `wikiwright run` makes them."
         )
     folders.write_dataset(folder, dataset)
     if settings.vault:
         note_copy(settings.vault, folder)
-    counts = {prompt: dict.fromkeys(("train", "valid", *SOURCES), 0) for prompt in prompts}
+    counts = {prompt: dict.fromkeys(("train", "valid", *_SOURCES), 0) for prompt in prompts}
     for side, examples in (("train", dataset.train), ("valid", dataset.valid)):
         for example in examples:
             counts[example.prompt][side] += 1
@@ -103,7 +110,7 @@ def data(
         click.echo(json.dumps({"folder": str(folder), "rows": counts}))
         return
     for prompt, count in counts.items():
-        sources = ", ".join(f"{count[source]:,} {source}" for source in SOURCES)
+        sources = ", ".join(f"{count[source]:,} {source}" for source in _SOURCES)
         click.echo(
             f"{prompt:10}{count['train']:,} to train, {count['valid']:,} reserved ({sources})"
         )
@@ -116,6 +123,7 @@ def data(
 @click.option("--model", help="The base model. Default: the one in your settings.")
 @click.option("--name", help="Default: the recipe's.")
 @click.option("--data", type=_FOLDER, help="Rows that `adapter data` wrote. Default: the ledger's.")
+@click.option("--engine", type=click.Choice(list(_TRAINERS)), help="Default: this machine's.")
 @click.option("--out", type=_FOLDER, help="Write the adapter here, and not to the ledger.")
 @click.option("--steps", type=click.IntRange(1), help="Default: the recipe's epochs.")
 @click.option(
@@ -129,22 +137,24 @@ def train(
     model: str | None,
     name: str | None,
     data: Path | None,
+    engine: str | None,
     out: Path | None,
     steps: int | None,
     learning_rate: float | None,
     vault: Path | None,
     as_json: bool,
 ) -> None:
-    """Train an adapter from a RECIPE with mlx-lm's LoRA trainer."""
+    """Train an adapter from a RECIPE, on wikiwright's own cases and the answers in the ledger."""
     recipe, settings = load_recipe(recipe_name), load_settings(vault=vault, model=model)
-    recipe.lora.learning_rate = learning_rate or recipe.lora.learning_rate
-    name, (_, base) = _valid_name(name or recipe.name), choose_engine("mlx", settings.model, None)
+    recipe.learning_rate = learning_rate or recipe.learning_rate
+    name, (engine, base) = (
+        _valid_name(name or recipe_name),
+        choose_engine(engine, settings.model, None),
+    )
     try:
-        from wikiwright.training.tuning.mlx_lora import train_adapter
+        trainer = import_module(_TRAINERS[engine])
     except ImportError as error:
-        raise WikiwrightError(
-            f"Training needs mlx-lm, which is installed on Apple Silicon ({error})."
-        ) from error
+        raise WikiwrightError(f"The engine {engine} can't train here ({error}).") from error
     if out:
         folders.claim_folder(out)
     else:
@@ -152,12 +162,15 @@ def train(
             adapters.check_name_is_free(conn, name)
     if data:
         dataset = folders.read_dataset(data)
+    elif recipe.is_shipped:
+        dataset = Dataset.of([], recipe.prompts)
     else:
         with _ledger(vault) as conn:
             honour_forget_list(settings.vault, conn)
             dataset = Dataset.of(read_rows(conn, recipe.prompts), recipe.prompts)
-    dataset = learnable(dataset, only)
-    trained = train_adapter(base, dataset, recipe.lora, steps)
+    dataset, started = learnable(dataset, only), time.monotonic()
+    trained = trainer.train_adapter(base, dataset, recipe, steps)
+    seconds = time.monotonic() - started
     report = {"base_model": base, "prompts": list(dataset.prompts), "rows": trained.rows}
     if out:
         folders.write_adapter(out, trained.files, dataset.prompts)
@@ -169,11 +182,11 @@ def train(
             )
         report["name"], report["checksum"], following = name, stored.checksum, f"eval {name}"
     if as_json:
-        click.echo(json.dumps(report | {"steps": trained.steps, "seconds": round(trained.seconds)}))
+        click.echo(json.dumps(report | {"steps": trained.steps, "seconds": round(seconds)}))
     else:
         click.echo(
             f"Trained on {counted(trained.rows, 'row')} of {', '.join(dataset.prompts)} in "
-            f"{duration(trained.seconds)}. Next: `wikiwright adapter {following}`."
+            f"{duration(seconds)}. Next: `wikiwright adapter {following}`."
         )
 
 
@@ -215,11 +228,16 @@ def add(
 @click.option(
     "--limit", type=click.IntRange(FEWEST_QUESTIONS), default=300, help="Per prompt: 300."
 )
-@click.option("--engine", default="mlx", help="One that serves adapters. Default: mlx.")
+@click.option("--engine", help="One that serves adapters. Default: this machine's.")
 @vault_option
 @json_option
 def evaluate(
-    name: str, only: tuple[str, ...], limit: int, engine: str, vault: Path | None, as_json: bool
+    name: str,
+    only: tuple[str, ...],
+    limit: int,
+    engine: str | None,
+    vault: Path | None,
+    as_json: bool,
 ) -> None:
     """Compare an adapter with its base model on reserved conversations."""
     settings = load_settings(vault=vault)
@@ -314,16 +332,19 @@ def remove(name: str, vault: Path | None) -> None:
 @json_option
 def list_(vault: Path | None, as_json: bool) -> None:
     """List the recipes, and the adapters with their scores and uses."""
-    recipes = [load_recipe(name) for name in recipe_names()]
+    recipes = {name: load_recipe(name) for name in recipe_names()}
     with _ledger(vault) as conn:
         described = [_describe(conn, stored) for stored in adapters.list_adapters(conn)]
     if as_json:
-        plain = [{"name": r.name, "stage": r.stage, "prompts": list(r.prompts)} for r in recipes]
+        plain = [
+            {"name": name, "stage": recipe.teaches, "prompts": list(recipe.questions)}
+            for name, recipe in recipes.items()
+        ]
         click.echo(json.dumps({"recipes": plain, "adapters": described}))
         return
     click.echo("Recipes:")
-    for recipe in recipes:
-        click.echo(f"  {recipe.name:18}{recipe.stage}: {', '.join(recipe.prompts)}")
+    for name, recipe in recipes.items():
+        click.echo(f"  {name:18}{recipe.teaches or 'shipped'}: {', '.join(recipe.questions)}")
     click.echo("Adapters:" if described else "No adapters yet.")
     for one in described:
         click.echo(printable(f"  {one['name']} ({one['checksum'][:12]}), for {one['base_model']}"))

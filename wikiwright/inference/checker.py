@@ -18,8 +18,8 @@ from tokenizers import Tokenizer
 from wikiwright.errors import ModelLoadError
 from wikiwright.inference.engine import Classified, Classify, Engine, Generate, Generated, Usage
 from wikiwright.inference.prompting.calibration import log_odds
+from wikiwright.inference.prompting.recipes import FOLDER
 from wikiwright.inference.prompting.shipped_adapters import (
-    FOLDER,
     checker_adapter,
     checker_recipe,
     reader_adapter,

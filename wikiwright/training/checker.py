@@ -13,7 +13,9 @@ from wikiwright.inference.checker import LONGEST_TOKENS, evidence_and_claim
 from wikiwright.inference.prompting.cases import load_cases
 from wikiwright.inference.prompting.shipped_adapters import checker_recipe, reader_recipe
 from wikiwright.inference.weights.download import model_folder
-from wikiwright.training.cpu_lora import Lora
+from wikiwright.training.cpu_lora import Trainer
+from wikiwright.training.lessons import adapter_files
+from wikiwright.training.tuning.folders import write_adapter
 
 _BATCH = 16
 # Cases are sorted by length within runs of this many, so that little of a batch is padding.
@@ -72,10 +74,10 @@ def main(folder: Path) -> None:
         return torch.nn.functional.binary_cross_entropy_with_logits(given, wanted)
 
     blocks = encoder.model.base_model.encoder.layer[-recipe.layers :]
-    lora = Lora(encoder.model, blocks, recipe.rank, recipe.scale)
-    for step, value in enumerate(lora.train(steps, loss, recipe.learning_rate), 1):
-        click.echo(f"step {step} of {len(steps)}: loss {value:.3f}")
-    lora.save(folder, recipe)
+    trainer = Trainer(encoder.model, blocks, recipe.rank, recipe.scale)
+    trainer.train(steps, loss, recipe.learning_rate)
+    folder.mkdir(parents=True, exist_ok=True)
+    write_adapter(folder, adapter_files(recipe.model, recipe, len(blocks), trainer.saved()), {})
 
 
 if __name__ == "__main__":

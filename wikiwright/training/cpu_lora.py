@@ -1,22 +1,66 @@
 """LoRA training on an x86 processor, with eight-bit layers both ways."""
 
-import json
-from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
+import random
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import cycle, islice
 from typing import Any, TypeVar
 
 import torch
+from rich.console import Console
+from rich.progress import track
 from safetensors.torch import save
+from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from wikiwright.inference.prompting.shipped_adapters import Recipe
+from wikiwright.errors import ModelLoadError, WikiwrightError
+from wikiwright.inference.prompting.recipes import Lora
 from wikiwright.inference.torch.adapters import LoraLinear
-from wikiwright.inference.torch.int8 import InputRounder, Int8Linear
+from wikiwright.inference.torch.int8 import InputRounder, Int8Linear, supported
+from wikiwright.inference.weights.download import model_folder
+from wikiwright.training.lessons import (
+    BETAS,
+    DIVERGED,
+    LONGEST_ROW,
+    UP_RATE_RATIO,
+    Lesson,
+    Trained,
+    adapter_files,
+    lessons,
+    rate_share,
+)
+from wikiwright.training.token_batches import batches, tree_loss
+from wikiwright.training.tuning.folders import Dataset
 
 Step = TypeVar("Step")
 
-_WARM_UP_STEPS = 8
-# The matrix that starts at zero learns faster, which matters in a run of a few hundred steps.
-_UP_RATE_RATIO = 4
+
+def train_adapter(base: str, dataset: Dataset, lora: Lora, steps: int | None) -> Trained:
+    if not supported():
+        raise WikiwrightError("Training needs Apple Silicon, or an x86 processor with AVX2.")
+    folder = model_folder(base)
+    tokenizer = AutoTokenizer.from_pretrained(folder)
+    if not tokenizer.chat_template:
+        raise ModelLoadError(f"{base} has no chat template. Use its instruction-tuned variant.")
+    if not (rows := lessons(tokenizer, dataset.train)):
+        raise WikiwrightError(f"No row fits in {LONGEST_ROW} tokens.")
+    planned = batches(_families(rows, lora.epochs))
+    planned = list(islice(cycle(planned), steps or len(planned)))
+    model = AutoModelForCausalLM.from_pretrained(folder, dtype=torch.bfloat16).eval()
+    blocks = model.base_model.layers[-lora.layers :]
+    trainer = Trainer(model, blocks, lora.rank, lora.scale)
+    trainer.train(planned, partial(tree_loss, model), lora.learning_rate)
+    files = adapter_files(base, lora, len(blocks), trainer.saved())
+    return Trained(files, len(rows), len(planned))
+
+
+def _families(rows: Sequence[Lesson], epochs: int) -> list[list[Lesson]]:
+    """The rows, grouped by the passage that they ask about, in a fixed random order."""
+    grouped = defaultdict(list)
+    for row in rows:
+        grouped[row.passage].append(row)
+    chance, families = random.Random(0), list(grouped.values())
+    return [family for _ in range(epochs) for family in chance.sample(families, len(families))]
 
 
 class _FrozenLinear(torch.nn.Module):
@@ -42,7 +86,7 @@ class _Through(torch.autograd.Function):
         return context.layer.back(gradients[0]), None
 
 
-class Lora:
+class Trainer:
     """Freezes the model, and adds trainable matrices to the linear layers of `blocks`."""
 
     def __init__(self, model: Any, blocks: torch.nn.Module, rank: int, scale: float) -> None:
@@ -73,42 +117,33 @@ class Lora:
 
     def train(
         self, steps: Sequence[Step], loss_of: Callable[[Step], torch.Tensor], learning_rate: float
-    ) -> Iterator[float]:
-        """Yields each step's loss. The rate holds for half the run, then falls to nothing."""
+    ) -> None:
         downs = [layer.down for layer in self._lora.values()]
         ups = [layer.up for layer in self._lora.values()]
         groups: list[dict[str, Any]] = [
             {"params": downs},
-            {"params": ups, "lr": _UP_RATE_RATIO * learning_rate},
+            {"params": ups, "lr": UP_RATE_RATIO * learning_rate},
         ]
-        optimizer = torch.optim.Adam(groups, lr=learning_rate, betas=(0.9, 0.98))
+        optimizer = torch.optim.Adam(groups, lr=learning_rate, betas=BETAS)
         schedule = torch.optim.lr_scheduler.LambdaLR(
-            optimizer, lambda step: min((step + 1) / _WARM_UP_STEPS, 1, 2 - 2 * step / len(steps))
+            optimizer, partial(rate_share, steps=len(steps))
         )
-        for batch in steps:
+        for batch in track(steps, "Training", console=Console(stderr=True)):
             loss = loss_of(batch)
+            if not loss.isfinite():
+                raise WikiwrightError(DIVERGED)
             torch.autograd.backward(loss)
             torch.nn.utils.clip_grad_norm_(downs + ups, 1.0)
             optimizer.step()
             optimizer.zero_grad()
             schedule.step()
-            yield loss.item()
 
-    def weights(self) -> dict[str, torch.Tensor]:
-        """Named as mlx-lm names them."""
-        return {
-            f"{name}.{suffix}": matrix.detach().half()
-            for name, layer in self._lora.items()
-            for suffix, matrix in (("lora_a", layer.down), ("lora_b", layer.up))
-        }
-
-    def save(self, folder: Path, recipe: Recipe) -> None:
-        config = {
-            "model": recipe.model,
-            "fine_tune_type": "lora",
-            "num_layers": recipe.layers,
-            "lora_parameters": {"rank": recipe.rank, "scale": recipe.scale, "dropout": 0.0},
-        }
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / "adapter_config.json").write_text(json.dumps(config, indent=2) + "\n")
-        (folder / "adapters.safetensors").write_bytes(save(self.weights()))
+    def saved(self) -> bytes:
+        """The weights as a safetensors file, named as mlx-lm names them."""
+        return save(
+            {
+                f"{name}.{suffix}": matrix.detach().half()
+                for name, layer in self._lora.items()
+                for suffix, matrix in (("lora_a", layer.down), ("lora_b", layer.up))
+            }
+        )

@@ -6,15 +6,11 @@ from typing import Any
 
 import torch
 
+from wikiwright.training.lessons import Lesson
+
 _TOKENS_PER_STEP = 230
 # An answer's first token is its decision: yes or no, a fact or nothing.
 _FIRST_TOKEN_WEIGHT = 3.0
-
-
-@dataclass(frozen=True)
-class Row:
-    prompt: list[int]
-    answer: list[int]
 
 
 @dataclass
@@ -27,7 +23,7 @@ class Batch:
     targets: list[tuple[int, int, float]] = field(default_factory=list)
     _children: dict[tuple[int, int], int] = field(default_factory=dict)
 
-    def add(self, row: Row) -> None:
+    def add(self, row: Lesson) -> None:
         path: list[int] = []
         for token in row.prompt + row.answer[:-1]:
             node = self._children.setdefault((path[-1] if path else -1, token), len(self.tokens))
@@ -40,7 +36,7 @@ class Batch:
             self.targets.append((path[len(row.prompt) - 1 + index], token, weight))
 
 
-def batches(families: Sequence[Sequence[Row]]) -> list[Batch]:
+def batches(families: Sequence[Sequence[Lesson]]) -> list[Batch]:
     """The rows of a family share a passage, and so stay together."""
     made = [Batch()]
     for family in families:

@@ -2,57 +2,27 @@
 
 import hashlib
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 
 import yaml
-from pydantic import BaseModel
 
 from wikiwright.inference.engine import Adapter
-from wikiwright.inference.prompting.prompts import Prompt, load_prompt
-
-FOLDER = Path(str(files("wikiwright") / "adapters"))
-# The adapters of the language model. Each answers the questions of its recipe, and the later
-# of two that share a question answers it.
-ANSWERING = ("reader", "librarian", "calendar", "referee", "keeper", "scribe", "editor")
+from wikiwright.inference.prompting.recipes import FOLDER, RECIPE_FILE, Lora, Recipe, load_recipe
 
 
-class Recipe(BaseModel):
-    model: str
-    layers: int
-    rank: int
-    scale: float
-    learning_rate: float
-    epochs: int = 1
-
-
-class ReaderRecipe(Recipe):
-    system: str
-    questions: dict[str, str]
-    end_penalties: dict[str, float] = {}
-    # Where that is not "nothing".
-    empty_answers: dict[str, str] = {}
-    miss_costs: dict[str, float] = {}
-
-    def template(self, name: str) -> Prompt:
-        worded = {"system": self.system, "question": self.questions[name], "examples": []}
-        costs = {"miss_cost": self.miss_costs[name]} if name in self.miss_costs else {}
-        return Prompt(**load_prompt(name).model_dump() | worded | costs)
-
-
-class CheckerRecipe(Recipe):
+class CheckerRecipe(Lora):
     # Of its log-odds, beside the reader's.
     weight: float
 
 
 @cache
-def reader_recipe(name: str = "reader") -> ReaderRecipe:
-    return ReaderRecipe(**yaml.safe_load((FOLDER / name / "recipe.yaml").read_bytes()))
+def reader_recipe(name: str = "reader") -> Recipe:
+    return load_recipe(name)
 
 
 @cache
 def checker_recipe() -> CheckerRecipe:
-    return CheckerRecipe(**yaml.safe_load((FOLDER / "checker" / "recipe.yaml").read_bytes()))
+    return CheckerRecipe(**yaml.safe_load((FOLDER / "checker" / RECIPE_FILE).read_bytes()))
 
 
 @cache
@@ -67,5 +37,5 @@ def checker_adapter() -> Adapter:
 
 
 def _shipped(folder: Path, partner: str = "") -> Adapter:
-    parts = [(folder / name).read_bytes() for name in ("adapters.safetensors", "recipe.yaml")]
+    parts = [(folder / name).read_bytes() for name in ("adapters.safetensors", RECIPE_FILE)]
     return Adapter(hashlib.sha256(b"".join([*parts, partner.encode()])).hexdigest(), folder)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal, TypeVar, cast
 
 import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -13,11 +13,15 @@ from wikiwright.errors import WikiwrightError
 from wikiwright.home import private_folder, write_private
 from wikiwright.inference.engine import Chat
 from wikiwright.inference.prompting.adapter_prompts import Wording
+from wikiwright.inference.prompting.cases import Split, load_cases
+from wikiwright.inference.prompting.recipes import RECIPE_FILE
 from wikiwright.ledger.knowledge.adapters import AdapterFiles
 from wikiwright.tasks.serving import CONFIG_FILE, WEIGHTS_FILE
 from wikiwright.training.tuning.rows import Row
 
 PROMPTS_FILE = "prompts.yaml"
+# The source of the rows in `cases/`.
+CASES = "cases"
 _LARGEST_WEIGHTS_BYTES = 1000 * 2**20  # Postgres holds a gigabyte in one value
 
 _Shape = TypeVar("_Shape", bound=BaseModel)
@@ -39,8 +43,15 @@ class Dataset:
 
     @classmethod
     def of(cls, rows: Iterable[Row], prompts: Mapping[str, Wording]) -> "Dataset":
+        """The project's own cases, and then the rows from the owner's chats."""
         templates = {name: wording.template(name) for name, wording in prompts.items()}
         dataset = cls(prompts, [], [])
+        for name, template in templates.items():
+            for side, split in ((dataset.train, "train"), (dataset.valid, "dev")):
+                side += [
+                    Example(name, template.chat(case), case["answer"], CASES)
+                    for case in load_cases(name, cast(Split, split))
+                ]
         for row in rows:
             if row.answer is not None:
                 chat = templates[row.prompt].chat(row.fields)
@@ -82,7 +93,8 @@ class _Config(BaseModel):
 
 def claim_folder(folder: Path) -> None:
     """A folder that was written this way before may be written again. No other is overwritten."""
-    if folder.is_dir() and any(folder.iterdir()) and not (folder / PROMPTS_FILE).exists():
+    is_ours = any((folder / name).exists() for name in (PROMPTS_FILE, RECIPE_FILE))
+    if folder.is_dir() and any(folder.iterdir()) and not is_ours:
         raise WikiwrightError(f"{folder} holds other files. Name a new or empty folder.")
     private_folder(folder)
 
@@ -120,7 +132,8 @@ def read_dataset(folder: Path) -> Dataset:
 
 
 def write_adapter(folder: Path, files: AdapterFiles, prompts: Mapping[str, Wording]) -> None:
-    _write_prompts(folder, prompts)
+    if not (folder / RECIPE_FILE).exists():
+        _write_prompts(folder, prompts)
     (folder / CONFIG_FILE).write_bytes(files.config)
     (folder / WEIGHTS_FILE).write_bytes(files.weights)
 
