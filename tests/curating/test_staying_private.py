@@ -84,6 +84,18 @@ def test_undoing_the_deletion_lifts_the_mark_that_it_set(desk, brace, run, expor
     assert "is blue" in exported()
 
 
+def test_undoing_the_deletion_keeps_a_mark_that_the_owner_has_set_since(desk, brace, run, exported):
+    entity, before = desk.writer.index.named("Knee Brace").entity, desk.writer.head
+    desk.ask(SetPages(command="delete", entities=[entity]))
+    deletion = Undo(before=before, after=desk.writer.head)
+    run("mark", "Knee", "--private")
+
+    desk.ask(deletion)
+    desk.ask(SetPages(command="public", entities=[entity]))
+
+    assert "is blue" not in exported() and not is_served(desk, brace)
+
+
 @pytest.mark.parametrize("going_back", ["checkout --detach", "reset --hard"])
 def test_a_mark_holds_on_an_older_commit(desk, run, exported, going_back):
     desk.read(BRACE, LAMP)

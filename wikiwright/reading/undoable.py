@@ -72,7 +72,8 @@ def _keeps_to(wiki: Wiki, before: str, after: str, pages: Set[str], claims: Set[
         if became and became.has_page and entity not in pages:
             return False
         concerned |= moved
-    return concerned <= claims and old.decisions.private == new.decisions.private
+    before, after = ((s.decisions.private, s.decisions.marked_private) for s in (old, new))
+    return concerned <= claims and before == after
 
 
 def _shown(sheet: Sheet | None) -> set[str]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from wikiwright.domain.claims import Claim
 from wikiwright.domain.dates import undated
+from wikiwright.errors import BadAnswerError
 from wikiwright.names import fold
 from wikiwright.stages.model import Model
 from wikiwright.stages.spelling import find_name
@@ -11,7 +12,8 @@ from wikiwright.vault.policy.meta_pages import ArticleType
 
 OWNED = "owned"
 _NONE = "none"
-_LIKELY = 0.25
+# One statement may give several fields, which then share the probability.
+_LEAST_SHARE, _AGAINST_NONE = 0.15, 0.8
 _LONGEST_VALUE = 60
 # The user's own word for a thing outweighs what a small model half remembers of its maker.
 _NAMED_TYPE_ODDS = 8
@@ -50,10 +52,15 @@ def fields_told(model: Model, claim: Claim, fields: Sequence[str]) -> list[str]:
     if not labels:
         return told
     # An option is known by its first token, so fields that open alike make one option.
-    openings = list(dict.fromkeys([*(label.split()[0] for label in labels.values()), _NONE]))
+    openings = list(dict.fromkeys([*(label.split()[0] for label in labels.values() if label != _NONE), _NONE]))
     asked = {"text": undated(claim.text), "name": claim.subject}
-    weights = model.weigh("fields", openings, fields=", ".join(labels.values()), **asked)
-    likely = {word for word, weight in zip(openings, weights, strict=True) if weight >= _LIKELY}
+    try:
+        *weights, none = model.weigh("fields", openings, fields=", ".join(labels.values()), **asked)
+    except BadAnswerError:
+        # The owner's fields may begin with one token, as "birthday" and "birthplace" do.
+        return [*told, *labels]
+    least = max(_LEAST_SHARE, _AGAINST_NONE * none)
+    likely = {word for word, weight in zip(openings, weights, strict=False) if weight >= least}
     return told + [field for field, label in labels.items() if label.split()[0] in likely]
 
 

@@ -1,6 +1,7 @@
 """LoRA training on an x86 processor, with eight-bit layers both ways."""
 
 import random
+import sys
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -8,8 +9,6 @@ from itertools import cycle, islice
 from typing import Any, TypeVar
 
 import torch
-from rich.console import Console
-from rich.progress import track
 from safetensors.torch import save
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
@@ -128,7 +127,7 @@ class Trainer:
         schedule = torch.optim.lr_scheduler.LambdaLR(
             optimizer, partial(rate_share, steps=len(steps))
         )
-        for batch in track(steps, "Training", console=Console(stderr=True)):
+        for number, batch in enumerate(steps, 1):
             loss = loss_of(batch)
             if not loss.isfinite():
                 raise WikiwrightError(DIVERGED)
@@ -137,6 +136,7 @@ class Trainer:
             optimizer.step()
             optimizer.zero_grad()
             schedule.step()
+            print(f"Step {number} of {len(steps)}: loss {loss.item():.3f}", file=sys.stderr)
 
     def saved(self) -> bytes:
         """The weights as a safetensors file, named as mlx-lm names them."""

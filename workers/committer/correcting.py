@@ -85,7 +85,8 @@ class Corrector(Hands):
             _require_still_hidden(change, old, new)
             self._follow_names(old, new)
             summary = self.land(change, f"{OWNERS} undoing of {request.after[:12]}")
-        writer.keep_marks(lifted={*new.decisions.private} - {*old.decisions.private})
+        still = {*old.decisions.private, *writer.decisions.marked_private}
+        writer.keep_marks(lifted={*new.decisions.private} - still)
         added = (new.claims[id].claim for id in new.claims.keys() - old.claims.keys())
         if entered := {claim.id for claim in added if claim.source.origin == ENTRY}:
             curation.drop_entries(conn, entered)

@@ -90,13 +90,12 @@ class Refiler(Hands):
         # Lifting a mark leaves theirs, which the owner may have set for its own sake.
         holders = curation.holders_of_openings(self.conn, ids).values()
         branches = sorted({id for some in holders for id in some} - ids)
-        private = sorted(
-            {*ids, *branches, *decisions.private}
-            if request.is_private
-            else {*decisions.private} - ids
+        private, marked = (
+            sorted({*ids, *branches, *known} if request.is_private else {*known} - ids)
+            for known in (decisions.private, decisions.marked_private)
         )
         with self.writer.changing() as change:
-            change.decide(private=private)
+            change.decide(private=private, marked_private=marked)
             self.note(self.writer.commit(change, "Record which conversations are private"))
         self.writer.keep_marks(lifted=() if request.is_private else ids)
         return {"private": private, "branches": [id for id in branches if id in private]}

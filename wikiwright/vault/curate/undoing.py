@@ -50,6 +50,7 @@ def undo(change: Change, before: str, after: str) -> tuple[Store, Store]:
         versions = old.sheets.get(entity), new.sheets.get(entity)
         _rewind(change, entity, *versions, was[entity], became[entity], leaving)
     carry_claims(new, old, store)
+    change.decide(private=sorted({*store.decisions.private, *store.decisions.marked_private}))
     change.mark_stale(entities)
     return old, new
 

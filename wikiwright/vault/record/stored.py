@@ -250,6 +250,8 @@ class Decisions(Stored):
     disowned: dict[str, str] = {}
     # Conversations that are kept from assistants and exports.
     private: list[str] = []
+    # Those of them that the owner marked, and not the deletion of a private page.
+    marked_private: list[str] = []
     # By branch: the conversations that hold its opening.
     openings: dict[str, list[str]] = {}
     # Once they have been made, a missing one is one that the owner deleted.
