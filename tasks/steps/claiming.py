@@ -157,11 +157,9 @@ def _verdict(work: Work, statement: Statement, text: ChunkText) -> _Verdict:
     if reason := grounding.check_quotes(quotes, [m.text for m in text.messages], limits):
         return _Verdict("unverified", reason)
     margin = grounding.support_for(work, wording, _context(text, statement), statement.reading)
-    reason = Reason.SLIGHT if margin > 0 else Reason.UNSUPPORTED
-    # Prompts alone give log-odds on no known scale.
-    if statement.kind == "plan" and {"verify", "worth"} <= work.adapted.keys():
-        margin = min(margin, stating.plans_merit(work, wording, margin))
-    return _Verdict("machine-confirmed") if margin > 0 else _Verdict("unverified", reason, margin)
+    if margin > 0:
+        return _Verdict("machine-confirmed")
+    return _Verdict("unverified", Reason.UNSUPPORTED, margin)
 
 
 def _context(text: ChunkText, statement: Statement) -> str:

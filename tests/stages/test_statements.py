@@ -10,7 +10,7 @@ from wikiwright.stages import grounding, segment
 from wikiwright.stages.excerpt import Excerpt, evidence, gist
 from wikiwright.stages.grounding import Reason
 from wikiwright.stages.sentences import split_passages, split_sentences
-from wikiwright.stages.state import plans_merit, read_stated
+from wikiwright.stages.state import is_worth_keeping, read_stated
 from wikiwright.stages.subjects import choose_home, introduction, read_subjects
 from wikiwright.vault.policy.meta_pages import Grounding
 
@@ -139,9 +139,11 @@ def test_subjects_are_names_that_the_statement_holds(answer, names, area):
     assert (found.names, found.area) == (names, area)
 
 
-@pytest.mark.parametrize(("lean", "is_kept"), [(3, False), (6, True)])
-def test_a_plan_that_only_just_passes_both_checks_is_too_slight(lean, is_kept):
-    assert (plans_merit(Says(lean=lean), "The user wants a kiln.", support=2.5) > 0) == is_kept
+@pytest.mark.parametrize(
+    ("kind", "lean", "is_kept"), [("plan", 3, False), ("plan", 6, True), ("fact", 1, True)]
+)
+def test_a_plan_must_be_more_clearly_worth_keeping_than_a_fact(kind, lean, is_kept):
+    assert is_worth_keeping(Says(lean=lean), "The user wants a kiln.", kind) == is_kept
 
 
 @pytest.mark.parametrize(

@@ -25,7 +25,6 @@ class Reason(StrEnum):
     NOT_IN_SOURCE = "evidence_not_in_source"
     TOO_PLENTIFUL = "evidence_too_plentiful"
     UNSUPPORTED = "evidence_not_supporting"
-    SLIGHT = "too_slight"
     FICTION = "fiction"
     QUOTED = "someone_elses_text"
     SECRET = "holds_a_secret"

@@ -20,9 +20,8 @@ _SHORTEST_SECRET = 4
 # After a made-up kind, less than this is a label's value and no sentence.
 _FEWEST_WORDS = 3
 # In log-odds. Most of what a chat calls a plan is over when the chat is.
-_PLAN_MARGIN = 2.0
-# For the two checks together, fitted to the shipped adapters on statements from real chats.
-_PLAN_BAR = 7.7
+# Other kinds have no margin: news of a change seems slight, and its loss leaves a fact stale.
+_PLAN_MARGIN = 4.0
 _UNREAL = {"fiction": Reason.FICTION, "quoted": Reason.QUOTED}
 
 
@@ -74,14 +73,6 @@ def _secrets(line: str, message: str) -> list[str]:
 def is_worth_keeping(model: Model, statement: str, kind: ClaimKind) -> bool:
     """What was only wanted of one chat is left to that chat's note."""
     return model.lean("worth", text=statement) > (_PLAN_MARGIN if kind == "plan" else 0)
-
-
-def plans_merit(model: Model, plan: str, support: float) -> float:
-    """Above zero if it is clearly enough both said and lasting. A passing wish is weak at both.
-
-    Other kinds have no such bar: news of a change seems slight, and its loss leaves a fact stale.
-    """
-    return support + model.lean("worth", text=plan) - _PLAN_BAR
 
 
 def unreality(model: Model, text: str) -> Reason | None:

@@ -35,7 +35,6 @@ REASONS: dict[str, str] = {
     Reason.NOT_IN_SOURCE: "The words that it quotes are not in the chat.",
     Reason.TOO_PLENTIFUL: "It is pieced together from too many places.",
     Reason.UNSUPPORTED: "The chat doesn't clearly say this.",
-    Reason.SLIGHT: "It may not have been meant, or may not last.",
     Reason.FICTION: "It seems to come from a story or a game.",
     Reason.QUOTED: "It seems to come from someone else's text.",
     Reason.SECRET: "It seems to hold a password or a key.",
