@@ -37,6 +37,7 @@ from wikiwright.workers.intake import import_paths
 SYLLABLES = [a + b for a in "bdfgklmnprtvz" for b in "aeiou"]
 TYPES = ["person", "project", "place", "software", "book", "vehicle", "instrument", "plant"]
 SENTENCES = 12
+NOTES = 2
 MESSAGES_PER_CHAT = 20
 
 
@@ -64,6 +65,11 @@ class Corpus:
                 lines += [f"## {self.words(2).title()}", ""]
             link = f" with [[{self.popular()}]]" if index % 3 == 0 else ""
             lines += [f"The user {self.words(9)}{link}.[^{index // 4 + 1}]", ""]
+        for label in range(1, NOTES + 1):
+            lines += [f"## {self.words(3).title()}", ""]
+            lines += [f"*2025-0{label}-01.* “{self.words(15)}?”[^{label}]", ""]
+            lines += [f"> {self.words(20)}.", ">"]
+            lines += [*(f"> {step}. {self.words(15)}." for step in (1, 2, 3, 4)), ""]
         lines += ["## References", ""]
         for label in (1, 2, 3):
             source = f"{self.random.randrange(len(self.stems)):012x}"

@@ -103,9 +103,12 @@ class Work:
             text = answer.text.replace("\0", "").strip()
             if not answer.truncated:
                 return text
-            if not template.may_be_cut:
-                raise BadAnswerError(f"The answer ran past {template.max_tokens} tokens.")
-            return text.rpartition(";" if ";" in text else " ")[0]
+            if template.may_be_cut:
+                return text.rpartition(";" if ";" in text else " ")[0]
+            # The lines before the last are whole, and each is checked by itself.
+            if whole := text.rpartition("\n")[0]:
+                return whole
+            raise BadAnswerError(f"The answer ran past {template.max_tokens} tokens.")
 
         return self._remembered(voice, fields, (), ask)
 

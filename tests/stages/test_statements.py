@@ -84,6 +84,7 @@ def test_an_answer_gives_statements_with_kinds_and_only_secrets_that_were_told()
     stated = read_stated(answer, "I ski. Never wax. The locker is elk-88")
     assert stated.statements == [("fact", "The user skis."), ("rule", "Never wax.")]
     assert stated.secrets == ["elk-88"]
+    assert read_stated("rule: Use `uv`.", "").statements == [("rule", "Use uv.")]
     assert read_stated("Nothing.", "hello").statements == []
     with pytest.raises(BadAnswerError):
         read_stated("I can't help with that.", "hello")

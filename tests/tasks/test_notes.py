@@ -479,3 +479,12 @@ def test_a_note_goes_by_the_whole_name_that_its_chats_facts_give(desk):
 
     assert stems(desk) == ["Brannock_Midi_Lathe"]
     assert "Round the blank" in desk.page("Brannock_Midi_Lathe")
+
+
+def test_the_whole_statements_of_an_answer_that_runs_on_are_kept(desk):
+    faithful = desk.model.rules["state"]
+    desk.model.rules["state"] = lambda q: f"{faithful(q)}\nfact: The user has {'a lid, ' * 300}"
+
+    desk.read(chat("Lamp", 1, "I own a Copper Lamp. The Copper Lamp is tall."))
+
+    assert "is tall" in desk.page("Copper_Lamp") and "lid" not in desk.page("Copper_Lamp")

@@ -46,7 +46,8 @@ def read_stated(answer: str, message: str) -> Stated:
         raise BadAnswerError("The model refused, or gave neither a statement nor `nothing`.")
     statements = {
         # A model may make up a kind. The statement is checked like any other.
-        _closed(text): cast(ClaimKind, kind if kind in _KINDS else "fact")
+        # A page would show the backticks.
+        _closed(text.replace("`", "")): cast(ClaimKind, kind if kind in _KINDS else "fact")
         for kind, text in lines
         if kind != "secret"
         and not _is_nothing(text)
