@@ -173,7 +173,7 @@ def test_infobox_values_come_from_the_claim():
     offered = ("owned", "price", "top_speed", "top_gear", "colour")
     assert infobox.fields_told(Says("none"), bought, offered) == ["owned"]
     assert infobox.fields_told(Says("top"), bought, offered[1:]) == ["top_speed", "top_gear"]
-    assert infobox.find_value(Says("$80", lean=-1), bought, "price") is None
+    assert infobox.find_value(Says("$80", lean=0.5), bought, "price") is None
     owned = [infobox.find_value(Says(a), bought, "owned") for a in ("has", "gone", "unknown")]
     assert owned == [True, False, None]
 

@@ -14,6 +14,8 @@ OWNED = "owned"
 _NONE = "none"
 # One statement may give several fields, which then share the probability.
 _LEAST_SHARE, _AGAINST_NONE = 0.15, 0.8
+# In log-odds. A near miss reads as true: any tool passes for "the platform".
+_VALUE_MARGIN = 0.8
 _LONGEST_VALUE = 60
 # The user's own word for a thing outweighs what a small model half remembers of its maker.
 _NAMED_TYPE_ODDS = 8
@@ -52,7 +54,9 @@ def fields_told(model: Model, claim: Claim, fields: Sequence[str]) -> list[str]:
     if not labels:
         return told
     # An option is known by its first token, so fields that open alike make one option.
-    openings = list(dict.fromkeys([*(label.split()[0] for label in labels.values() if label != _NONE), _NONE]))
+    openings = list(
+        dict.fromkeys([*(label.split()[0] for label in labels.values() if label != _NONE), _NONE])
+    )
     asked = {"text": undated(claim.text), "name": claim.subject}
     try:
         *weights, none = model.weigh("fields", openings, fields=", ".join(labels.values()), **asked)
@@ -88,4 +92,4 @@ def is_owned(model: Model, text: str, name: str) -> bool | None:
 def gives_value(model: Model, text: str, name: str, field: str, value: str) -> bool:
     """A value in the text may be one that it denies, or has left behind."""
     said = f"The {field.replace('_', ' ')} of {name} is {value}."
-    return model.lean("verify", context="", message=text, claim=said) > 0
+    return model.lean("verify", context="", message=text, claim=said) > _VALUE_MARGIN
