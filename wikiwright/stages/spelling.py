@@ -19,8 +19,8 @@ def words(text: str) -> list[str]:
     return _WORD.findall(normalize(text))
 
 
-def stems(text: str, shortest: int = 4) -> set[str]:
-    return set(stems_in_order(text, shortest))
+def stems(text: str) -> set[str]:
+    return set(stems_in_order(text))
 
 
 def stems_in_order(text: str, shortest: int = 4) -> list[str]:

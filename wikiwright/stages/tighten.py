@@ -10,7 +10,7 @@ from wikiwright.domain.claims import Claim
 from wikiwright.domain.dates import undated
 from wikiwright.stages.model import Model
 from wikiwright.stages.reconcile import gist
-from wikiwright.stages.spelling import find_name, stems, stems_in_order
+from wikiwright.stages.spelling import find_name, stems_in_order, vocabulary
 from wikiwright.stages.support import says
 from wikiwright.vault.record.edits import Style
 from wikiwright.vault.record.librarians_prose import fault_in
@@ -102,7 +102,9 @@ def _holds(fuller: str, lesser: str) -> bool:
 
 
 def _content(text: str) -> set[str]:
-    return stems(text, _SHORTEST_WORD)
+    """Whole words, since two that only open alike may be all that sets two claims apart."""
+    telling = (word for word in vocabulary(text) if len(word) >= _SHORTEST_WORD or word.isdigit())
+    return set(telling) - {"the", "user"}
 
 
 def _overlaps(claim: Claim, group: Sequence[Claim]) -> bool:

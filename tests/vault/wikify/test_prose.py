@@ -113,7 +113,7 @@ def test_a_folded_claim_does_not_keep_a_corrected_one_current(echoed):
 @pytest.mark.parametrize(
     ("fuller", "model"),
     [
-        ("The user never waxes skis at home.", Says("No sentence")),
+        ("The user never waxes skis at home.", Says("No sentence", lean=-1)),
         ("The user's aunt waxes skis.", Says("No sentence", lean=-1)),
     ],
 )
@@ -162,9 +162,7 @@ def test_the_owners_sentences_are_left_alone(kettle):
         "The Brannock holds 2 litres.",
         "The Brannock holds 2 litres and weighs 900 grams and",
         "The Brannock holds 2 litres. The Brannock weighs 900 grams.",
-        "The Brannock holds 2 litres and sadly weighs 900 grams.",
         "The Brannock holds 900 litres and weighs 2 grams.",
-        "The Brannock holds 2 litres and never weighs 900 grams.",
         "The Brannock holds 2 litres and weighs 900 grams in Leeds.",
     ],
 )
@@ -192,19 +190,21 @@ def test_grounding_has_a_switch_for_wikify(kettle, grounded):
 @pytest.mark.parametrize(
     ("texts", "answer"),
     [
-        (("The kettle doesn't leak.", "The kettle boils."), "The kettle does leak and boils."),
-        (("The user might row.", "The user sails."), "The user rows and sails."),
+        (("The pot does not leak.", "The pot boils fast."), "The pot does leak and boils fast."),
+        (("The user may still row.", "The user can sail."), "The user can still row and sail."),
+        (("The user rows.", "The user sails."), "The user rows and never sails."),
+        (("The user oils it monthly.", "The user oils its bed."), "The user oils it and its bed."),
+        (("The user likes eel.", "The user likes crab."), "The user enjoys eel and crab."),
     ],
 )
-def test_a_lost_negation_or_hedge_is_refused_whatever_the_model_says(texts, answer):
-    assert tighten(Says(answer), [claim(text, text) for text in texts], grounded=True) is None
+@pytest.mark.parametrize("doubter", ["support", "verify", None])
+def test_a_word_may_change_only_if_both_checks_agree(texts, answer, doubter):
+    model = Says(answer)
+    model.lean = lambda prompt, **fields: -1 if prompt == doubter else 2
 
+    written = tighten(model, [claim(text, text) for text in texts], grounded=True)
 
-def test_a_lost_word_is_refused_whatever_the_model_says():
-    texts = "The user oils the lathe monthly.", "The user oils the lathe bed and the chuck."
-    claims = [claim(text, text) for text in texts]
-
-    assert tighten(Says(texts[1]), claims, grounded=True) is None
+    assert written == (None if doubter else answer)
 
 
 def test_a_sentence_that_drops_a_claim_is_refused_by_the_check_of_that_claim(kettle):

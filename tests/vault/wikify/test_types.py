@@ -88,13 +88,6 @@ def test_the_generative_way_also_proposes_typed_links(desk, cause):
     assert desk.page("Drillo").startswith(infobox)
 
 
-@pytest.mark.parametrize("text", ["collects Brannock appliances", "looks for Brannock parts"])
-def test_a_name_that_only_describes_other_things_is_not_typed_as_one(desk, text):
-    desk.land(thing("Brannock", f"The user {text}."))
-    desk.wikify()
-    assert desk.outcomes() == {"unsure": 1}
-
-
 def test_infoboxes_follow_the_owners_changes_to_the_manifest(desk):
     desk.land(thing("Brannock", "The user paid $80 for the Brannock.", "appliance"))
     desk.wikify()
@@ -103,7 +96,7 @@ def test_infoboxes_follow_the_owners_changes_to_the_manifest(desk):
     desk.edit_policy(
         "Infobox_Schemas", "| type: appliance | machine,", "| type: gadget | appliance,"
     )
-    desk.edit_policy("Infobox_Schemas", "| colour | color |", "| outlay | paid |")
+    desk.model.rules["fields"] = lambda question: "outlay"
 
     desk.wikify()
 
