@@ -25,6 +25,7 @@ def turn(position, role, text):
     [
         ("I met Dr. Ng. It cost $1.50!", ["I met Dr. Ng.", "It cost $1.50!"]),
         ("I read Jerome K. Jerome. Fine.", ["I read Jerome K. Jerome.", "Fine."]),
+        ("Do:\n   a. Rinse it.\n   b. Dry it.", ["Do:", "a. Rinse it.", "b. Dry it."]),
         ("1. a kettle\n- a lamp", ["a kettle", "a lamp"]),
         ("我有一只猫。它很好。", ["我有一只猫。", "它很好。"]),
         ("See:\n```\nI own a yacht.\n```\nOdd.", ["See:", "Odd."]),

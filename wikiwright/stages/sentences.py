@@ -9,6 +9,8 @@ from wikiwright.transcripts.prose import prose_spans
 _END = re.compile(r"""[.!?…]+["'”’)*]*(?=\s|$)|[。！？؟।]+|\n""")
 _ABBREVIATION = re.compile(r"\b(?:Mrs?|Ms|Dr|Prof|St|Mt|vs|approx|e\.g|i\.e)\.$")
 _INITIAL = re.compile(r"(?<![^\s.])[A-Z]\.$")
+_LETTERED_ITEM = re.compile(r"[ \t]*[a-z]\.")
+_DEEPEST_ITEM = 24
 _LIST_MARK = re.compile(r"\s*(?:(?:[-*+•]|\d+[.)]|#+)(?:\s+|$))?")
 _BETWEEN_SENTENCES = re.compile(r"[\s\d.)*+•#-]*")
 _PASSAGE = 220
@@ -70,6 +72,9 @@ def _runs_on(text: str, mark: re.Match[str], limit: int) -> bool:
         # A hard-wrapped line continues in lower case, and is too long to be a list item.
         long_line = "\n" not in text[max(mark.start() - 60, 0) : mark.start()] and mark.start() > 60
         return long_line and text[mark.end() : limit][:1].islower()
+    line_start = text.rfind("\n", max(mark.start() - _DEEPEST_ITEM, 0), mark.start()) + 1
+    if _LETTERED_ITEM.fullmatch(text, line_start, mark.end()):
+        return True
     return bool(_INITIAL.search(before) or _ABBREVIATION.search(before))
 
 
