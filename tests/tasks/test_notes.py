@@ -488,3 +488,12 @@ def test_the_whole_statements_of_an_answer_that_runs_on_are_kept(desk):
     desk.read(chat("Lamp", 1, "I own a Copper Lamp. The Copper Lamp is tall."))
 
     assert "is tall" in desk.page("Copper_Lamp") and "lid" not in desk.page("Copper_Lamp")
+
+
+def test_an_infobox_answer_that_runs_on_fails_no_job(desk):
+    desk.model.rules["field"] = lambda question: "$40 and " * 100
+
+    desk.read(chat("Lamp", 1, "I own a Copper Lamp. I bought the Copper Lamp for $40."))
+
+    assert "field" in dict(desk.model.asked) and "price" not in desk.page("Copper_Lamp")
+    assert not column(desk.conn, "SELECT id FROM jobs WHERE state = 'failed'")

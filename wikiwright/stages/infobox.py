@@ -75,7 +75,12 @@ def find_value(model: Model, claim: Claim, field: str) -> str | bool | None:
     if field == OWNED:
         return is_owned(model, text, name)
     label = field.replace("_", " ")
-    found = find_name(model.write("field", text=text, field=label, name=name).strip(' ."'), text)
+    try:
+        answer = model.write("field", text=text, field=label, name=name)
+    except BadAnswerError:
+        # An answer that runs on is no value.
+        return None
+    found = find_name(answer.strip(' ."'), text)
     if found is None or len(found[0]) > _LONGEST_VALUE or find_name(name, found[0]):
         return None
     if fold(found[0]) in (fold(label), _NONE):
