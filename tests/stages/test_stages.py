@@ -191,3 +191,11 @@ def test_a_type_is_one_on_offer(answer, chosen):
 def test_a_broken_policy_page_is_named():
     with pytest.raises(WikiwrightError, match=r"Meta/Notability\.md"):
         _ = Policy({"Notability": "---\nconversations: many\n---\n"}).notability
+
+
+@pytest.mark.parametrize(
+    ("name", "known", "is_one"),
+    [("Osk K 20", "K20", True), ("Osk 18V", "Tern 18V", False), ("Osk lathe", "Osk", False)],
+)
+def test_a_whole_name_with_its_model_number_needs_less_certainty(name, known, is_one):
+    assert route.is_same(Says(lean=-0.5), name, known) == is_one

@@ -17,6 +17,8 @@ _NEAR_SPELLING = 86
 _NEAR_MEANING = 0.7
 # Each new name is embedded against this many of the latest ones, and no more.
 _MOST_EMBEDDED = 2000
+# In log-odds. A name that holds another whole, model number and all, seldom names another thing.
+_ONE_NUMBER_BIAS = 0.75
 _SUFFIX = re.compile(r"[ivx]+|[a-z]{1,2}\+*|pro|max|plus|mini|air|ultra|lite|mark|mk\w*|jr|sr")
 
 
@@ -103,7 +105,9 @@ class NameIndex:
 
 def is_same(model: Model, name: str, known: str) -> bool:
     first, second = sorted((name, known), key=lambda text: (-len(text), text))
-    return first == second or model.lean("same", first=first, second=second) > 0
+    has_its_number = any(map(str.isdigit, second)) and fold(second) in fold(first)
+    bias = _ONE_NUMBER_BIAS if has_its_number and designation(first) == designation(second) else 0
+    return first == second or model.lean("same", first=first, second=second) > -bias
 
 
 def choose_title(surfaces: Sequence[str]) -> str:
