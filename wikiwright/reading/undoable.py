@@ -72,8 +72,8 @@ def _keeps_to(wiki: Wiki, before: str, after: str, pages: Set[str], claims: Set[
         if became and became.has_page and entity not in pages:
             return False
         concerned |= moved
-    before, after = ((s.decisions.private, s.decisions.marked_private) for s in (old, new))
-    return concerned <= claims and before == after
+    marks, later_marks = ((s.decisions.private, s.decisions.marked_private) for s in (old, new))
+    return concerned <= claims and marks == later_marks
 
 
 def _shown(sheet: Sheet | None) -> set[str]:
