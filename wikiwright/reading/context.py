@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 from textwrap import shorten
 
 from wikiwright.errors import WikiwrightError
+from wikiwright.reading.answers import Answer, rank_parts
 from wikiwright.reading.index.page_index import Fact, Source
-from wikiwright.reading.note_lengths import longer, shorter
+from wikiwright.reading.index.reply_parts import Part
 from wikiwright.reading.ranking import Meanings, rank_by_meaning
 from wikiwright.reading.relevance import SEARCH_HITS, rank_facts, unknown_words
 from wikiwright.reading.search_terms import keywords
@@ -20,7 +21,9 @@ NOTHING_ON_FILE = "Nothing on file about that."
 _ONLY_A_TYPE = re.compile(r"type: [^;]*")
 _STEP = re.compile(r"\d+[.)] ")
 _SOURCES_PER_FACT = 2
-_MISFITS = 12  # facts passed over for their size before the pack counts as full
+_MISFITS = 12  # passed over for their size before the pack counts as full
+# The share of a budget that statements may take before the notes have had theirs.
+_BEFORE_NOTES = 0.2
 
 
 @dataclass(frozen=True)
@@ -49,41 +52,75 @@ def build_context(
     unknown = unknown_words(wiki, question)
     meanings = rank_by_meaning(wiki, question, SEARCH_HITS) if keywords(question) else Meanings()
     ranked = _distinct(rank_facts(wiki, question, meanings))
+    parts = rank_parts(wiki, question, meanings)
+    is_found = bool(parts) or not all(_ONLY_A_TYPE.fullmatch(fact.text) for fact in ranked)
     notice = f"\n({shorten(meanings.notice, budget // 4, placeholder='…')})" * bool(meanings.notice)
     room = budget - len(notice.encode())
-    extra = (
-        _fitting(unverified(), room // (2 if ranked else 1) - 40) if unknown or not ranked else ""
-    )
-    pack = _filled(wiki, question, ranked, unknown, room - len(extra.encode()))
+    has_gaps = unknown or not is_found
+    extra = _fitting(unverified(), room // (2 if is_found else 1) - 40) if has_gaps else ""
+    pack = Pack(NOTHING_ON_FILE, [], [], unknown)
+    if is_found:
+        pack = _filled(wiki, ranked, parts, unknown, room - len(extra.encode()))
     return replace(pack, text=pack.text + extra + notice, notice=meanings.notice)
 
 
-def _filled(wiki: Wiki, question: str, ranked: list[Fact], unknown: list[str], budget: int) -> Pack:
-    if not ranked:
-        return Pack(NOTHING_ON_FILE, [], [], unknown)
-    listings = wiki.index.listings({fact.stem for fact in ranked})
-    titles = {stem: listing.title for stem, listing in listings.items()}
-    pack = Pack("What is on file doesn't fit this budget. Give a larger one.", [], [], unknown)
-    misfits = 0
-    for fact in ranked:
-        if pack.facts and _ONLY_A_TYPE.fullmatch(fact.text) and fact.stem not in _pages(pack):
-            continue
-        forms = shorter(fact) if fact.kind == "note" else [fact]
-        larger = (_render([*pack.facts, form], titles, unknown) for form in forms)
-        if fitting := next((one for one in larger if len(one.text.encode()) < budget), None):
-            pack = fitting
-        elif (misfits := misfits + 1) == _MISFITS:
-            break
-    # What is left goes to the best note's reply, of which the page shows only a part.
-    best = next((fact for fact in ranked if fact.kind == "note"), None)
-    if best and best in pack.facts and (in_full := wiki.index.in_full(best)):
-        fuller = longer(best, in_full, question, budget - len(pack.text.encode()) - 1)
-        return _render([fuller if fact == best else fact for fact in pack.facts], titles, unknown)
-    return pack
+def _filled(
+    wiki: Wiki,
+    ranked: list[Fact],
+    parts: list[tuple[Answer, Part]],
+    unknown: list[str],
+    budget: int,
+) -> Pack:
+    listings = wiki.index.listings({fact.stem for fact in (*ranked, *(a.note for a, _ in parts))})
+    packer = _Packer({stem: listing.title for stem, listing in listings.items()}, unknown)
+    if parts:
+        packer.take_answer(parts[0][0], budget)
+        packer.take_answer(parts[0][0].taking(parts[0][1]), budget)
+        packer.take_facts(ranked, min(budget, packer.size + budget * _BEFORE_NOTES))
+        packer.take_answer(replace(packer.so_far(parts[0][0]), is_as_shown=True), budget)
+    for answer, part in parts:
+        packer.take_answer(packer.so_far(answer).taking(part), budget)
+    packer.take_facts(ranked, budget)
+    return packer.pack
 
 
-def _pages(pack: Pack) -> set[str]:
-    return {fact.stem for fact in pack.facts}
+class _Packer:
+    """Takes what leaves the pack under a number of bytes, and passes over the rest."""
+
+    def __init__(self, titles: Mapping[str, str], unknown: list[str]) -> None:
+        self._titles, self._unknown = titles, unknown
+        self._facts: list[Fact] = []
+        self._answers: dict[Fact, Answer] = {}
+        self.pack = Pack(
+            "What is on file doesn't fit this budget. Give a larger one.", [], [], unknown
+        )
+
+    @property
+    def size(self) -> int:
+        return len(self.pack.text.encode())
+
+    def so_far(self, answer: Answer) -> Answer:
+        return self._answers.get(answer.note, answer)
+
+    def take_answer(self, answer: Answer, limit: float) -> None:
+        self._take(self._facts, self._answers | {answer.note: answer}, limit)
+
+    def take_facts(self, ranked: list[Fact], limit: float) -> None:
+        misfits = 0
+        for fact in (fact for fact in ranked if fact not in self._facts):
+            pages = {taken.stem for taken in self.pack.facts}
+            if pages and _ONLY_A_TYPE.fullmatch(fact.text) and fact.stem not in pages:
+                continue
+            misfits += not self._take([*self._facts, fact], self._answers, limit)
+            if misfits == _MISFITS:
+                return
+
+    def _take(self, facts: list[Fact], answers: dict[Fact, Answer], limit: float) -> bool:
+        notes = (answer.fact for answer in answers.values())
+        larger = _render([*notes, *facts], self._titles, self._unknown)
+        if fits := len(larger.text.encode()) < limit:
+            self.pack, self._facts, self._answers = larger, facts, answers
+        return fits
 
 
 def _fitting(lines: list[str], budget: int) -> str:

@@ -19,6 +19,8 @@ class Meanings:
     # False if only words can be gone by.
     is_known: bool = False
     notice: str = ""
+    # Of the parts of the notes' replies, by id.
+    parts: dict[int, float] = field(default_factory=dict)
 
 
 def rank_by_meaning(wiki: Wiki, question: str, limit: int) -> Meanings:
@@ -38,8 +40,9 @@ def rank_by_meaning(wiki: Wiki, question: str, limit: int) -> Meanings:
         )
         return Meanings(notice=f"Searched by words alone, without the ranker. {cause}")
     scores = {fact: ranked[id] for id, fact in wiki.index.facts(ranked).items()}
+    parts = {-id: score for id, score in ranked.items() if id < 0}
     notice = str(getattr(ranker, "notice", ""))
-    return Meanings(scores, is_known=not notice, notice=notice)
+    return Meanings(scores, is_known=not notice, notice=notice, parts=parts)
 
 
 def load_ranker(vault: Path) -> Ranker | None:

@@ -1,4 +1,4 @@
-"""Which facts bear on a question: by names, words and meaning, and then along the links."""
+"""Which statements bear on a question: by names, words and meaning, and then along the links."""
 
 import heapq
 from collections import defaultdict
@@ -20,8 +20,6 @@ _BY_WORDS = 0.4
 _UNRELATED, _FAINTLY_RELATED = 0.25, 0.45
 # What a wholly unknown question adds to the bar, and what an unknown name does.
 _DOUBT, _DOUBT_OF_A_NAME = 0.06, 0.15
-# What a point of BM25 adds to a note's score, and how much higher the bar then stands.
-_PER_WORD_SCORE, _WITH_WORDS, _DOUBT_OF_WORDS = 0.025, 0.0, 0.1
 # Shares of the best match, which a fact needs by itself, or if it is near in meaning too.
 _MATCHED, _MATCHED_NEAR = 0.8, 0.6
 _LINKED = 0.2
@@ -66,7 +64,7 @@ def match_facts(wiki: Wiki, text: str, meanings: Meanings, limit: int) -> dict[F
     return {fact: score / top for fact, score in fused.items()}
 
 
-def _has_a_stranger(wiki: Wiki, question: str) -> bool:
+def has_a_stranger(wiki: Wiki, question: str) -> bool:
     """Whether it asks about something by a name that no article has, even as a slip."""
     typed = " ".join(word for word in question.split()[1:] if word != word.lower())
     names = filter(names_a_subject, keywords(typed))
@@ -84,13 +82,8 @@ def _bearing(wiki: Wiki, question: str, meanings: Meanings) -> tuple[bool, set[F
     loosely = best >= _FAINTLY_RELATED
     known = [w for w in subjects if wiki.index.mentions(phrases(wiki.index, [w], loosely))]
     lacking = 1 - len(known) / len(subjects) if subjects else 0
-    bar = BEARS_ON_IT + lacking * _DOUBT + _DOUBT_OF_A_NAME * _has_a_stranger(wiki, question)
+    bar = BEARS_ON_IT + lacking * _DOUBT + _DOUBT_OF_A_NAME * has_a_stranger(wiki, question)
     near = {fact for fact, score in meanings.scores.items() if score >= bar}
-    # An encoder reads only a note's opening, so its words count as well.
-    for fact, score in wiki.index.search(phrases(wiki.index, subjects), _PAGES_WALKED):
-        together = meanings.scores.get(fact, 0) + _PER_WORD_SCORE * score
-        if fact.kind == "note" and together >= bar + _WITH_WORDS + lacking * _DOUBT_OF_WORDS:
-            near.add(fact)
     if not meanings.is_known:
         return bool(near or known or not subjects), near
     return bool(near) or (bool(known) and not lacking and (loosely or len(known) == 1)), near
@@ -100,7 +93,7 @@ def rank_facts(wiki: Wiki, question: str, meanings: Meanings) -> list[Fact]:
     """Most relevant first. Empty when nothing on file bears on the question."""
     named = set(wiki.index.named(map(fold, name_candidates(question))).values())
     is_on_file, near = _bearing(wiki, question, meanings)
-    if not is_on_file and (not named or (meanings.is_known and _has_a_stranger(wiki, question))):
+    if not is_on_file and (not named or (meanings.is_known and has_a_stranger(wiki, question))):
         return []
     matched = match_facts(wiki, question, meanings, SEARCH_HITS)
 
@@ -134,13 +127,13 @@ def rank_facts(wiki: Wiki, question: str, meanings: Meanings) -> list[Fact]:
     mixed = {stem for stem in read if _is_mixed(wiki, stem)}
 
     def bears(fact: Fact) -> bool:
-        """A link vouches for a thing's facts, but not for a note, or all that an area gathers."""
-        if fact.kind != "note" and fact.stem not in mixed:
+        """A link vouches for a thing's facts, but not for all that an area gathers."""
+        if fact.stem not in mixed:
             return pages[fact.stem] >= _LINKED or fact in near
         bar = _MATCHED_NEAR if fact in near or not meanings.is_known else _MATCHED
         return fact.stem in named or matched.get(fact, 0) >= bar
 
-    scores = {fact: relevance(fact) for fact in wiki.index.facts_of(read) if bears(fact)}
+    scores = {f: relevance(f) for f in wiki.index.facts_of(read) if f.kind != "note" and bears(f)}
     floor = _FLOOR * max(scores.values(), default=0)
     return [fact for fact, score in _best(scores, len(scores)).items() if score >= floor]
 

@@ -36,11 +36,8 @@ class Choice:
         self._take_the_rest()
 
     def in_full(self) -> set[Block]:
-        """With all code and all that stands under what was taken. Everything if nothing fitted."""
-        whole = set(self.taken)
-        for block in (block for block in self._blocks if block in self._open):
-            if not self.taken or block.shape == "code" or not whole.isdisjoint(block.needs):
-                whole.add(block)
+        """With all the rest, but for the greetings and hedges that were struck out."""
+        whole = self.taken | self._open
         return set() if not self.taken and self._is_bare(whole) else whole
 
     def _take_code(self) -> None:

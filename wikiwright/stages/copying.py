@@ -20,7 +20,7 @@ _MOST_SENTENCES, _MOST_DEFINITIONS = 24, 2
 @dataclass(frozen=True)
 class Copied:
     shown: list[Span]
-    # The same, with the rest of any block that was too long for a page.
+    # The same, with all of the reply that a page has no room for.
     evidence: list[Span]
 
 

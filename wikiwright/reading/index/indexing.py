@@ -35,9 +35,10 @@ def index_entry(
     in_full = replies_in_full(vault, article, facts, privacy)
 
     def row(fact: Fact) -> tuple[Fact, str, str, str, str, str]:
-        reply = in_full.get(fact, "")
-        own = f"{fact.text.splitlines()[0]} {reply}" if reply else fact.text
-        return fact, _passage(fact, article), reply, searchable(own), page_words, _setting(fact)
+        opening, _, shown = fact.text.partition("\n")
+        reply = in_full.get(fact, shown)
+        own = searchable(f"{opening} {reply}")
+        return fact, _passage(fact, article), reply, own, page_words, _setting(fact)
 
     return Entry(
         Listing(article.stem, article.title, modified, infobox),

@@ -10,12 +10,14 @@ from typing import NamedTuple
 from wikiwright.domain.pages import BY_AN_ASSISTANT, PageKind
 from wikiwright.home import home_folder, private_folder
 from wikiwright.names import fold, natural_key, stable_id
+from wikiwright.reading.index.reply_parts import PARTS_TABLES, ReplyParts
 from wikiwright.reading.index.shelves import Shelves
 from wikiwright.reading.index.word_index import TERMS_TABLE, TOKENIZER, Phrase, WordIndex, any_of
+from wikiwright.reading.search_terms import searchable
 from wikiwright.vault.markdown.source_links import conversation_of
 
 # Raise this when the tables, or what is put in them, change. An older index is rebuilt.
-_VERSION = 8
+_VERSION = 9
 _TABLES = f"""
 CREATE TABLE state (digest TEXT NOT NULL, sources TEXT NOT NULL);
 INSERT INTO state VALUES ('', '');
@@ -42,13 +44,14 @@ CREATE TABLE links (stem TEXT REFERENCES pages ON DELETE CASCADE, target TEXT CO
 CREATE INDEX links_by_key ON links (key);
 CREATE TABLE facts (id INTEGER PRIMARY KEY, stem TEXT REFERENCES pages ON DELETE CASCADE,
     section TEXT, text TEXT, kind TEXT, sources TEXT, position INTEGER, is_pinned INTEGER,
-    passage TEXT, in_full TEXT);
+    passage TEXT);
 CREATE INDEX facts_by_page ON facts (stem);
 CREATE TABLE citations (stem TEXT REFERENCES pages ON DELETE CASCADE, source TEXT,
     PRIMARY KEY (stem, source)) WITHOUT ROWID;
 CREATE INDEX citations_by_source ON citations (source);
 CREATE VIRTUAL TABLE words USING fts5(text, page, setting, {TOKENIZER});
 {TERMS_TABLE};
+{PARTS_TABLES};
 CREATE TRIGGER facts_leave AFTER DELETE ON facts BEGIN DELETE FROM words WHERE rowid = old.id; END;
 """
 _AMONG = "IN (SELECT value FROM json_each(?))"
@@ -158,7 +161,7 @@ class PageIndex(WordIndex):
     def __init__(self, db: sqlite3.Connection, path: Path) -> None:
         super().__init__(db)
         self._path = path
-        self.shelves = Shelves(db)
+        self.shelves, self.parts = Shelves(db), ReplyParts(db)
 
     def digest(self) -> str | None:
         """A summary of the files that were indexed, or None for a new index."""
@@ -199,15 +202,18 @@ class PageIndex(WordIndex):
             "INSERT OR IGNORE INTO links VALUES (?, ?, ?, ?)",
             [(*link, fold(link.target)) for link in entry.links],
         )
-        for fact, passage, in_full, *words in entry.facts:
+        for fact, passage, reply, *words in entry.facts:
             added = db.execute(
-                "INSERT INTO facts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                (*fact[:4], json.dumps(fact.sources), *fact[5:], passage, in_full),
+                "INSERT INTO facts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+                (*fact[:4], json.dumps(fact.sources), *fact[5:], passage),
             )
             db.execute(
                 "INSERT INTO words (rowid, text, page, setting) VALUES (?, ?, ?, ?)",
                 (added.lastrowid, *words),
             )
+            if fact.kind == "note" and added.lastrowid:
+                asked = searchable(fact.text.partition("\n")[0])
+                self.parts.add(added.lastrowid, reply, " ".join([asked, *words[1:]]))
         cited = {(stem, source.id) for fact, *_ in entry.facts for source in fact.sources}
         db.executemany("INSERT INTO citations VALUES (?, ?)", cited)
 
@@ -340,11 +346,6 @@ class PageIndex(WordIndex):
         )
         return [_fact(*row) for row in rows]
 
-    def in_full(self, note: Fact) -> str:
-        """Empty if the note shows all that the vault has of its reply."""
-        query = "SELECT in_full FROM facts WHERE stem = ? AND position = ?"
-        return "".join(text for (text,) in self._db.execute(query, [note.stem, note.position]))
-
     def search(self, phrases: Sequence[Phrase], limit: int) -> list[tuple[Fact, float]]:
         """The facts that best match any of the phrases, with their BM25 scores."""
         if not phrases:
@@ -359,11 +360,18 @@ class PageIndex(WordIndex):
         return [(_fact(*row[:-1]), row[-1]) for row in rows]
 
     def passages(self) -> tuple[list[int], list[str]]:
-        """Every fact's id, and its text for a ranker. The same lists until the index changes."""
+        """Ids, and texts for a ranker: each fact's, and each part's, whose id is negated.
+
+        The same lists until the index changes.
+        """
         # A rebuilt index may have the same files under other ids.
         digest = f"{self.digest()} {self._path.stat().st_mtime_ns}"
         if self._path not in _passages or _passages[self._path][0] != digest:
-            rows = self._db.execute("SELECT id, passage FROM facts WHERE passage > ''").fetchall()
+            rows = self._db.execute(
+                "SELECT id, passage FROM facts WHERE passage > '' UNION ALL"
+                " SELECT -p.id, title || ': ' || p.text FROM parts p"
+                " JOIN facts f ON f.id = note JOIN pages USING (stem) WHERE p.text > ''"
+            ).fetchall()
             _passages[self._path] = digest, [row[0] for row in rows], [row[1] for row in rows]
         return _passages[self._path][1:]
 
