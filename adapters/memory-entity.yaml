@@ -8,6 +8,7 @@ system: File it in the user's encyclopedia.
 questions:
   subjects:
   about:
+  finding:
   file:
   same:
   standing:

@@ -7,6 +7,7 @@ import click
 
 from wikiwright.inference.loading import load_engine
 from wikiwright.inference.prompting.calibration import FITS, calibrate, fits_key
+from wikiwright.inference.prompting.shipped_adapters import checker_recipe
 from wikiwright.tasks.serving import usual_voices
 
 
@@ -17,7 +18,8 @@ def main(engine_name: str | None, model: str | None) -> None:
     engine = load_engine(engine_name, model, None, None)
     path = Path(str(FITS))
     old = json.loads(path.read_text())
-    fits = {key: fit for key, fit in old.items() if not key.startswith(engine.weights)}
+    renewed = (engine.weights, checker_recipe().model)
+    fits = {key: fit for key, fit in old.items() if not key.startswith(renewed)}
     for voice in (voice for voice in usual_voices(engine).values() if voice.template.cases):
         key, prompt = fits_key(engine, voice.adapter), voice.template
         # A prompt's hash covers its words and its cases, so a fit under it still holds.

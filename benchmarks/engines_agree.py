@@ -26,17 +26,23 @@ from rich.progress import track
 
 from benchmarks.replaying import InProcess, Request, read_batches
 from wikiwright.cli.bench import BUILT_IN_CHATS
-from wikiwright.inference.engine import Adapter, Classify, Engine, Generate
+from wikiwright.inference.engine import Adapter, Chat, Classify, Engine, Generate
 from wikiwright.inference.loading import load_engine
 from wikiwright.inference.prompting.calibration import pick, shipped_threshold
-from wikiwright.inference.prompting.shipped_adapters import checker_adapter, reader_adapter
+from wikiwright.inference.prompting.shipped_adapters import (
+    checked_reader,
+    checker_adapter,
+    reader_adapter,
+)
 from wikiwright.tasks.serving import Voice, usual_voices
 
 TARGETS = {"choices": 0.97, "texts": 0.90}
 
 
-def shipped(name: str) -> Adapter | None:
-    return checker_adapter() if name == "checker" else reader_adapter(name) if name else None
+def shipped(name: str, chat: Chat) -> Adapter | None:
+    if name == "checker":
+        return checked_reader() if chat.system else checker_adapter()
+    return reader_adapter(name) if name else None
 
 
 def sample(batches: list[list[Request]], calls: int) -> list[list[Request]]:

@@ -17,14 +17,17 @@ Outcome = str | tuple[float, ...]
 WARM_UP = Generate(Chat("Be brief.", (), "Hello?"), 2)
 
 
-def read_batches(path: Path, adapter_for: Callable[[str], Adapter | None]) -> list[list[Request]]:
+def read_batches(
+    path: Path, adapter_for: Callable[[str, Chat], Adapter | None]
+) -> list[list[Request]]:
     """`adapter_for` is given the folder name of the adapter that a call had, or an empty one."""
     batches: dict[int, list[Request]] = {}
     for line in filter(bytes.strip, path.read_bytes().splitlines()):
         call = json.loads(line)
         asked, chat = call["request"], call["request"]["chat"]
         chat = Chat(chat["system"], tuple(map(tuple, chat["examples"])), chat["question"])
-        adapter = adapter_for(Path(asked["adapter"]["folder"]).name if asked["adapter"] else "")
+        folder = Path(asked["adapter"]["folder"]).name if asked["adapter"] else ""
+        adapter = adapter_for(folder, chat)
         if call["verb"] == "classify":
             request: Request = Classify(chat, tuple(asked["options"]), adapter)
         else:
@@ -38,10 +41,16 @@ def read_batches(path: Path, adapter_for: Callable[[str], Adapter | None]) -> li
 
 def read_for_a_server(path: Path, adapter: Adapter | None) -> list[list[Request]]:
     """With one adapter for all calls and no end penalty, since a server offers no more."""
-    return [
-        [replace(r, end_penalty=0) if isinstance(r, Generate) else r for r in batch]
-        for batch in read_batches(path, lambda _: adapter)
-    ]
+    batches = (
+        [
+            replace(r, end_penalty=0) if isinstance(r, Generate) else r
+            for r in batch
+            if r.chat.system
+        ]
+        for batch in read_batches(path, lambda name, chat: adapter)
+    )
+    # The checker's own calls, which have no system turn, reach neither side.
+    return list(filter(None, batches))
 
 
 class InProcess:

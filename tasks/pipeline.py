@@ -97,9 +97,9 @@ READING = {
     "verify": Step(
         claiming.verify,
         takes="a statement and its evidence",
-        yields="its tier, or why it is a draft",
-        asks="verify change worth",
-        then="subjects",
+        yields="its tier; or why it is a draft, and the user's own sentence in its place",
+        asks="verify change triage",
+        then="subjects verify",
     ),
 }
 
@@ -117,7 +117,7 @@ NOTING = {
         gleaning.about,
         takes="an exchange",
         yields="its subject, field and heading, if it is worth keeping",
-        asks="about",
+        asks="finding about",
         then="note",
     ),
     "note": Step(

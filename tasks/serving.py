@@ -14,7 +14,9 @@ from wikiwright.inference.prompting.adapter_prompts import asked_by_stages
 from wikiwright.inference.prompting.prompts import YES_NO, Prompt, load_prompt, prompt_names
 from wikiwright.inference.prompting.recipes import ANSWERING
 from wikiwright.inference.prompting.shipped_adapters import (
+    checked_reader,
     checker_adapter,
+    checker_recipe,
     reader_adapter,
     reader_recipe,
 )
@@ -54,12 +56,13 @@ class Voice:
 
 
 def shipped_voices(engine: Engine) -> dict[str, Voice]:
-    """The prompts of the shipped adapters, if these are the weights that they were trained on."""
-    if weights_of(engine) != reader_recipe().model or not getattr(engine, "serves_adapters", False):
+    """The checker's prompts, and the others' if these are the weights that they were trained on."""
+    if not getattr(engine, "serves_adapters", False):
         return {}
+    names = ANSWERING if weights_of(engine) == reader_recipe().model else ()
+    shipped = [(reader_recipe(name), reader_adapter(name)) for name in names]
     voices: dict[str, Voice] = {}
-    for shipped in ANSWERING:
-        recipe, adapter = reader_recipe(shipped), reader_adapter(shipped)
+    for recipe, adapter in (*shipped, (checker_recipe(), checker_adapter())):
         voices |= {
             name: Voice(
                 recipe.template(name),
@@ -69,7 +72,8 @@ def shipped_voices(engine: Engine) -> dict[str, Voice]:
             )
             for name in recipe.questions
         }
-    voices["verify"] = replace(voices["verify"], adapter=checker_adapter())
+    if names:
+        voices["verify"] = Voice(reader_recipe().template("verify"), checked_reader())
     return voices
 
 

@@ -127,6 +127,7 @@ _RULES = {
     "secret": lambda q: "nothing",
     "pasted": lambda q: False,
     "triage": _triage,
+    "finding": lambda q: "commit" not in q.partition("\n")[0],
     "about": _about,
     "turn": _first_with({"meant": "i meant", "more": "and ", "done": "thanks"}, "new"),
     "ending": _first_with({"solved": "that worked", "failed": "no luck"}, "open"),

@@ -83,8 +83,7 @@ class Settings(BaseSettings):
     )
     reader_adapter: bool = Field(
         default=True,
-        description="Whether the default model uses the shipped adapters and checker. Workers "
-        "follow their hub.",
+        description="Whether the shipped adapters and checker are used. Workers follow their hub.",
     )
     ranker: str | None = Field(
         default=None,

@@ -178,10 +178,10 @@ def _quality(settings: Settings) -> str:
     is_default = engine in IN_PROCESS and known_weights(model) == DEFAULT_MODEL
     if is_default and settings.reader_adapter:
         return "This is the measured model, with the shipped adapters, checker and thresholds."
-    score = "wikiwright eval --step verify --step state"
+    score = "wikiwright eval --step state --step about"
     return (
         f"{model or engine} is unmeasured: it follows the prompts alone, without the shipped "
-        "adapters and checker, and small models do badly that way. To score it beside the "
+        "adapters, and small models write worse facts that way. To score it beside the "
         f"default, run `{score}` with these settings, and again with `--default-model`."
     )
 

@@ -1,10 +1,17 @@
-# A second opinion on `verify`. `python -m wikiwright.training.checker` rebuilds it.
-# The encoder already knows entailment in many languages. The adapter teaches it who "the user" is,
-# that asking is not having, and what will not last.
+# Decides what is read for facts and what is kept, beside any model.
+# `python -m wikiwright.training.checker` rebuilds it. The encoder already knows entailment in many
+# languages. The adapter teaches it who "the user" is, that asking is not having, and what won't last.
 model: MoritzLaurer/mDeBERTa-v3-base-mnli-xnli
 layers: 12
 rank: 16
 scale: 2
 learning_rate: 0.0004
 epochs: 2
-weight: 0.6
+system: ""
+questions:
+  triage: "{message}\nSo: I tell of my own life."
+  verify: "{context}{message}\nSo: {claim}"
+  worth: "{text}\nSo: It will last."
+  finding: "{question}\nReply: {reply}\nSo: A problem or design is explained."
+# Set on real chats. What `triage` lets through is checked three times more.
+miss_costs: {triage: 9, worth: 0.25, finding: 0.08}

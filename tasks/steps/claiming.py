@@ -20,7 +20,7 @@ from wikiwright.stages.grounding import Reason
 from wikiwright.stages.sentences import split_sentences
 from wikiwright.stages.timing import without_invented_times
 from wikiwright.tasks.steps.context import ChunkText
-from wikiwright.tasks.steps.guarding import pasted_rule
+from wikiwright.tasks.steps.guarding import pasted_statement
 from wikiwright.tasks.work import Effect, Work, spawn
 from wikiwright.transcripts.secrets import MASK, masked
 
@@ -67,7 +67,7 @@ def frame(work: Work) -> Effect:
     reason = stating.unreality(work, text.excerpt().own_words)
     about = {key: work.job.payload.get(key) for key in ("span", "is_reply")}
     jobs = [
-        text.job("verify", id, statement=id, doubt=reason or pasted_rule(text, id), **about)
+        text.job("verify", id, statement=id, doubt=reason or pasted_statement(text, id), **about)
         for id in work.job.payload["statements"]
     ]
     return spawn(*jobs)
@@ -78,9 +78,13 @@ def verify(work: Work) -> Effect:
     statement = work.read(statements.read_statement, work.job.payload["statement"])
     work.messages |= {statement.message_id, *(turn.message for turn in statement.earlier)}
     tier, reason, margin = _verdict(work, statement, text)
+    quoted = _quoted_instead(work, statement) if reason == Reason.UNSUPPORTED else None
 
     def effect(conn: Connection) -> None:
         statements.set_verdict(conn, statement.id, tier, reason)
+        if quoted:
+            statements.add_statement(conn, quoted)
+            add_jobs(conn, [text.next_job("verify", quoted.id, statement=quoted.id)])
         if reason and margin is not None:
             statements.set_margin(conn, statement.id, margin)
         if reason:
@@ -90,6 +94,18 @@ def verify(work: Work) -> Effect:
             add_jobs(conn, [text.job("subjects", statement.id, **about)])
 
     return effect
+
+
+def _quoted_instead(work: Work, doubted: Statement) -> Statement | None:
+    """The user's own sentence can't be unfaithful. One that leans on others can't stand alone."""
+    [quote, *_] = doubted.quotes
+    if doubted.earlier or not stating.tells(work, quote, stating.SURE):
+        return None
+    id, said = (
+        stable_id("quoted", doubted.message_id, doubted.span_start),
+        stating.in_own_words(quote),
+    )
+    return replace(doubted, id=id, text=said, wording=said, kind="fact")
 
 
 def _second_looks(text: ChunkText, excerpt: Excerpt) -> list[NewJob]:
@@ -156,6 +172,8 @@ def _verdict(work: Work, statement: Statement, text: ChunkText) -> _Verdict:
     quotes = [*statement.quotes, *(turn.quote for turn in statement.earlier)]
     if reason := grounding.check_quotes(quotes, [m.text for m in text.messages], limits):
         return _Verdict("unverified", reason)
+    if statement.text == stating.in_own_words(statement.quotes[0]):
+        return _Verdict("machine-confirmed")
     margin = grounding.support_for(work, wording, _context(text, statement), statement.reading)
     if margin > 0:
         return _Verdict("machine-confirmed")

@@ -10,12 +10,13 @@ from wikiwright.ledger.database import Connection
 from wikiwright.ledger.knowledge import claims, entities, exchanges
 from wikiwright.ledger.knowledge.chunks import StoredMessage, read_source
 from wikiwright.ledger.knowledge.secrets import read_secrets
-from wikiwright.ledger.knowledge.statements import read_statement, set_verdict
+from wikiwright.ledger.knowledge.statements import is_worded_elsewhere, read_statement, set_verdict
 from wikiwright.names import fold, stable_id
 from wikiwright.stages.grounding import Reason
 from wikiwright.stages.sections import tells_of_trouble
 from wikiwright.stages.spelling import find_name, is_proper
 from wikiwright.stages.standing import Filing, decide_filing
+from wikiwright.stages.state import in_own_words
 from wikiwright.stages.subjects import PROJECT_KINDS, relation_in, without_relation
 from wikiwright.stages.timing import anchored
 from wikiwright.tasks.steps.context import ChunkText, queue_routing
@@ -34,6 +35,9 @@ def file(work: Work) -> Effect:
     if statement.draft_reason or not choices or _is_filed(work, statement):
         return nothing
     if statement.tier != "human-reviewed" and _has_passed(work, statement):
+        return nothing
+    is_quoted = statement.text == in_own_words(statement.quotes[0])
+    if is_quoted and work.read(is_worded_elsewhere, statement):
         return nothing
     secrets = work.read(read_secrets, chat)
     if masked(statement.text, secrets) != statement.text and statement.tier != "human-reviewed":

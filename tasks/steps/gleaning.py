@@ -9,7 +9,13 @@ from wikiwright.ledger.knowledge.chunks import read_source
 from wikiwright.ledger.queue.jobs import add_jobs
 from wikiwright.names import fold, stable_id
 from wikiwright.stages.copying import has_substance
-from wikiwright.stages.exchanges import exchange_text, find_about, take_turn, tell_ending
+from wikiwright.stages.exchanges import (
+    exchange_text,
+    find_about,
+    is_finding,
+    take_turn,
+    tell_ending,
+)
 from wikiwright.tasks.steps.context import ChunkText, filing_job
 from wikiwright.tasks.steps.guarding import secret_jobs
 from wikiwright.tasks.work import Effect, Work, nothing, spawn
@@ -62,13 +68,16 @@ def about(work: Work) -> Effect:
     text = ChunkText.of(work)
     before, exchange = text.exchange(work.job.payload["message"])
     message, project = exchange.question, text.project
+    reply = exchange.reply.text if exchange.reply else ""
+    if project and not is_finding(work, message.text, reply):
+        return nothing
     source = work.read(read_source, text.chunk.conversation_id)
     # A chat is named for its opening, and may have drifted since.
     shown = exchange_text(
         "" if before or message.position > 1 else source.title,
         before.question.text if before and not work.job.payload.get("alone") else "",
         message.text,
-        exchange.reply.text if exchange.reply else "",
+        reply,
     )
     if not (found := find_about(work, shown)):
         return nothing

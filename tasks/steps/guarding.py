@@ -1,11 +1,11 @@
-"""What must not be filed: a secret in anything that the user typed, and a rule that they pasted."""
+"""What must not be filed: a secret in anything that the user typed, and what they only pasted."""
 
 from wikiwright.ledger.knowledge.chunks import StoredMessage
 from wikiwright.ledger.knowledge.secrets import add_secrets
 from wikiwright.ledger.knowledge.statements import read_statement
 from wikiwright.ledger.queue.jobspec import NewJob
 from wikiwright.stages.grounding import Reason
-from wikiwright.stages.pasting import is_pasted
+from wikiwright.stages.pasting import is_long, is_pasted
 from wikiwright.stages.secrets import find_secrets, is_suspect, passages_to_ask
 from wikiwright.tasks.steps.context import ChunkText
 from wikiwright.tasks.work import Effect, Work, nothing
@@ -40,12 +40,12 @@ def secret(work: Work) -> Effect:
     return lambda conn: add_secrets(conn, text.chunk.conversation_id, found)
 
 
-def pasted_rule(text: ChunkText, statement_id: str) -> Reason | None:
-    """A rule heads every brief, so it is held against its whole message, and not its passage."""
+def pasted_statement(text: ChunkText, statement_id: str) -> Reason | None:
+    """A rule heads every brief, so it is held against its whole message, however short that is."""
     statement = text.work.read(read_statement, statement_id)
-    if statement.kind != "rule":
-        return None
     message, start = text.message(statement.message_id).text, statement.span_start
+    if statement.kind != "rule" and not is_long(message):
+        return None
     end = start + len(statement.quotes[0])
     return Reason.QUOTED if is_pasted(text.work, statement.text, message, start, end) else None
 

@@ -2,6 +2,7 @@
 
 from wikiwright.stages import state as stating
 from wikiwright.stages.excerpt import Excerpt, evidence
+from wikiwright.stages.pasting import is_long
 from wikiwright.stages.sentences import Sentence, split_passages
 from wikiwright.tasks.steps.context import ChunkText
 from wikiwright.tasks.work import Effect, Work, nothing, spawn
@@ -25,6 +26,8 @@ def triage(work: Work) -> Effect:
     message = text.message(message_id)
     work.messages.add(message_id)
     alone = Excerpt(evidence(message, Sentence(start, end, message.text[start:end])))
+    if is_long(message.text) and not stating.tells(work, alone.message, stating.LIKELY):
+        return nothing
     has_been_answered = any(
         m.role != "user" and m.position < message.position for m in text.messages
     )
@@ -33,4 +36,5 @@ def triage(work: Work) -> Effect:
             return spawn(text.next_job("state", work.job.key, is_reply=True))
         case "fact" | "reply":
             return spawn(text.next_job("state", work.job.key))
-    return nothing
+    # An order to a coding agent may be a chore or a lasting choice, which only its statement shows.
+    return spawn(text.next_job("state", work.job.key)) if text.project else nothing

@@ -497,3 +497,31 @@ def test_an_infobox_answer_that_runs_on_fails_no_job(desk):
 
     assert "field" in dict(desk.model.asked) and "price" not in desk.page("Copper_Lamp")
     assert not column(desk.conn, "SELECT id FROM jobs WHERE state = 'failed'")
+
+
+def test_an_agents_routine_step_gets_no_note_though_the_same_words_in_a_chat_do(desk):
+    step = ("Can you commit the Brannock work?", "It is in `a1b2c3d`.")
+    lines = [
+        {
+            "type": role, "uuid": f"u{n}", "parentUuid": f"u{n - 1}" if n else None,
+            "sessionId": "s", "cwd": "/home/ada/code/rotaboard",
+            "timestamp": f"2026-01-10T12:0{n}:00Z", "message": {"role": role, "content": text},
+        }
+        for n, (role, text) in enumerate(zip(["user", "assistant"] * 2, CHUCK + step, strict=True))
+    ]  # fmt: skip
+
+    desk.read(*lines)
+    desk.read(chat("Lathe", 4, *step))
+
+    assert "chuck --fit" in desk.page("Rotaboard") and "a1b2c3d" not in desk.page("Rotaboard")
+    assert "a1b2c3d" in desk.page("Brannock")
+
+
+def test_context_finds_the_end_of_a_long_reply_and_no_note_for_another_question(desk):
+    filler = "\n\n".join(f"Lathe {n} {PLAIN} It costs {n}5 at Osk{n}." for n in range(30))
+    desk.read(chat("Lathe", 4, CHUCK[0], f"{filler}\n\nwax the tailstock with paraffin\n\nok."))
+    assert "paraffin" not in desk.page("Brannock")
+
+    with open_wiki(desk.root) as wiki:
+        assert "with paraffin" in build_context(wiki, "What goes on a tailstock?", 1500).text
+        assert not build_context(wiki, "Which dentist pulls wisdom teeth at any width?").facts

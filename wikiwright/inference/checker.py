@@ -1,8 +1,7 @@
-"""A small entailment encoder, which gives a second opinion on `verify` beside any engine."""
+"""A small entailment encoder, which answers some choice prompts for any engine, or with it."""
 
 import ctypes
 import json
-import math
 import os
 import time
 from collections.abc import Sequence
@@ -17,9 +16,9 @@ from tokenizers import Tokenizer
 
 from wikiwright.errors import ModelLoadError
 from wikiwright.inference.engine import Classified, Classify, Engine, Generate, Generated, Usage
-from wikiwright.inference.prompting.calibration import log_odds
 from wikiwright.inference.prompting.recipes import FOLDER
 from wikiwright.inference.prompting.shipped_adapters import (
+    checked_reader,
     checker_adapter,
     checker_recipe,
     reader_adapter,
@@ -31,12 +30,14 @@ from wikiwright.inference.weights.identity import weights_of
 GRAPH = FOLDER / "checker" / "graph.onnx"
 LONGEST_TOKENS = 320
 _WORD_TABLE = "deberta.embeddings.word_embeddings.weight"
-# In the reader's `verify` question, the claim stands between these.
+# In the checker's questions, and in the reader's `verify`, these stand around the claim.
 _CLAIM_OPENS, _CLAIM_CLOSES = "\nSo: ", " True?"
+# Which of a prompt's options each of the encoder's labels stands for.
+OPTION_OF = {"entailment": 0, "contradiction": 1, "neutral": -1}
 
 
 class CheckedEngine:
-    """An engine that serves adapters, and so also the one that stands for reader and checker."""
+    """An engine that serves adapters, and so also those that stand for the checker."""
 
     serves_adapters = True
 
@@ -48,16 +49,25 @@ class CheckedEngine:
         return self._engine.generate(requests)
 
     def classify(self, requests: Sequence[Classify]) -> list[Classified]:
-        both = checker_adapter()
-        answers = self._engine.classify(
-            [replace(r, adapter=reader_adapter()) if r.adapter == both else r for r in requests]
+        alone, both = checker_adapter(), checked_reader()
+        answers = iter(
+            self._engine.classify(
+                [
+                    replace(request, adapter=reader_adapter())
+                    if request.adapter == both
+                    else request
+                    for request in requests
+                    if request.adapter != alone
+                ]
+            )
         )
-        return [
-            self._checker.reconsider(request.chat.question, answer)
-            if request.adapter == both
-            else answer
-            for request, answer in zip(requests, answers, strict=True)
-        ]
+
+        def answer(request: Classify) -> Classified:
+            if request.adapter == both:
+                return _together(next(answers), self._checker.classify(request))
+            return self._checker.classify(request) if request.adapter == alone else next(answers)
+
+        return list(map(answer, requests))
 
     @cached_property
     def _checker(self) -> "Checker":
@@ -73,9 +83,9 @@ class Checker:
         except ModelLoadError as error:
             raise ModelLoadError(
                 f"The checker won't load. {error} WIKIWRIGHT_READER_ADAPTER=false does without "
-                "it, but this model then writes a much worse wiki."
+                "it, but the wiki is then much worse."
             ) from error
-        self._yes = json.loads((folder / "config.json").read_bytes())["label2id"]["entailment"]
+        self._labels = json.loads((folder / "config.json").read_bytes())["label2id"]
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(LONGEST_TOKENS)
@@ -88,20 +98,23 @@ class Checker:
         if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
             trim(0)  # glibc would keep a gigabyte of the copies that loading made
 
-    def log_odds(self, question: str) -> float:
-        """Of entailment, against the other labels."""
-        tokens = self._tokenizer.encode(*evidence_and_claim(question)).ids
+    def classify(self, request: Classify) -> Classified:
+        started = time.perf_counter()
+        tokens = self._tokenizer.encode(*evidence_and_claim(request.chat.question)).ids
         words = np.concatenate([self._words[token : token + 1] for token in tokens])
         [logits] = self._session.run(None, {"words": words.astype(np.float32)})
-        return float(logits[self._yes] - np.logaddexp.reduce(np.delete(logits, self._yes)))
+        shares = np.exp(logits.astype(np.float64) - np.logaddexp.reduce(logits.astype(np.float64)))
+        probabilities = [0.0] * len(request.options)
+        for label, option in OPTION_OF.items():
+            probabilities[option] += float(shares[self._labels[label]])
+        return Classified(tuple(probabilities), Usage(1, seconds=time.perf_counter() - started))
 
-    def reconsider(self, question: str, answer: Classified) -> Classified:
-        """Adds its own log-odds of yes to the model's. The two err on different statements."""
-        started = time.perf_counter()
-        own = checker_recipe().weight * self.log_odds(question)
-        yes = 1 / (1 + math.exp(-log_odds(answer.probabilities[0]) - own))
-        spent = Usage(seconds=time.perf_counter() - started)
-        return Classified((yes, 1 - yes), answer.usage + spent, answer.coverage)
+
+def _together(first: Classified, second: Classified) -> Classified:
+    """Their log-odds add up. The reader and the checker err on different statements."""
+    product = np.maximum(first.probabilities, 1e-9) * second.probabilities
+    shares = tuple((product / product.sum()).tolist())
+    return Classified(shares, replace(first.usage + second.usage, calls=1), first.coverage)
 
 
 def evidence_and_claim(question: str) -> tuple[str, str]:

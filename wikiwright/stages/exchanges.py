@@ -1,5 +1,6 @@
 """Turn, about and adjoin: how a chat's exchanges hang together, and where each belongs."""
 
+import heapq
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -15,6 +16,7 @@ from wikiwright.ledger.knowledge.chunks import StoredMessage
 from wikiwright.names import fold
 from wikiwright.stages.model import Model
 from wikiwright.stages.segment import prose
+from wikiwright.stages.sentences import split_passages
 from wikiwright.stages.spelling import clipped, find_name, normalize
 
 # In characters.
@@ -23,7 +25,7 @@ _NAME_WORDS, _HEADING_WORDS = 6, 9
 _NEAR_NUMBER = 70
 _PUNCTUATION = ".,;:!?()\"'"
 _NEAR_QUESTION = 0.6
-_MOST_SECTIONS = 3
+_MOST_SECTIONS, _MOST_PASSAGES = 3, 3
 _NOT_KEPT = ("errand", "chatter")
 _PURPOSES = ("doing", "curious", *_NOT_KEPT)
 
@@ -84,9 +86,24 @@ def exchange_text(title: str, earlier: str, question: str, reply: str) -> str:
         "Chat": clipped(normalize(title), _TITLE),
         "Earlier": glimpse(earlier, _EARLIER),
         "User": asked,
-        "Reply": clipped(normalize(reply.replace("*", "").replace("#", "")), _OPENING),
+        "Reply": _opening(reply, _OPENING),
     }
     return "\n".join(f"{label}: {line}" for label, line in lines.items() if line)
+
+
+def is_finding(model: Model, question: str, reply: str) -> bool:
+    """Whether a coding agent solved or designed something, and did not just take a step.
+
+    It may open by saying what it will do, so its longest passages are read too.
+    """
+    asked = glimpse(question, _NEXT)
+    longest = heapq.nlargest(_MOST_PASSAGES, (p.text for p in split_passages(reply)), key=len)
+    shown = dict.fromkeys(_opening(text, _NEXT) for text in (reply, *longest))
+    return any(model.lean("finding", question=asked, reply=text) > 0 for text in shown)
+
+
+def _opening(reply: str, longest: int) -> str:
+    return clipped(normalize(reply.replace("*", "").replace("#", "")), longest)
 
 
 def find_about(model: Model, text: str) -> About | None:

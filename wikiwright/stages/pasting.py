@@ -1,9 +1,15 @@
-"""Whether an instruction is the user's own, or stood in a page or a mail that they pasted."""
+"""Whether some words are the user's own, or stood in a page or a mail that they pasted."""
 
 from wikiwright.stages.model import Model
 from wikiwright.stages.sentences import split_sentences
 
+_LONGEST_TYPED = 1500
 _EDGE, _BESIDE = 130, 70
+
+
+def is_long(message: str) -> bool:
+    """Few people type this much, so most of it is likely to be pasted."""
+    return len(message) > _LONGEST_TYPED
 
 
 def is_pasted(model: Model, statement: str, message: str, start: int, end: int) -> bool:

@@ -8,7 +8,7 @@ from wikiwright.domain.claims import ClaimKind, EnteredKind
 from wikiwright.errors import BadAnswerError
 from wikiwright.stages.grounding import Reason
 from wikiwright.stages.model import Model
-from wikiwright.stages.spelling import find_name
+from wikiwright.stages.spelling import find_name, normalize
 from wikiwright.transcripts.secrets import MASK
 
 NOTHING = "nothing"
@@ -21,7 +21,9 @@ _SHORTEST_SECRET = 4
 _FEWEST_WORDS = 3
 # In log-odds. Most of what a chat calls a plan is over when the chat is.
 # Other kinds have no margin: news of a change seems slight, and its loss leaves a fact stale.
-_PLAN_MARGIN = 4.0
+_PLAN_MARGIN = 1.5
+# Past the first a passage is likely to tell a fact, and past the second it surely does.
+LIKELY, SURE = 3.5, 5.3
 _UNREAL = {"fiction": Reason.FICTION, "quoted": Reason.QUOTED}
 
 
@@ -74,6 +76,14 @@ def _secrets(line: str, message: str) -> list[str]:
 def is_worth_keeping(model: Model, statement: str, kind: ClaimKind) -> bool:
     """What was only wanted of one chat is left to that chat's note."""
     return model.lean("worth", text=statement) > (_PLAN_MARGIN if kind == "plan" else 0)
+
+
+def in_own_words(quote: str) -> str:
+    return f"The user said: “{normalize(quote)}”"
+
+
+def tells(model: Model, message: str, margin: float) -> bool:
+    return model.lean("triage", message=normalize(message)) > margin
 
 
 def unreality(model: Model, text: str) -> Reason | None:

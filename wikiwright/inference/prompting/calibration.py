@@ -8,6 +8,7 @@ from itertools import pairwise
 from wikiwright.inference.decoding.options import trusted
 from wikiwright.inference.engine import Adapter, Classify, Engine, Usage
 from wikiwright.inference.prompting.prompts import FOLDER, Prompt
+from wikiwright.inference.prompting.shipped_adapters import checker_adapter, checker_recipe
 from wikiwright.inference.weights.identity import weights_of
 
 FITS = FOLDER / "fits.json"
@@ -36,7 +37,9 @@ def pick(prompt: Prompt, probabilities: Sequence[float], threshold: float) -> st
 
 
 def fits_key(engine: Engine, adapter: Adapter | None) -> str:
-    return weights_of(engine) + (adapter.checksum if adapter else "")
+    """The checker's fits hold beside any model."""
+    weights = checker_recipe().model if adapter == checker_adapter() else weights_of(engine)
+    return weights + (adapter.checksum if adapter else "")
 
 
 def shipped_threshold(engine: Engine, prompt: Prompt, adapter: Adapter | None) -> float | None:

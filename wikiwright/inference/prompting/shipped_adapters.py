@@ -1,4 +1,4 @@
-"""The LoRA adapters that ship with wikiwright, for the default model."""
+"""The LoRA adapters that ship with wikiwright, for the default model and the checker."""
 
 import hashlib
 from functools import cache
@@ -7,12 +7,7 @@ from pathlib import Path
 import yaml
 
 from wikiwright.inference.engine import Adapter
-from wikiwright.inference.prompting.recipes import FOLDER, RECIPE_FILE, Lora, Recipe, load_recipe
-
-
-class CheckerRecipe(Lora):
-    # Of its log-odds, beside the reader's.
-    weight: float
+from wikiwright.inference.prompting.recipes import FOLDER, RECIPE_FILE, Recipe, load_recipe
 
 
 @cache
@@ -21,8 +16,8 @@ def reader_recipe(name: str = "reader") -> Recipe:
 
 
 @cache
-def checker_recipe() -> CheckerRecipe:
-    return CheckerRecipe(**yaml.safe_load((FOLDER / "checker" / RECIPE_FILE).read_bytes()))
+def checker_recipe() -> Recipe:
+    return Recipe(**yaml.safe_load((FOLDER / "checker" / RECIPE_FILE).read_bytes()))
 
 
 @cache
@@ -32,6 +27,11 @@ def reader_adapter(name: str = "reader") -> Adapter:
 
 @cache
 def checker_adapter() -> Adapter:
+    return _shipped(FOLDER / "checker")
+
+
+@cache
+def checked_reader() -> Adapter:
     """Names the reader's adapter and the checker, answering together."""
     return _shipped(FOLDER / "checker", reader_adapter().checksum)
 

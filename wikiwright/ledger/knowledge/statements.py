@@ -66,6 +66,17 @@ def set_margin(conn: Connection, statement_id: str, margin: float) -> None:
     conn.execute("UPDATE statements SET margin = %s WHERE id = %s", (margin, statement_id))
 
 
+def is_worded_elsewhere(conn: Connection, statement: Statement) -> bool:
+    """Whether another statement from the same words has passed."""
+    query = """
+        SELECT FROM statements
+        WHERE message_id = %(message_id)s AND id <> %(id)s AND draft_reason IS NULL
+          AND span_start < %(end)s AND %(span_start)s < span_start + length(quotes[1])
+        """
+    end = statement.span_start + len(statement.quotes[0])
+    return conn.execute(query, vars(statement) | {"end": end}).fetchone() is not None
+
+
 def owner_verdict(conn: Connection, statement_id: str) -> str | None:
     query = "SELECT verdict FROM reviews WHERE statement_id = %s"
     row = conn.execute(query, (statement_id,)).fetchone()
