@@ -133,6 +133,7 @@ def test_any_wording_passes_but_no_name_or_number_that_the_source_lacks(statemen
         ("omar (cousin); Fiat Panda | family", ["Omar (cousin)", "Fiat Panda"], "Family"),
         ("Omar (boss); Atlantis; drives; user | ../etc", ["Omar"], "Personal life"),
         ("Omar; user's cousin | Family", ["Omar (cousin)"], "Family"),
+        ("Omar (Fiat) | Family", ["Omar"], "Family"),
         ("none", [], "Personal life"),
     ],
 )
@@ -142,9 +143,16 @@ def test_subjects_are_names_that_the_statement_holds(answer, names, area):
 
 
 @pytest.mark.parametrize(
-    ("kind", "lean", "is_kept"), [("plan", 3, False), ("plan", 6, True), ("fact", 1, True)]
+    ("kind", "lean", "is_kept"),
+    [
+        ("plan", 1, False),
+        ("plan", 2, True),
+        ("fact", 1, True),
+        ("fact", -1, False),
+        ("rule", -1, True),
+    ],
 )
-def test_a_plan_must_be_more_clearly_worth_keeping_than_a_fact(kind, lean, is_kept):
+def test_a_plan_must_be_more_clearly_worth_keeping_than_a_fact_and_a_rule_less(kind, lean, is_kept):
     assert is_worth_keeping(Says(lean=lean), "The user wants a kiln.", kind) == is_kept
 
 

@@ -19,9 +19,9 @@ _MOST_STATEMENTS = 6
 _SHORTEST_SECRET = 4
 # After a made-up kind, less than this is a label's value and no sentence.
 _FEWEST_WORDS = 3
-# In log-odds. Most of what a chat calls a plan is over when the chat is.
-# Other kinds have no margin: news of a change seems slight, and its loss leaves a fact stale.
-_PLAN_MARGIN = 1.5
+# In log-odds. Most of what a chat calls a plan is over when the chat is, and a rule can sound like
+# a chore.
+_WORTH_MARGINS = {"plan": 1.5, "rule": -1.5}
 # Past the first a passage is likely to tell a fact, and past the second it surely does.
 LIKELY, SURE = 3.5, 5.3
 _UNREAL = {"fiction": Reason.FICTION, "quoted": Reason.QUOTED}
@@ -75,7 +75,7 @@ def _secrets(line: str, message: str) -> list[str]:
 
 def is_worth_keeping(model: Model, statement: str, kind: ClaimKind) -> bool:
     """What was only wanted of one chat is left to that chat's note."""
-    return model.lean("worth", text=statement) > (_PLAN_MARGIN if kind == "plan" else 0)
+    return model.lean("worth", text=statement) > _WORTH_MARGINS.get(kind, 0)
 
 
 def in_own_words(quote: str) -> str:

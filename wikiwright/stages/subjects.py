@@ -43,7 +43,10 @@ def read_subjects(answer: str, statement: str) -> Subjects:
         # People type their projects' names in lower case. Filing sees whether this is one.
         if name and (is_proper(name) or listed.startswith(proposal)):
             relation = relation_in(proposal)
-            is_told = relation and find_name(relation.split()[-1], statement)
+            # The model may put a place or a surname there.
+            is_told = (
+                relation and not relation.istitle() and find_name(relation.split()[-1], statement)
+            )
             names.setdefault(fold(name), f"{name} ({relation})" if is_told else name)
     is_plain = area.replace(" ", "").isalpha() and len(area.split()) <= _AREA_WORDS
     area = area.capitalize() if is_plain and fold(area) not in _NO_NAMES else PERSONAL_LIFE

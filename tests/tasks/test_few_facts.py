@@ -1,0 +1,82 @@
+"""What is read for facts, and what stands in for one that the model can't word."""
+
+import pytest
+
+from tests.desk import open_desk
+from tests.scripted_model import ScriptedModel
+from tests.tasks.chats import chat
+from tests.vault.builders import column, page_for_everything
+
+SURE = "My Brannock has a copper lid, and nothing else does."
+
+
+@pytest.fixture
+def desk(tmp_path, database_url, pool, monkeypatch):
+    """Its model is sure that a passage with "copper" tells a fact."""
+    usual = ScriptedModel._probabilities
+
+    def probabilities(model, request):
+        is_sure = "fact" in request.options and "copper" in request.chat.question
+        return (0.9997, 1e-4, 1e-4, 1e-4) if is_sure else usual(model, request)
+
+    monkeypatch.setattr(ScriptedModel, "_probabilities", probabilities)
+    page_for_everything(tmp_path / "wiki")
+    with open_desk(tmp_path / "wiki", database_url, pool) as desk:
+        yield desk
+
+
+def facts(desk):
+    return column(desk.conn, "SELECT body ->> 'text' FROM claims WHERE body ->> 'kind' <> 'note'")
+
+
+def test_the_users_sentence_stands_for_a_sure_fact_that_was_worded_wrongly(desk):
+    desk.model.rules["verify"] = lambda question: False
+
+    desk.read(chat("Lid", 3, SURE), chat("Mesh", 4, "My Osk has a fine mesh, I think."))
+
+    assert facts(desk) == [f"The user said: “{SURE}”"]
+    assert SURE in desk.text("Brannock")
+
+
+def test_it_is_left_out_if_another_wording_of_it_has_passed(desk):
+    good, bad = "The user's Brannock has a copper lid.", "The user's Brannock has nothing else."
+    desk.model.rules["state"] = lambda question: f"fact: {good}\nfact: {bad}"
+    desk.model.rules["verify"] = lambda question: good in question
+
+    desk.read(chat("Lid", 3, SURE))
+
+    assert facts(desk) == [good]
+
+
+@pytest.mark.parametrize("is_pasted", [False, True])
+def test_a_long_message_gives_only_likely_facts_that_were_not_pasted(desk, is_pasted):
+    desk.model.rules["pasted"] = lambda question: is_pasted
+    filler = "Terms apply to all orders placed before noon on a working day.\n\n" * 30
+
+    desk.read(chat("Offer", 3, f"My Osk has a fine mesh, they write.\n\n{filler}{SURE}"))
+
+    assert ["copper" in fact for fact in facts(desk)] == ([] if is_pasted else [True])
+
+
+def test_in_an_agents_log_an_order_is_read_and_the_users_own_trait_is_not_the_projects(desk):
+    stated = {
+        "Port": "decision: Rotaboard listens on 4100.",
+        "I am": "fact: The user is bad at maths.",
+    }
+    desk.model.rules["state"] = lambda question: stated[question.rpartition("Message: ")[2][:4]]
+    desk.model.rules["subjects"] = lambda question: "none | Science"
+    desk.model.rules["file"] = lambda question: "Science"
+    desk.model.rules["standing"] = lambda question: "other"
+    lines = [
+        {
+            "type": "user", "uuid": f"u{n}", "parentUuid": f"u{n - 1}" if n else None,
+            "sessionId": "s", "cwd": "/home/ada/code/rotaboard",
+            "timestamp": f"2026-01-10T12:0{n}:00Z", "message": {"role": "user", "content": text},
+        }
+        for n, text in enumerate(["Port 4100 is what it listens on.", "I am bad at maths, sorry."])
+    ]  # fmt: skip
+
+    desk.read(*lines)
+
+    assert "listens on 4100" in desk.page("Rotaboard")
+    assert "bad at maths" not in desk.page("Rotaboard") and len(facts(desk)) == 2
