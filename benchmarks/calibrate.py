@@ -7,8 +7,8 @@ import click
 
 from wikiwright.inference.loading import load_engine
 from wikiwright.inference.prompting.calibration import FITS, calibrate, fits_key
-from wikiwright.inference.prompting.shipped_adapters import checker_recipe
-from wikiwright.tasks.serving import usual_voices
+from wikiwright.inference.prompting.shipped_adapters import checker_adapter, checker_recipe
+from wikiwright.tasks.serving import Voice, usual_voices
 
 
 @click.command(help=__doc__)
@@ -20,7 +20,9 @@ def main(engine_name: str | None, model: str | None) -> None:
     old = json.loads(path.read_text())
     renewed = (engine.weights, checker_recipe().model)
     fits = {key: fit for key, fit in old.items() if not key.startswith(renewed)}
-    for voice in (voice for voice in usual_voices(engine).values() if voice.template.cases):
+    # Beside any other model, the checker answers this alone.
+    alone = Voice(checker_recipe().template("verify"), checker_adapter())
+    for voice in (v for v in (*usual_voices(engine).values(), alone) if v.template.cases):
         key, prompt = fits_key(engine, voice.adapter), voice.template
         # A prompt's hash covers its words and its cases, so a fit under it still holds.
         threshold = old.get(key, {}).get(prompt.hash)

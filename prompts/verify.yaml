@@ -2,8 +2,8 @@ system: >-
   Answer Yes if the chat shows that the statement is true in real life and it will still matter next
   month. Otherwise answer No.
 question: "{context}Message: {message}\nStatement: {claim}\nIs the statement true and lasting?"
-# In real chats about three statements in four hold, which is far more than among the cases.
-miss_cost: 4.8
+# Most statements that get this far hold, which is far more than among the cases.
+miss_cost: 11
 examples:
   - {context: "", message: "is tofu ok with my gout?", claim: The user has gout., answer: "Yes"}
   - {context: "", message: "My cousin drives a Fiat.", claim: The user drives a Fiat., answer: "No"}

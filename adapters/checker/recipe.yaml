@@ -14,4 +14,4 @@ questions:
   worth: "{text}\nSo: It will last."
   finding: "{question}\nReply: {reply}\nSo: A problem or design is explained."
 # Set on real chats. What `triage` lets through is checked three times more.
-miss_costs: {triage: 9, worth: 0.25, finding: 0.08}
+miss_costs: {triage: 9, verify: 3, worth: 0.25, finding: 0.08}
