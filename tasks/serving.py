@@ -57,9 +57,10 @@ class Voice:
 
 def shipped_voices(engine: Engine) -> dict[str, Voice]:
     """The checker's prompts, and the others' if these are the weights that they were trained on."""
-    if not getattr(engine, "serves_adapters", False):
+    is_measured = weights_of(engine) == reader_recipe().model
+    if not getattr(engine, "serves_adapters" if is_measured else "has_checker", False):
         return {}
-    names = ANSWERING if weights_of(engine) == reader_recipe().model else ()
+    names = ANSWERING if is_measured else ()
     shipped = [(reader_recipe(name), reader_adapter(name)) for name in names]
     voices: dict[str, Voice] = {}
     for recipe, adapter in (*shipped, (checker_recipe(), checker_adapter())):

@@ -11,7 +11,11 @@ from wikiwright.inference.prompting.calibration import fit_bias, fit_threshold, 
 from wikiwright.inference.prompting.cases import case_sets, load_cases
 from wikiwright.inference.prompting.prompts import load_prompt
 from wikiwright.inference.prompting.recipes import ANSWERING
-from wikiwright.inference.prompting.shipped_adapters import reader_adapter, reader_recipe
+from wikiwright.inference.prompting.shipped_adapters import (
+    checker_recipe,
+    reader_adapter,
+    reader_recipe,
+)
 from wikiwright.tasks.serving import usual_voices
 
 
@@ -48,8 +52,9 @@ def test_the_default_model_needs_no_fitting():
         and shipped_threshold(DefaultModel, voice.template, voice.adapter) is None
     ]
     assert unfitted == []
+    recipes = [*map(reader_recipe, ANSWERING), checker_recipe()]
     assert {v.template.name for v in voices if v.adapter} == {
-        name for shipped in ANSWERING for name in reader_recipe(shipped).questions
+        name for recipe in recipes for name in recipe.questions
     }
 
 

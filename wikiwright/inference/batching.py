@@ -118,6 +118,7 @@ class BatchingEngine:
         try:
             engine = load()
             self.serves_adapters = bool(getattr(engine, "serves_adapters", False))
+            self.has_checker = bool(getattr(engine, "has_checker", False))
             self.weights = weights_of(engine)
             loaded.set_result(engine.name)
         except BaseException as error:

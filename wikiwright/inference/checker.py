@@ -39,7 +39,7 @@ OPTION_OF = {"entailment": 0, "contradiction": 1, "neutral": -1}
 class CheckedEngine:
     """An engine that serves adapters, and so also those that stand for the checker."""
 
-    serves_adapters = True
+    serves_adapters = has_checker = True
 
     def __init__(self, engine: Engine) -> None:
         self.name, self.weights = engine.name, weights_of(engine)

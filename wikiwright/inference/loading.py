@@ -9,6 +9,7 @@ from wikiwright.inference.batching import BatchingEngine
 from wikiwright.inference.decoding.options import probe
 from wikiwright.inference.engine import Engine
 from wikiwright.inference.prompting.shipped_adapters import reader_recipe
+from wikiwright.inference.weights.identity import weights_of
 
 DEFAULT_MODEL = reader_recipe().model
 IN_PROCESS = {
@@ -65,7 +66,8 @@ def _load(kind: str, model: str, url: str | None, key: str | None) -> Engine:
         raise ModelLoadError(
             f"The model {model} won't load in {kind} ({_cause(error)}). {_remedy(error)}"
         ) from error
-    if not getattr(loaded, "serves_adapters", False):
+    is_measured = weights_of(loaded) == DEFAULT_MODEL and getattr(loaded, "serves_adapters", False)
+    if kind not in IN_PROCESS and not is_measured:
         return loaded
     # Imported here, because it is slow to import.
     from wikiwright.inference.checker import CheckedEngine

@@ -79,7 +79,7 @@ def is_worth_keeping(model: Model, statement: str, kind: ClaimKind) -> bool:
 
 
 def in_own_words(quote: str) -> str:
-    return f"The user said: “{normalize(quote)}”"
+    return f"The user said: “{normalize(quote.replace('**', ''))}”"
 
 
 def tells(model: Model, message: str, margin: float) -> bool:
