@@ -190,8 +190,10 @@ class ScriptedModel:
     def _probabilities(self, request):
         answer = self._answer(request.chat)
         chosen = {True: "Yes", False: "No"}.get(answer, answer)
-        rest = 0.1 / (len(request.options) - 1)
-        return tuple(0.9 if option == chosen else rest for option in request.options)
+        # Sure enough of a fact that a long message is read too.
+        share = 0.985 if "fact" in request.options else 0.9
+        rest = (1 - share) / (len(request.options) - 1)
+        return tuple(share if option == chosen else rest for option in request.options)
 
     def _answer(self, chat):
         if self.is_down:

@@ -10,4 +10,4 @@ questions:
   same: "Is {first} the same as {second}?"
   standing: "{text}\nTo the user, {name} is?"
 # It is sure of nearly every case, so the usual fit falls at the edge of a wide gap.
-miss_costs: {standing: 0.05}
+miss_costs: {standing: 0.012}

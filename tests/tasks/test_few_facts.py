@@ -12,12 +12,14 @@ SURE = "My Brannock has a copper lid, and nothing else does."
 
 @pytest.fixture
 def desk(tmp_path, database_url, pool, monkeypatch):
-    """Its model is sure that a passage with "copper" tells a fact."""
+    """Its model is sure that a passage with "copper" tells a fact, and unsure of "mesh"."""
     usual = ScriptedModel._probabilities
 
     def probabilities(model, request):
-        is_sure = "fact" in request.options and "copper" in request.chat.question
-        return (0.9997, 1e-4, 1e-4, 1e-4) if is_sure else usual(model, request)
+        if "fact" in request.options and "copper" in request.chat.question:
+            return (0.9997, 1e-4, 1e-4, 1e-4)
+        is_unsure = "fact" in request.options and "mesh" in request.chat.question
+        return (0.7, 0.1, 0.1, 0.1) if is_unsure else usual(model, request)
 
     monkeypatch.setattr(ScriptedModel, "_probabilities", probabilities)
     page_for_everything(tmp_path / "wiki")

@@ -23,7 +23,7 @@ _UNRANKED = 0.2
 # Of the best part's score, which another note's needs.
 _RIVAL = 0.7
 # On a ranker's scale: what the best part must reach, with a ranker and without.
-_ANSWERS, _ANSWERS_BY_WORDS = 0.35, 0.1
+_ANSWERS, _ANSWERS_BY_WORDS = 0.35, 0.3
 # What it gains if its note has all of the question's words, and loses if no page has a name.
 _BY_SHARE, _DOUBT_OF_A_NAME = 0.25, 0.3
 

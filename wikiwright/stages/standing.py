@@ -10,7 +10,7 @@ from wikiwright.stages.subjects import choose_home, relation_in, without_relatio
 # What these are to the user is also their type.
 OWN_KINDS: dict[str, Kind] = {"person": "person", "pet": "thing", "project": "project"}
 # In log-odds. One statement makes a project for good, and a tool in use can sound like one.
-_PROJECT_MARGIN = 3.5
+_PROJECT_MARGIN = 1.4
 
 
 @dataclass(frozen=True)
