@@ -1,7 +1,6 @@
 """Writes the reference pages that come from the code: `uv run python docs/generate.py`."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -11,19 +10,26 @@ import click
 from wikiwright.cli.app import GROUPS, main
 from wikiwright.settings import Settings
 from wikiwright.tasks import pipeline
+from wikiwright.workers.stage_words import STAGE_WORDS
 
 REFERENCE = Path(__file__).parent / "reference"
 NOTICE = "<!-- Written by docs/generate.py. Change the code, and run that. -->"
 # An option that this many commands have, word for word, is described once.
-SHARED_BY = 3
-# Click adds the bounds of a number to its help, in a notation of its own.
-_RANGE = re.compile(r"(; )?(\d+<=?)?x[<>]=?\d+")
-_PLAIN_VALUE = re.compile(r" (TEXT|(INTEGER|FLOAT)( RANGE)?)$")
+SHARED_BY = 20
+
+COMMANDS = """# Commands
+
+`wikiwright COMMAND --help` explains a command and each of its options. Most commands take these
+two, which are not repeated below."""
+
+TERMS = """The summaries use a few words of wikiwright's own. The *vault* is the wiki's folder, and
+the *ledger* is its database of transcripts and jobs. A *claim* is a fact or note with its evidence,
+a *draft* is a statement that failed its check, and a *held topic* is a subject that has no page
+yet. The *librarian* is [the pass that tidies pages](articles.md#the-librarian), and *signals* are
+its questions for you. On a hub, the *dispatcher* hands out jobs and the *committer* writes the
+vault."""
 
 SETTINGS = """# Settings
-
-An option beats an environment variable, which beats `config.toml` in the home. The variable for
-`threads` is `WIKIWRIGHT_THREADS`, and so on. In a variable, separate a list's items with commas.
 
 ```toml
 version = 1
@@ -32,25 +38,21 @@ me = ["Ada", "Ada Byron"]
 mains_only = true
 ```
 
-Unless you give their URLs, a command that needs Postgres or Redis starts a private one, on loopback
-with a generated password, and the last command to end stops it. What earns a page is
-[policy](articles.md#policy), which lives in the vault."""
+Settings go in `config.toml` in wikiwright's *home* folder. An environment variable such as
+`WIKIWRIGHT_THREADS` overrides the file, and an option overrides both. In a variable, separate a
+list's items with commas.
+
+wikiwright starts and stops a private Postgres and Redis, unless you give the URLs of your own."""
 
 STEPS = """# Stages
 
-These are the names in `--stage` and `status`, each with what it takes, what it gives, and the files
-in `prompts/` that it asks. [Architecture](../architecture.md) follows a chat through them."""
+A stage is one kind of job, as named in `status` and `--stage`. Each is listed with the files in
+`prompts/` that it uses. [Architecture](../architecture.md) follows a chat through them, and
+`tasks/pipeline.py` says what each takes and gives."""
 
 
-def table(header: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> str:
-    lines = [header, ("---",) * len(header), *rows]
-    return "\n".join(
-        "| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |" for line in lines
-    )
-
-
-def bullets(items: Iterable[str], indent: str = "") -> str:
-    return "\n".join(f"{indent}- {item}" for item in items)
+def bullets(items: Iterable[str]) -> str:
+    return "\n".join(f"- {item}" for item in items)
 
 
 def walk(parent: click.Context, names: Iterable[str]) -> Iterator[click.Context]:
@@ -66,31 +68,22 @@ def walk(parent: click.Context, names: Iterable[str]) -> Iterator[click.Context]
 
 
 def options(context: click.Context) -> list[tuple[str, str]]:
+    """Each one's long flag, and its help."""
     flags = (param for param in context.command.params if isinstance(param, click.Option))
-    records = (flag.get_help_record(context) for flag in flags)
-    return [
-        (_PLAIN_VALUE.sub(" VALUE", record[0]), _RANGE.sub("", record[1]).removesuffix("[]"))
-        for record in records
-        if record
-    ]
-
-
-def described(option: tuple[str, str]) -> str:
-    return f"`{option[0]}` {' '.join(option[1].split())}".strip()
+    return [(max(flag.opts, key=len), flag.help or "") for flag in flags if not flag.hidden]
 
 
 def entry(context: click.Context, shared: list[tuple[str, str]]) -> str:
-    command, taken = context.command, options(context)
+    command = context.command
     arguments = [
         piece
         for piece in command.collect_usage_pieces(context)
         if piece != "[OPTIONS]" and not isinstance(command, click.Group)
     ]
-    also = [f"[{option[0].split()[0]}]" for option in taken if option in shared]
-    usage = " ".join([context.command_path.removeprefix("wikiwright "), *arguments, *also])
-    summary = " ".join((command.help or "").replace("\b", "").split())
-    own = bullets((described(option) for option in taken if option not in shared), "  ")
-    return f"**`{usage}`** {summary}\n{own}".rstrip()
+    usage = " ".join([context.command_path.removeprefix("wikiwright "), *arguments])
+    own = " ".join(option[0] for option in options(context) if option not in shared)
+    summary = command.get_short_help_str(200)
+    return f"**`{usage}`** {summary}" + (f" (`{own}`)" if own else "")
 
 
 def commands() -> Iterator[str]:
@@ -98,9 +91,9 @@ def commands() -> Iterator[str]:
     groups = {title: list(walk(root, names.split())) for title, names in GROUPS.items()}
     uses = Counter(o for group in groups.values() for context in group for o in options(context))
     shared = [option for option, count in uses.items() if count >= SHARED_BY]
-    yield "# Commands"
-    yield "Many commands share these options, and show them in brackets."
-    yield bullets(map(described, shared))
+    yield COMMANDS
+    yield bullets(f"`{flag}` {meaning}" for flag, meaning in shared)
+    yield TERMS
     for title, contexts in groups.items():
         yield f"## {title}"
         yield bullets(entry(context, shared) for context in contexts)
@@ -108,23 +101,20 @@ def commands() -> Iterator[str]:
 
 def settings() -> Iterator[str]:
     def shown(default: object) -> str:
-        return f"`{json.dumps(default)}`" if isinstance(default, str | int | float) else ""
+        return f" (`{json.dumps(default)}`)" if isinstance(default, str | int | float) else ""
 
-    fields = Settings.model_fields.items()
     yield SETTINGS
-    yield table(
-        ("Setting", "Default", "Meaning"),
-        ((f"`{name}`", shown(field.default), field.description or "") for name, field in fields),
+    yield "## Every setting, with its default"
+    yield bullets(
+        f"**`{name}`**{shown(field.default)}: {field.description}"
+        for name, field in Settings.model_fields.items()
     )
 
 
 def steps() -> Iterator[str]:
-    def names(words: Iterable[str]) -> str:
-        return ", ".join(f"`{name}`" for name in words)
-
     def line(name: str, step: pipeline.Step) -> str:
-        asks = f" ({names(step.asks.split())})" if step.asks else ""
-        return f"**`{name}`**: {step.takes} → {step.yields}{asks}"
+        asks = ", ".join(f"`{prompt}`" for prompt in step.asks.split())
+        return f"**`{name}`**: {STAGE_WORDS[name]}" + (f" ({asks})" if asks else "")
 
     yield STEPS
     for title, part in {

@@ -18,7 +18,9 @@ def test_the_help_lists_each_command_once_and_the_daily_ones_first():
 
 
 def test_the_help_uses_held_for_topics_alone_and_home_for_the_folder_alone():
-    text = generate.pages()[generate.REFERENCE / "commands.md"]
+    top = click.Context(main, info_name="wikiwright")
+    contexts = generate.walk(top, main.list_commands(top))
+    text = " ".join(word for context in contexts for word in context.get_help().split())
     assert set(re.findall(r"\b(?:held|home)\b[ -]?\w*", text)) <= {
         "held topics",
         "home folder",
