@@ -1,4 +1,13 @@
 # The hub side only. Workers stay native, because a container has no Metal.
+#
+# For workers on other machines, let the image run its own Postgres and Redis:
+#
+#   docker build --build-arg VAULT_UID=$(id -u) --tag wikiwright .
+#   docker run --detach --init --name hub --volume wikiwright:/data --volume ~/wiki:/vault \
+#       --env WIKIWRIGHT_POSTGRES_PORT=15432 --env WIKIWRIGHT_REDIS_PORT=16379 \
+#       --publish 15432:15432 --publish 16379:16379 \
+#       wikiwright hub --listen --host-name studio.local
+#   docker exec hub wikiwright hub --show-join
 FROM python:3.12-slim
 
 RUN apt-get update \

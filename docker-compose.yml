@@ -1,5 +1,22 @@
-# The hub side, for workers on this machine: see docs/how-to/add-machines.md.
-# No password has a default.
+# The hub side, for workers on this machine. Its servers have no TLS or limited role, so they are
+# published on loopback only. The Dockerfile says how to serve other machines.
+#
+# No password has a default. They go into URLs, so use letters and digits. The web page and Flower
+# are behind HUB_PASSWORD.
+#
+#   mkdir -p ~/wiki
+#   install -m 600 /dev/null .env
+#   printf '%s\n' \
+#       POSTGRES_PASSWORD=$(openssl rand -hex 20) \
+#       REDIS_PASSWORD=$(openssl rand -hex 20) \
+#       HUB_PASSWORD=$(openssl rand -hex 20) \
+#       VAULT_DIR="$HOME/wiki" VAULT_UID=$(id -u) TZ=Europe/Dublin > .env
+#   docker compose up --detach --wait
+#   . ./.env
+#   export WIKIWRIGHT_DATABASE_URL=postgresql://wikiwright:$POSTGRES_PASSWORD@127.0.0.1/wikiwright
+#   export WIKIWRIGHT_REDIS_URL=redis://:$REDIS_PASSWORD@127.0.0.1/0
+#   wikiwright enqueue export.zip --vault ~/wiki
+#   wikiwright worker
 name: wikiwright
 
 services:
