@@ -17,15 +17,14 @@ _MORE = "(The page has the rest.)"
 _FURTHER = "(Also in that reply:)"
 _SHORTLIST = 30
 # In points of BM25, for a ranker's full score.
-_BY_MEANING = 28
+_BY_MEANING, _BY_NOTE = 30, 15
 # A ranker scores only its best, and the rest are taken for this.
 _UNRANKED = 0.2
 # Of the best part's score, which another note's needs.
 _RIVAL = 0.7
-# On a ranker's scale: what the best part must reach, with a ranker and without.
-_ANSWERS, _ANSWERS_BY_WORDS = 0.35, 0.3
-# What it gains if its note has all of the question's words, and loses if no page has a name.
-_BY_SHARE, _DOUBT_OF_A_NAME = 0.25, 0.3
+# On a ranker's scale: what the nearest part must reach, and what it loses if no page has any of
+# the question's words, or lacks a name in it.
+_ANSWERS, _DOUBT, _DOUBT_OF_A_NAME = 0.29, 0.25, 0.3
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,9 @@ class Answer:
         return self.note._replace(text="\n".join(lines))
 
 
-def rank_parts(wiki: Wiki, question: str, meanings: Meanings) -> list[tuple[Answer, Part]]:
+def rank_parts(
+    wiki: Wiki, question: str, meanings: Meanings, unknown: Sequence[str]
+) -> list[tuple[Answer, Part]]:
     """Best first, each with its note. Empty when no note answers the question."""
     index = wiki.index
     by_words = index.parts.search(phrases(index, keywords(question), True), _SHORTLIST)
@@ -64,18 +65,22 @@ def rank_parts(wiki: Wiki, question: str, meanings: Meanings) -> list[tuple[Answ
     parts = index.parts.around([*by_words, *nearest])
     notes = index.facts({part.note for part in parts})
 
-    def by_meaning(part: Part) -> float:
-        own = meanings.parts.get(part.id, _UNRANKED)
-        return (own + meanings.scores.get(notes[part.note], _UNRANKED)) / 2
-
-    scores = {part: by_words.get(part.id, 0) + _BY_MEANING * by_meaning(part) for part in parts}
+    scores = {
+        part: by_words.get(part.id, 0)
+        + _BY_MEANING * meanings.parts.get(part.id, _UNRANKED)
+        + _BY_NOTE * meanings.scores.get(notes[part.note], _UNRANKED)
+        for part in parts
+    }
     if not (ranked := sorted(parts, key=lambda part: -scores[part])):
         return []
     answers = {id: Answer(notes[id], tuple(p for p in parts if p.note == id)) for id in notes}
     best = answers[ranked[0].note]
-    evidence = by_meaning(ranked[0]) + _BY_SHARE * _share_held(wiki, question, best.parts)
-    evidence -= _DOUBT_OF_A_NAME * has_a_stranger(wiki, question)
-    if evidence < (_ANSWERS if meanings.is_known else _ANSWERS_BY_WORDS):
+    if meanings.is_known:
+        evidence = max(meanings.parts.values(), default=0)
+    else:
+        evidence = _share_held(wiki, question, best.parts)
+    evidence -= _DOUBT * len(unknown) / (len(keywords(question)) or 1)
+    if evidence - _DOUBT_OF_A_NAME * has_a_stranger(wiki, question) < _ANSWERS:
         return []
     bar = _RIVAL * scores[ranked[0]]
     return [(answers[p.note], p) for p in ranked if p in best.parts or scores[p] >= bar]

@@ -52,7 +52,7 @@ def build_context(
     unknown = unknown_words(wiki, question)
     meanings = rank_by_meaning(wiki, question, SEARCH_HITS) if keywords(question) else Meanings()
     ranked = _distinct(rank_facts(wiki, question, meanings))
-    parts = rank_parts(wiki, question, meanings)
+    parts = rank_parts(wiki, question, meanings, unknown)
     is_found = bool(parts) or not all(_ONLY_A_TYPE.fullmatch(fact.text) for fact in ranked)
     notice = f"\n({shorten(meanings.notice, budget // 4, placeholder='…')})" * bool(meanings.notice)
     room = budget - len(notice.encode())

@@ -19,7 +19,7 @@ _BY_WORDS = 0.4
 # On a ranker's scale.
 _UNRELATED, _FAINTLY_RELATED = 0.25, 0.45
 # What a wholly unknown question adds to the bar, and what an unknown name does.
-_DOUBT, _DOUBT_OF_A_NAME = 0.06, 0.15
+_DOUBT, _DOUBT_OF_A_NAME = 0.06, 0.3
 # Shares of the best match, which a fact needs by itself, or if it is near in meaning too.
 _MATCHED, _MATCHED_NEAR = 0.8, 0.6
 _LINKED = 0.2

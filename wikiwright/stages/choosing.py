@@ -6,13 +6,13 @@ from wikiwright.stages.blocks import Block
 from wikiwright.stages.particulars import PARTICULAR, particulars
 
 # In words. Past the first, only what tells much for its length is added.
-_SURE, _ROOM, _ROOM_FOR_CODE, _BESIDE_CODE = 65, 120, 110, 20
-_LEAST_WORTH = 0.1
+_SURE, _ROOM, _ROOM_FOR_CODE, _BESIDE_CODE = 65, 200, 110, 20
+_LEAST_WORTH = 0.58
 # The first thing with substance may be this much longer.
 _STRETCH = 2
 # What a word of these counts as. They are read at a glance.
 _COSTS = {"table": 0.6, "code": 0.7}
-_BY_PLACE, _BY_LENGTH = 0.85, 0.8
+_BY_LENGTH = 0.6
 _DIRECT_ANSWER, _VERDICT = 0.8, 1.0
 _FIRST_CHARACTERS, _MOST_FAVOURITES = 100, 3
 _MOST_JUDGED = 4
@@ -90,9 +90,7 @@ class Choice:
                 terms[term] = max(weight, terms.get(term, 0))
         worth = sum(weight for term, weight in terms.items() if term not in told)
         worth += sum(self._as_an_answer(block, told) for block in group & self._at_the_ends)
-        bodies = [block for block in group if block.shape != "heading"]
-        place = min(map(_start, bodies or group)) / len(self._reply)
-        return float(worth * (1 - _BY_PLACE * place) / self._cost(group) ** _BY_LENGTH)
+        return float(worth / self._cost(group) ** _BY_LENGTH)
 
     def _as_an_answer(self, block: Block, told: set[str]) -> float:
         """A reply opens with its yes or no, and closes by picking among what it has named."""
