@@ -18,6 +18,7 @@ from wikiwright.stages import state as stating
 from wikiwright.stages.excerpt import Excerpt, context_of
 from wikiwright.stages.grounding import Reason
 from wikiwright.stages.sentences import split_sentences
+from wikiwright.stages.spelling import stems
 from wikiwright.stages.timing import without_invented_times
 from wikiwright.tasks.steps.context import ChunkText
 from wikiwright.tasks.steps.guarding import pasted_statement
@@ -98,14 +99,15 @@ def verify(work: Work) -> Effect:
 
 def _quoted_instead(work: Work, doubted: Statement) -> Statement | None:
     """The user's own sentence can't be unfaithful. One that leans on others can't stand alone."""
-    [quote, *_] = doubted.quotes
-    if doubted.earlier or not stating.tells(work, quote, stating.SURE):
+    sentences = () if doubted.earlier else split_sentences(doubted.quotes[0])
+    if not (sure := [one for one in sentences if stating.tells(work, one.text, stating.SURE)]):
         return None
-    id, said = (
-        stable_id("quoted", doubted.message_id, doubted.span_start),
-        stating.in_own_words(quote),
+    quote = doubted.quotes[0][sure[0].start : sure[-1].end]
+    start, said = doubted.span_start + sure[0].start, stating.in_own_words(quote)
+    id = stable_id("quoted", doubted.message_id, start)
+    return replace(
+        doubted, id=id, span_start=start, quotes=[quote], text=said, wording=said, kind="fact"
     )
-    return replace(doubted, id=id, text=said, wording=said, kind="fact")
 
 
 def _second_looks(text: ChunkText, excerpt: Excerpt) -> list[NewJob]:
@@ -122,14 +124,24 @@ def _second_looks(text: ChunkText, excerpt: Excerpt) -> list[NewJob]:
 def _jobs_for_the_rest(
     text: ChunkText, excerpt: Excerpt, made: Sequence[Statement]
 ) -> list[NewJob]:
-    """A small model stops early, so each sentence that no statement quotes is read by itself."""
+    """A small model stops early, so each sentence that is not told yet is read by itself."""
     passage = excerpt.passage
     spans = [
         [passage.message, passage.offset + sentence.start, passage.offset + sentence.end]
         for sentence in split_sentences(passage.quote)
-        if not any(sentence.text in statement.quotes[0] for statement in made)
+        if not _is_told(sentence.text, made)
     ]
     return [text.job("triage", f"{s[0]}:{s[1]}:rest", span=s, rest=True) for s in spans]
+
+
+def _is_told(sentence: str, made: Sequence[Statement]) -> bool:
+    """In running two sentences together, the model often drops the point of one."""
+    quoting = [statement for statement in made if sentence in statement.quotes[0]]
+    if not quoting or any(statement.quotes[0] == sentence for statement in quoting):
+        return bool(quoting)
+    said, stated = stems(sentence), stems(" ".join(statement.text for statement in made))
+    # A translation shares no word.
+    return said <= stated or said.isdisjoint(stated)
 
 
 def _statement(
@@ -172,7 +184,7 @@ def _verdict(work: Work, statement: Statement, text: ChunkText) -> _Verdict:
     quotes = [*statement.quotes, *(turn.quote for turn in statement.earlier)]
     if reason := grounding.check_quotes(quotes, [m.text for m in text.messages], limits):
         return _Verdict("unverified", reason)
-    if statement.text == stating.in_own_words(statement.quotes[0]):
+    if stating.is_quoted(statement):
         return _Verdict("machine-confirmed")
     margin = grounding.support_for(work, wording, _context(text, statement), statement.reading)
     if margin > 0:

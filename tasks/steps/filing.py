@@ -16,7 +16,7 @@ from wikiwright.stages.grounding import Reason
 from wikiwright.stages.sections import tells_of_trouble
 from wikiwright.stages.spelling import find_name, is_proper
 from wikiwright.stages.standing import Filing, decide_filing
-from wikiwright.stages.state import in_own_words
+from wikiwright.stages.state import is_quoted
 from wikiwright.stages.subjects import PROJECT_KINDS, relation_in, without_relation
 from wikiwright.stages.timing import anchored
 from wikiwright.tasks.steps.context import ChunkText, queue_routing
@@ -36,8 +36,7 @@ def file(work: Work) -> Effect:
         return nothing
     if statement.tier != "human-reviewed" and _has_passed(work, statement):
         return nothing
-    is_quoted = statement.text == in_own_words(statement.quotes[0])
-    if is_quoted and work.read(is_worded_elsewhere, statement):
+    if is_quoted(statement) and work.read(is_worded_elsewhere, statement):
         return nothing
     secrets = work.read(read_secrets, chat)
     if masked(statement.text, secrets) != statement.text and statement.tier != "human-reviewed":

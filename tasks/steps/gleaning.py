@@ -81,7 +81,8 @@ def about(work: Work) -> Effect:
     )
     if not (found := find_about(work, shown)):
         return nothing
-    id, subject = note_id(message.id), project or found.subject
+    found = found.within(project) if project else found
+    id, subject = note_id(message.id), found.subject
     mentions = [
         Mention(stable_id("mention", id, broad), text.chunk.id, message.id, id, 1, name, broad)
         for name, broad in ((subject, False), (found.field, True))
@@ -91,7 +92,7 @@ def about(work: Work) -> Effect:
     jobs = [filing_job("note", message.id, text.chunk, message=message.id)]
 
     def effect(conn: Connection) -> None:
-        exchanges.set_label(conn, message.id, found.heading, found.is_passing and not project)
+        exchanges.set_label(conn, message.id, found.heading, found.is_passing)
         for mention in mentions:
             entities.add_mention(conn, mention)
         add_jobs(conn, jobs)

@@ -11,7 +11,7 @@ from wikiwright.ledger.queue.jobs import add_jobs
 from wikiwright.names import fold, stable_id
 from wikiwright.stages.grounding import strangers
 from wikiwright.stages.spelling import find_name, words
-from wikiwright.stages.state import in_own_words
+from wikiwright.stages.state import is_quoted
 from wikiwright.stages.subjects import Subjects, find_subjects, introduction, without_relation
 from wikiwright.tasks.steps.context import ChunkText, filing_job
 from wikiwright.tasks.work import Effect, Work, spawn
@@ -33,7 +33,7 @@ def subjects(work: Work) -> Effect:
     names = [n for n in about.names if not strangers(work, words(without_relation(n)), source)]
     # An agent's log is about its project, but a fact that the user tells of themselves is not.
     is_theirs = statement.kind == "fact" and statement.text.startswith("The user ")
-    is_theirs &= statement.text != in_own_words(statement.quotes[0])
+    is_theirs &= not is_quoted(statement)
     if project and (not is_theirs or find_name(project, statement.text)):
         names = [project, *(name for name in names if fold(name) != fold(project))]
     mentions = [_mention(statement, name, number) for number, name in enumerate(names)]

@@ -8,6 +8,7 @@ from tests.stages.says import Says
 from wikiwright.domain.claims import Claim, Source
 from wikiwright.errors import WikiwrightError
 from wikiwright.stages import infobox, reconcile, route, sections
+from wikiwright.stages.exchanges import About
 from wikiwright.stages.standing import decide_filing
 from wikiwright.vault.policy.meta_pages import Policy
 from wikiwright.vault.record.edits import Repeat, Supersede
@@ -199,3 +200,18 @@ def test_a_broken_policy_page_is_named():
 )
 def test_a_whole_name_with_its_model_number_needs_less_certainty(name, known, is_one):
     assert route.is_same(Says(lean=-0.5), name, known) == is_one
+
+
+@pytest.mark.parametrize(
+    ("subject", "heading", "shown"),
+    [
+        ("Sitemap", "Whether to add it", "Sitemap: Whether to add it"),
+        ("Sitemap", "Adding a sitemap", "Adding a sitemap"),
+        ("Rotaboard", "Working offline", "Working offline"),
+        ("Programming", "Naming things", "Naming things"),
+    ],
+)
+def test_on_a_projects_page_a_heading_names_its_subject(subject, heading, shown):
+    about = About(subject, "Programming", heading, is_passing=True).within("Rotaboard")
+
+    assert about == About("Rotaboard", "Programming", shown, is_passing=False)

@@ -82,3 +82,22 @@ def test_in_an_agents_log_an_order_is_read_and_the_users_own_trait_is_not_the_pr
 
     assert "listens on 4100" in desk.page("Rotaboard")
     assert "bad at maths" not in desk.page("Rotaboard") and len(facts(desk)) == 2
+
+
+def test_only_the_sentence_that_tells_the_fact_is_quoted(desk):
+    desk.model.rules["verify"] = lambda question: False
+    desk.model.rules["state"] = lambda question: "fact: The user polishes kettles weekly."
+
+    desk.read(chat("Lid", 3, f"{SURE} How do you clean that?"))
+
+    assert facts(desk) == [f"The user said: “{SURE}”"]
+
+
+def test_a_sentence_whose_point_a_joined_statement_dropped_is_read_again(desk):
+    usual, joined = desk.model.rules["state"], "The user's Brannock stands on the stove."
+    both = "My Brannock is a whistling kettle. It stands on the stove."
+    desk.model.rules["state"] = lambda q: f"fact: {joined}" if q.count(both) else usual(q)
+
+    desk.read(chat("Kettle", 3, both))
+
+    assert sorted(facts(desk)) == ["The user's Brannock is a whistling kettle.", joined]

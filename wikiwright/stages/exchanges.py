@@ -45,6 +45,13 @@ class About:
     # Asked out of curiosity, and not for something that they use or do.
     is_passing: bool
 
+    def within(self, project: str) -> "About":
+        """On a project's page, a heading has to name what the model took for the subject."""
+        names = (project, self.field, self.heading)
+        is_named = any(find_name(self.subject, name) for name in names)
+        heading = self.heading if is_named else f"{self.subject}: {self.heading}"
+        return About(project, self.field, heading, is_passing=False)
+
 
 _UNLABELLED = About("Miscellany", "Miscellany", "Questions", is_passing=False)
 

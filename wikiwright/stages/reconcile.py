@@ -6,6 +6,7 @@ from wikiwright.domain.claims import Claim, time_order
 from wikiwright.domain.dates import undated
 from wikiwright.stages.model import Model
 from wikiwright.stages.spelling import names_and_numbers, stems
+from wikiwright.stages.state import as_said
 from wikiwright.stages.support import says
 from wikiwright.stages.timing import are_two_events
 from wikiwright.vault.record.edits import Repeat, Supersede
@@ -38,7 +39,7 @@ def judge(model: Model, first: Claim, second: Claim) -> Repeat | Supersede | Non
 
 
 def _compare(model: Model, old: Claim, new: Claim) -> Repeat | Supersede | None:
-    old_text, new_text = undated(old.text), undated(new.text)
+    old_text, new_text = as_said(undated(old.text)), as_said(undated(new.text))
     if old_text == new_text:
         return Repeat(claim=old.id, kept=new.id) if old.text != new.text else None
     is_one_message = old.message == new.message
@@ -67,7 +68,7 @@ def _may_end(model: Model, old: Claim, new: Claim) -> bool:
 
 def gist(claim: Claim) -> str:
     """Nearly every claim opens alike, which would make them all seem near."""
-    return undated(claim.text).removeprefix("The user's ").removeprefix("The user ")
+    return as_said(undated(claim.text)).removeprefix("The user's ").removeprefix("The user ")
 
 
 def _particulars(text: str) -> set[str]:

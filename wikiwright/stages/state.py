@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import cast, get_args
 
-from wikiwright.domain.claims import ClaimKind, EnteredKind
+from wikiwright.domain.claims import ClaimKind, EnteredKind, Statement
 from wikiwright.errors import BadAnswerError
 from wikiwright.stages.grounding import Reason
 from wikiwright.stages.model import Model
@@ -15,6 +15,7 @@ NOTHING = "nothing"
 
 _KINDS = set(get_args(EnteredKind))
 _LINE = re.compile(r"(?m)^[-* ]*(\w[\w ]{0,40})\**:\** *(\S.*?)\s*$")
+_SAID = "The user said: “"
 _MOST_STATEMENTS = 6
 _SHORTEST_SECRET = 4
 # After a made-up kind, less than this is a label's value and no sentence.
@@ -79,7 +80,16 @@ def is_worth_keeping(model: Model, statement: str, kind: ClaimKind) -> bool:
 
 
 def in_own_words(quote: str) -> str:
-    return f"The user said: “{normalize(quote.replace('**', ''))}”"
+    return f"{_SAID}{normalize(quote.replace('**', ''))}”"
+
+
+def is_quoted(statement: Statement) -> bool:
+    return statement.text == in_own_words(statement.quotes[0])
+
+
+def as_said(text: str) -> str:
+    """Undoes `in_own_words`."""
+    return text.removeprefix(_SAID).removesuffix("”") if text.startswith(_SAID) else text
 
 
 def tells(model: Model, message: str, margin: float) -> bool:
