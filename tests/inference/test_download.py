@@ -10,9 +10,10 @@ from types import SimpleNamespace
 
 import huggingface_hub
 import pytest
-from huggingface_hub import constants, file_download
+from huggingface_hub import HfApi, constants
 
 from wikiwright.errors import ModelLoadError
+from wikiwright.inference.weights import download
 from wikiwright.inference.weights.download import download_under_way, model_folder
 from wikiwright.inference.weights.identity import measured_digests, weights_id
 
@@ -40,18 +41,18 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         hub, (_, content) = self.server, self.asked()
-        start = int(self.headers.get("Range", "bytes=0-")[6:].partition("-")[0])
+        start, last = map(int, self.headers.get("Range", f"bytes=0-{len(content)}")[6:].split("-"))
+        piece = hub.on_the_way(content)[start : last + 1]
         if self.path.endswith(".safetensors"):
             hub.starts.append(start)
             hub.shown.append(download_under_way())
         if start >= hub.breaks_at:
             self.send_error(403)
             return
-        self.send_response(206 if start else 200)
-        self.send_header("Content-Length", len(content) - start)
-        self.send_header("Content-Range", f"bytes {start}-{len(content) - 1}/{len(content)}")
+        self.send_response(206 if "Range" in self.headers else 200)
+        self.send_header("Content-Length", len(piece))
         self.end_headers()
-        self.wfile.write(hub.on_the_way(content)[start : hub.breaks_at])
+        self.wfile.write(piece)
 
     def log_message(self, *args):
         pass
@@ -70,11 +71,15 @@ def hub(tmp_path, monkeypatch):
         def commits(model):
             return [SimpleNamespace(commit_id=commit) for commit in reversed(hub.commits)]
 
-        url = f"http://127.0.0.1:{hub.server_port}/{{repo_id}}/resolve/{{revision}}/{{filename}}"
-        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", url)
+        url = f"http://127.0.0.1:{hub.server_port}"
+        template = url + "/{repo_id}/resolve/{revision}/{filename}"
+        monkeypatch.setattr(constants, "ENDPOINT", url)
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
-        monkeypatch.setattr(constants, "DOWNLOAD_CHUNK_SIZE", 50_000)
-        monkeypatch.setattr(file_download.time, "sleep", lambda _: None)
+        monkeypatch.setattr(download, "_RANGE_BYTES", 100_000)
+        monkeypatch.setattr(HfApi, "repo_info", lambda *_, **__: None)
+        monkeypatch.setattr(HfApi, "list_repo_tree", lambda *_, **__: [])
+        huggingface_hub.HfFileSystem.clear_instance_cache()
         monkeypatch.setattr(huggingface_hub, "list_repo_files", files)
         monkeypatch.setattr(huggingface_hub, "list_repo_commits", commits)
         threading.Thread(target=hub.serve_forever, args=(0.01,), daemon=True).start()
@@ -136,7 +141,7 @@ def test_a_first_download_finds_the_measured_weights_in_the_hubs_history(hub, me
     hub.commits["b" * 40] = NEWER
 
     assert weights() == WEIGHTS
-    assert hub.starts == [0]
+    assert hub.starts == [0, 100_000, 200_000]
 
 
 def test_other_weights_never_pass_for_the_measured_ones(hub, measured):

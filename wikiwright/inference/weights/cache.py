@@ -1,6 +1,7 @@
 """Finds a model on this machine, with no network request."""
 
 import json
+import re
 from pathlib import Path
 
 from wikiwright.inference.weights.identity import (
@@ -9,6 +10,8 @@ from wikiwright.inference.weights.identity import (
     weight_files,
     weights_id,
 )
+
+_HUB_NAME = re.compile(r"(?:\w[\w.-]*/)?\w[\w.-]*")
 
 
 def find_model(model: str) -> Path | None:
@@ -36,14 +39,12 @@ def known_weights(model: str) -> str | None:
 
 def cache_folder(model: str) -> Path | None:
     """None if no model on the hub could have this name."""
-    # Imported here, because they are slow to import.
-    from huggingface_hub import constants
-    from huggingface_hub.file_download import repo_folder_name
+    # Imported here, because it is slow to import.
+    from huggingface_hub.constants import HF_HUB_CACHE
 
-    try:
-        return Path(constants.HF_HUB_CACHE, repo_folder_name(repo_id=model, repo_type="model"))
-    except ValueError:
+    if not _HUB_NAME.fullmatch(model):
         return None
+    return Path(HF_HUB_CACHE, f"models--{model.replace('/', '--')}")
 
 
 def _is_whole(snapshot: Path) -> bool:

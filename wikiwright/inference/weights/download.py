@@ -1,10 +1,10 @@
 """Fetches a model into the Hugging Face cache, with progress, and resumes after a break.
 
-The hub's client starts a broken download again from nothing, and a model is gigabytes.
+The hub's `snapshot_download` starts a broken download again from nothing, though a model is
+gigabytes, and over HTTP it keeps a damaged file. So the weights are read in ranges, and hashed.
 """
 
 import hashlib
-import io
 import logging
 import os
 import shutil
@@ -15,7 +15,6 @@ from dataclasses import dataclass
 from datetime import timedelta
 from fnmatch import filter as filter_names
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock
 
@@ -36,6 +35,8 @@ _SMALL_FILES = ("*.json", "*.txt", "*.jinja", "*.model", "*.tiktoken")
 _OLDER_WEIGHT_FILES = "pytorch_model*.bin"
 _GB = 10**9
 _SPARE_BYTES = _GB // 2
+# Each is one request, which the hub's client repeats if it fails.
+_RANGE_BYTES = 32 * 2**20
 _SECONDS_BETWEEN_LOG_LINES = 15
 _STALE_SECONDS = 60
 
@@ -43,7 +44,7 @@ _STALE_SECONDS = 60
 @dataclass(frozen=True)
 class _Blob:
     file: str
-    url: str
+    commit: str
     size: int
     # Its name in the cache is its SHA-256.
     path: Path
@@ -117,9 +118,7 @@ def _release(model: str, cache: Path) -> tuple[str, list[str], list[_Blob]]:
             commit = str(about[weights[0]].commit_hash)
             small = [name for pattern in _SMALL_FILES for name in filter_names(names, pattern)]
             blobs = [
-                _Blob(
-                    f, hf_hub_url(model, f, revision=commit), one.size, cache / "blobs" / one.etag
-                )
+                _Blob(f, commit, one.size, cache / "blobs" / one.etag)
                 for f, one in about.items()
                 if one.size and one.etag and SHA_256.fullmatch(one.etag)
             ]
@@ -176,23 +175,18 @@ def _place(blob: _Blob, path: Path) -> None:
 
 
 def _download(model: str, blob: _Blob, on_written: Callable[[int], None]) -> None:
-    from huggingface_hub.file_download import http_get
-    from huggingface_hub.utils import (  # type: ignore[attr-defined]
-        build_hf_headers,
-        disable_progress_bars,
-    )
+    from huggingface_hub import HfFileSystem
 
-    class Metered(io.FileIO):
-        def write(self, data: Any, /) -> int:
-            on_written(written := super().write(data))
-            return written
-
-    disable_progress_bars("huggingface_hub.http_get")
-    blob.part.touch()
     try:
-        with io.BufferedWriter(Metered(blob.part, "r+")) as file:
-            had, headers = file.seek(0, os.SEEK_END), build_hf_headers()
-            http_get(blob.url, file, resume_size=had, headers=headers, expected_size=blob.size)
+        with (
+            HfFileSystem().open(
+                f"{model}/{blob.file}", revision=blob.commit, size=blob.size, cache_type="none"
+            ) as source,
+            blob.part.open("ab") as part,
+        ):
+            source.seek(blob.had)
+            while piece := source.read(_RANGE_BYTES):
+                on_written(part.write(piece))
     except Exception as error:
         raise ModelLoadError(
             f"The download of {model} broke off ({type(error).__name__}). Check the network and "
