@@ -195,4 +195,4 @@ def test_takeout_groups_prompts_by_link_or_by_sitting(tmp_path):
         ["linked", "linked again"],
         ["otra vez"],
     ]
-    assert said(found[0], "assistant") == ["A & B\n```\ny\n```"]
+    assert said(found[0], "assistant") == ["A & B\n\n```\ny\n```"]

@@ -48,9 +48,38 @@ def test_html_is_read_from_its_zip_without_attachments_or_other_activity(tmp_pat
     [chat], skipped = read(tmp_path / "takeout.zip")
 
     assert said(chat) == ["My loom is oak.", "Is 2 < 3?\nLog: Jan 1, 2020, 1:00:00 AM"]
-    assert said(chat, "assistant") == ["Good.", "Yes.\nJun 9, 2026, 1:00:00 PM"]
+    assert said(chat, "assistant") == ["**Good**.", "Yes.\nJun 9, 2026, 1:00:00 PM"]
     assert chat.started_at.isoformat() == "2026-06-03T19:00:00+00:00"
     assert len(skipped.splitlines()) == 2
+
+
+def read_reply(tmp_path, html):
+    [record] = records("Prompted How?")
+    [chat], skipped = read(write(tmp_path, [record | {"safeHtmlItem": [{"html": html}]}]))
+    return said(chat, "assistant"), skipped
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize(
+    ("html", "markdown"),
+    [
+        ("<h2>Warp</h2><ol><li>Wind</li><li>Tie</li></ol>", "## Warp\n\n1. Wind\n2. Tie"),
+        ("<table><tr><th>Reed</th></tr><tr><td>12</td></tr></table>", "| Reed |\n| --- |\n| 12 |"),
+        ("<pre><code>a\n\n  b\n</code></pre>", "```\na\n\n  b\n```"),
+        ('<p>ends_per_inch * 2<img src="data:image/png;base64,AAAA"></p>', "ends_per_inch * 2"),
+        ("https://example.org/loom", "https://example.org/loom"),
+    ],
+)
+def test_a_reply_becomes_markdown(tmp_path, html, markdown):
+    assert read_reply(tmp_path, html) == ([markdown], "")
+
+
+@pytest.mark.parametrize("html", ["<p>So <![ x</p>", "<b>" * 2000], ids=["section", "nesting"])
+def test_a_damaged_reply_is_reported_and_its_prompt_kept(tmp_path, html):
+    replies, skipped = read_reply(tmp_path, html)
+
+    # Newer Pythons read the section as a comment.
+    assert replies == ["So"] or "HTML is damaged" in skipped
 
 
 def test_no_card_is_lost_where_a_long_page_is_cut_into_pieces(tmp_path):

@@ -1,6 +1,7 @@
 """Gemini's activity in Google Takeout: a flat list of prompts, newest first."""
 
 import re
+import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -16,7 +17,6 @@ from wikiwright.transcripts.fields import (
     as_time,
 )
 from wikiwright.transcripts.formats.gemini_labels import Labels
-from wikiwright.transcripts.html_text import html_to_text
 from wikiwright.transcripts.log_budget import Holding
 
 _CHAT_LINK = re.compile(r"gemini\.google\.com/(?:u/\d+/)?app/(\w+)")
@@ -78,6 +78,29 @@ def _activities(records: Iterable[Record], context: Context) -> Iterator[_Activi
         time = as_time(record.get("time"))
         yield _Activity(
             holding.keep(Message("user", as_text(record.get("title")), sent_at=time)),
-            holding.keep(Message("assistant", html_to_text(html), sent_at=time)),
+            holding.keep(Message("assistant", _markdown(html, context), sent_at=time)),
             link[1] if link else "",
         )
+
+
+def _markdown(html: str, context: Context) -> str:
+    """A note copies a reply's lists, tables and code, so they must keep their shape."""
+    # Imported here: it is slow to load, and no other format needs it.
+    from bs4 import ParserRejectedMarkup, UnusualUsageWarning
+    from markdownify import ATX, markdownify
+
+    try:
+        # Beautiful Soup warns of a reply that is only a URL.
+        with warnings.catch_warnings(action="ignore", category=UnusualUsageWarning):
+            # An escape would break up a key, which then would not be masked.
+            return markdownify(
+                html,
+                heading_style=ATX,
+                bullets="-",
+                strip=["img"],
+                escape_asterisks=False,
+                escape_underscores=False,
+            )
+    except (ParserRejectedMarkup, RecursionError):
+        context.skip("Gemini reply whose HTML is damaged")
+        return ""
