@@ -32,6 +32,8 @@ def test_the_baseline_ranks_rare_words_first_and_keeps_to_the_budget():
     search = TranscriptSearch(["red hat", "red coat", "green scarf", "red sock"])
 
     assert search.passages("red scarves scarf", 20) == ["green scarf", "red hat"]
+    assert search.passages("opera", 20) == search.passages("?", 20) == []
+    assert TranscriptSearch(["?!"]).passages("opera", 20) == []
 
 
 @pytest.mark.parametrize("text", ["", "[", "version: 2", "{version: 1, questions: [{facts: []}]}"])

@@ -1,18 +1,16 @@
 """Plain BM25, and plain embeddings, over raw transcripts: what a context pack has to beat."""
 
-import math
 import textwrap
-from collections import Counter, defaultdict
 from collections.abc import Iterable
 from functools import cache
 
+import bm25s
 import snowballstemmer
 
 from wikiwright.inference.embedding import Encoder
 from wikiwright.reading.search_terms import content_words, keywords
 
 _PASSAGE_CHARACTERS = 600
-_K1, _B = 1.2, 0.75
 # Without a floor it could never be silent. This one suits the default encoder.
 _RELATED = 0.3
 
@@ -27,25 +25,19 @@ class TranscriptSearch:
         ]
         self._encoder = encoder
         self._vectors = encoder.encode(self._passages) if encoder else None
-        self._lengths: list[int] = []
-        self._counts: dict[str, dict[int, int]] = defaultdict(dict)
-        for number, passage in enumerate(self._passages):
-            terms = Counter(map(self._stem, content_words(passage)))
-            self._lengths.append(terms.total())
-            for term, count in terms.items():
-                self._counts[term][number] = count
+        terms = [list(map(self._stem, content_words(passage))) for passage in self._passages]
+        # Lucene's variant and constants.
+        self._index = bm25s.BM25(method="lucene", k1=1.2, b=0.75)
+        self._index.index(terms, create_empty_token=False, show_progress=False)
 
     def passages(self, question: str, budget: int) -> list[str]:
         """The best passages that fit in `budget` bytes, one to a line."""
-        scores: dict[int, float] = defaultdict(float)
-        mean_length = sum(self._lengths) / max(len(self._lengths), 1)
-        for term in dict.fromkeys(map(self._stem, keywords(question))):
-            counts = self._counts.get(term, {})
-            rarity = math.log(1 + (len(self._passages) - len(counts) + 0.5) / (len(counts) + 0.5))
-            for number, count in counts.items():
-                damping = _K1 * (1 - _B + _B * self._lengths[number] / mean_length)
-                scores[number] += rarity * count * (_K1 + 1) / (count + damping)
-        return self._fitting(sorted(scores, key=lambda number: -scores[number]), budget)
+        terms = self._index.get_tokens_ids(list(dict.fromkeys(map(self._stem, keywords(question)))))
+        if not terms:
+            return []
+        scores = self._index.get_scores_from_ids(terms)
+        matched = (scores > 0).sum()
+        return self._fitting((-scores).argsort(kind="stable")[:matched].tolist(), budget)
 
     def nearest(self, question: str, budget: int) -> list[str]:
         """As `passages`, by meaning. Without an encoder there are none."""
