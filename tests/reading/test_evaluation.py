@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from wikiwright.errors import WikiwrightError
-from wikiwright.reading.baseline import TranscriptSearch
-from wikiwright.reading.evaluation import load_questions, score_questions, summarize
+from wikiwright.evaluation.plain_search import TranscriptSearch
+from wikiwright.evaluation.questions import load_questions, score_questions, summarize
 
 QUESTIONS = """
 version: 1

@@ -15,17 +15,17 @@ from wikiwright.evaluation.by_stage import score_stages
 from wikiwright.evaluation.by_step import score_step
 from wikiwright.evaluation.gold import load_gold
 from wikiwright.evaluation.pages import score_pages
-from wikiwright.inference.embedding import Encoder
-from wikiwright.inference.loading import load_engine
-from wikiwright.inference.prompting.cases import Split, case_sets, load_cases
-from wikiwright.inference.weights.download import model_folder
-from wikiwright.reading.evaluation import (
+from wikiwright.evaluation.questions import (
     METHODS,
     Scored,
     load_questions,
     score_questions,
     summarize,
 )
+from wikiwright.inference.embedding import Encoder
+from wikiwright.inference.loading import load_engine
+from wikiwright.inference.prompting.cases import Split, case_sets, load_cases
+from wikiwright.inference.weights.download import model_folder
 from wikiwright.servers import open_ledger
 from wikiwright.settings import Settings, load_settings
 from wikiwright.tasks.serving import usual_voices

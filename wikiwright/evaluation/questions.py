@@ -10,8 +10,8 @@ import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from wikiwright.errors import WikiwrightError
+from wikiwright.evaluation.plain_search import TranscriptSearch
 from wikiwright.inference.embedding import Encoder
-from wikiwright.reading.baseline import TranscriptSearch
 from wikiwright.reading.context import DEFAULT_BUDGET, build_context
 from wikiwright.reading.wiki import open_wiki
 
