@@ -9,7 +9,7 @@ import pytest
 from wikiwright.errors import ModelLoadError
 from wikiwright.inference.checker import CheckedEngine, Checker, evidence_and_claim
 from wikiwright.inference.engine import Classified, Classify, Usage
-from wikiwright.inference.prompting.calibration import log_odds, shipped_threshold
+from wikiwright.inference.prompting.calibration import shipped_threshold
 from wikiwright.inference.prompting.shipped_adapters import (
     checked_reader,
     checker_adapter,
@@ -109,7 +109,8 @@ def test_it_answers_as_the_model_that_was_trained():
     with torch.inference_mode():
         wanted = [trained.log_odds([(r.chat.question, {"entailment"})]).item() for r in requests]
 
-    given = [log_odds(answer.probabilities[0]) for answer in map(Checker().classify, requests)]
+    shares = [answer.probabilities[0] for answer in map(Checker().classify, requests)]
+    given = torch.tensor(shares, dtype=torch.float64).logit(eps=1e-9).tolist()
     assert given == pytest.approx(wanted, abs=1e-3)
 
 

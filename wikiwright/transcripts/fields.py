@@ -3,7 +3,6 @@
 import json
 import re
 import unicodedata
-from collections.abc import Collection
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone
 from typing import Any, TypeAlias
@@ -72,7 +71,7 @@ def zoned(moment: datetime) -> datetime:
     return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=AS_WRITTEN)
 
 
-def text_blocks(content: object, types: Collection[str] = TEXT_BLOCKS) -> list[str]:
+def text_blocks(content: object) -> list[str]:
     """The words in a message's content: a string, or a list of strings and typed blocks."""
     texts = []
     for block in content if isinstance(content, list) else [content]:
@@ -80,7 +79,7 @@ def text_blocks(content: object, types: Collection[str] = TEXT_BLOCKS) -> list[s
             texts.append(block)
         elif (
             isinstance(block, dict)
-            and as_word(block.get("type")) in types
+            and as_word(block.get("type")) in TEXT_BLOCKS
             and not block.get("thought")
         ):
             texts.append(as_text(block.get("text")) or as_text(block.get("value")))

@@ -4,7 +4,6 @@ A pass is made of rounds: the committer plans jobs, workers answer them, and the
 what they proposed. What a round changes is looked at again, so that a second pass finds nothing.
 """
 
-import logging
 import time
 from collections import Counter
 from collections.abc import Callable
@@ -19,8 +18,6 @@ from wikiwright.ledger.queue import requests, upkeep
 from wikiwright.ledger.reports import progress
 from wikiwright.settings import Settings
 from wikiwright.workers.committer.upkeep import FinishRound, PlanRound
-
-log = logging.getLogger(__name__)
 
 # No round undoes another's work, so this is only a guard.
 _MOST_ROUNDS = 10

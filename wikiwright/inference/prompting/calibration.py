@@ -15,11 +15,6 @@ FITS = FOLDER / "fits.json"
 _LEAST_SHARE = 1e-30
 
 
-def log_odds(probability: float) -> float:
-    bounded = min(max(probability, 1e-9), 1 - 1e-9)
-    return math.log(bounded / (1 - bounded))
-
-
 def leaning(prompt: Prompt, probabilities: Sequence[float]) -> float:
     """The log-odds of the prompt's positive options."""
     sides = [_LEAST_SHARE, _LEAST_SHARE]
