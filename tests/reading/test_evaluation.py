@@ -28,6 +28,8 @@ def test_both_methods_are_scored_on_the_same_facts(wiki, tmp_path):
     assert (everything["facts"], everything["wiki_facts"], everything["bm25_facts"]) == (4, 3, 1)
 
 
+# With no words at all, bm25s divides by a mean length of zero.
+@pytest.mark.filterwarnings("ignore:invalid value")
 def test_the_baseline_ranks_rare_words_first_and_keeps_to_the_budget():
     search = TranscriptSearch(["red hat", "red coat", "green scarf", "red sock"])
 
