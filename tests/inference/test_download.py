@@ -10,9 +10,10 @@ from types import SimpleNamespace
 
 import huggingface_hub
 import pytest
-from huggingface_hub import constants, file_download
+from huggingface_hub import HfApi, constants
 
 from wikiwright.errors import ModelLoadError
+from wikiwright.inference.weights import download
 from wikiwright.inference.weights.download import download_under_way, model_folder
 from wikiwright.inference.weights.identity import measured_digests, weights_id
 
@@ -20,6 +21,7 @@ MODEL = "some/model"
 WEIGHTS, NEWER = os.urandom(300_000), os.urandom(1000)
 SHA = hashlib.sha256(WEIGHTS).hexdigest()
 FILES = ["config.json", "tokenizer.json", "model.safetensors", "onnx/model.safetensors", "run.py"]
+ONNX = "onnx/model.onnx"
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -28,7 +30,7 @@ class Handler(BaseHTTPRequestHandler):
         hub, (revision, file) = self.server, self.path.partition("/resolve/")[2].split("/", 1)
         hub.requests.append(file)
         commit = [*hub.commits][-1] if revision == "main" else revision
-        return commit, hub.commits[commit] if file == "model.safetensors" else b"{}"
+        return commit, hub.commits[commit] if file in ("model.safetensors", ONNX) else b"{}"
 
     def do_HEAD(self):
         commit, content = self.asked()
@@ -40,18 +42,18 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         hub, (_, content) = self.server, self.asked()
-        start = int(self.headers.get("Range", "bytes=0-")[6:].partition("-")[0])
+        start, last = map(int, self.headers.get("Range", f"bytes=0-{len(content)}")[6:].split("-"))
+        piece = hub.on_the_way(content)[start : last + 1]
         if self.path.endswith(".safetensors"):
             hub.starts.append(start)
             hub.shown.append(download_under_way())
         if start >= hub.breaks_at:
             self.send_error(403)
             return
-        self.send_response(206 if start else 200)
-        self.send_header("Content-Length", len(content) - start)
-        self.send_header("Content-Range", f"bytes {start}-{len(content) - 1}/{len(content)}")
+        self.send_response(206 if "Range" in self.headers else 200)
+        self.send_header("Content-Length", len(piece))
         self.end_headers()
-        self.wfile.write(hub.on_the_way(content)[start : hub.breaks_at])
+        self.wfile.write(piece)
 
     def log_message(self, *args):
         pass
@@ -61,20 +63,24 @@ class Handler(BaseHTTPRequestHandler):
 def hub(tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as hub:
         hub.commits, hub.breaks_at, hub.on_the_way = {"a" * 40: WEIGHTS}, len(WEIGHTS), bytes
-        hub.requests, hub.starts, hub.shown = [], [], []
+        hub.requests, hub.starts, hub.shown, hub.files = [], [], [], [*FILES, ONNX]
 
         def files(model, revision):
             hub.requests.append("files")
-            return FILES
+            return hub.files
 
         def commits(model):
             return [SimpleNamespace(commit_id=commit) for commit in reversed(hub.commits)]
 
-        url = f"http://127.0.0.1:{hub.server_port}/{{repo_id}}/resolve/{{revision}}/{{filename}}"
-        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", url)
+        url = f"http://127.0.0.1:{hub.server_port}"
+        template = url + "/{repo_id}/resolve/{revision}/{filename}"
+        monkeypatch.setattr(constants, "ENDPOINT", url)
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
-        monkeypatch.setattr(constants, "DOWNLOAD_CHUNK_SIZE", 50_000)
-        monkeypatch.setattr(file_download.time, "sleep", lambda _: None)
+        monkeypatch.setattr(download, "_RANGE_BYTES", 100_000)
+        monkeypatch.setattr(HfApi, "repo_info", lambda *_, **__: None)
+        monkeypatch.setattr(HfApi, "list_repo_tree", lambda *_, **__: [])
+        huggingface_hub.HfFileSystem.clear_instance_cache()
         monkeypatch.setattr(huggingface_hub, "list_repo_files", files)
         monkeypatch.setattr(huggingface_hub, "list_repo_commits", commits)
         threading.Thread(target=hub.serve_forever, args=(0.01,), daemon=True).start()
@@ -121,6 +127,29 @@ def test_a_model_on_disk_starts_with_no_request_though_main_has_moved(hub):
     assert hub.requests == []
 
 
+def test_an_onnx_graph_comes_without_the_safetensors_and_only_once(hub, tmp_path):
+    assert (model_folder(MODEL, onnx=True) / ONNX).read_bytes() == WEIGHTS
+    assert "model.safetensors" not in hub.requests
+    assert copies(tmp_path) == 1
+    hub.requests = []
+
+    assert (model_folder(MODEL, onnx=True) / "tokenizer.json").exists()
+    assert hub.requests == []
+
+
+def test_a_model_on_disk_gains_its_onnx_graph(hub):
+    model_folder(MODEL)
+
+    assert (model_folder(MODEL, onnx=True) / ONNX).read_bytes() == WEIGHTS
+
+
+def test_a_model_with_no_onnx_graph_is_explained(hub):
+    hub.files = FILES
+
+    with pytest.raises(ModelLoadError, match=f"has no {ONNX}"):
+        model_folder(MODEL, onnx=True)
+
+
 def test_measured_weights_are_kept_when_another_program_fetches_newer_ones(hub, measured):
     model_folder(MODEL)
     hub.commits["b" * 40] = NEWER
@@ -136,7 +165,7 @@ def test_a_first_download_finds_the_measured_weights_in_the_hubs_history(hub, me
     hub.commits["b" * 40] = NEWER
 
     assert weights() == WEIGHTS
-    assert hub.starts == [0]
+    assert hub.starts == [0, 100_000, 200_000]
 
 
 def test_other_weights_never_pass_for_the_measured_ones(hub, measured):

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from wikiwright.errors import WikiwrightError
-from wikiwright.reading.baseline import TranscriptSearch
-from wikiwright.reading.evaluation import load_questions, score_questions, summarize
+from wikiwright.evaluation.plain_search import TranscriptSearch
+from wikiwright.evaluation.questions import load_questions, score_questions, summarize
 
 QUESTIONS = """
 version: 1
@@ -28,10 +28,14 @@ def test_both_methods_are_scored_on_the_same_facts(wiki, tmp_path):
     assert (everything["facts"], everything["wiki_facts"], everything["bm25_facts"]) == (4, 3, 1)
 
 
+# With no words at all, bm25s divides by a mean length of zero.
+@pytest.mark.filterwarnings("ignore:invalid value")
 def test_the_baseline_ranks_rare_words_first_and_keeps_to_the_budget():
     search = TranscriptSearch(["red hat", "red coat", "green scarf", "red sock"])
 
     assert search.passages("red scarves scarf", 20) == ["green scarf", "red hat"]
+    assert search.passages("opera", 20) == search.passages("?", 20) == []
+    assert TranscriptSearch(["?!"]).passages("opera", 20) == []
 
 
 @pytest.mark.parametrize("text", ["", "[", "version: 2", "{version: 1, questions: [{facts: []}]}"])
