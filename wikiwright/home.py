@@ -12,6 +12,7 @@ import tomli_w
 from wikiwright.errors import WikiwrightError
 
 CONFIG_VERSION = 1
+DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 def home_folder() -> Path:
@@ -19,6 +20,11 @@ def home_folder() -> Path:
     return (
         Path(named).expanduser().resolve() if named else platformdirs.user_data_path("wikiwright")
     )
+
+
+def indexes_folder() -> Path:
+    """For what can always be made again."""
+    return home_folder() / "indexes"
 
 
 def private_folder(path: Path) -> Path:
@@ -62,6 +68,12 @@ def read_config(home: Path) -> dict[str, Any]:
             "Upgrade wikiwright."
         )
     return config
+
+
+def text_setting(name: str) -> str:
+    """One setting, or "" if it is unset. Reading can't wait for `load_settings` to check all."""
+    given = os.environ.get(f"WIKIWRIGHT_{name.upper()}")
+    return str(given or read_config(home_folder()).get(name, ""))
 
 
 def remember(home: Path, name: str, value: str | list[str]) -> None:

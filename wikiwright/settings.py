@@ -12,7 +12,7 @@ from pydantic_settings import (
 )
 
 from wikiwright.errors import WikiwrightError
-from wikiwright.home import home_folder, read_config
+from wikiwright.home import DEFAULT_EMBEDDER, home_folder, read_config
 
 
 def _split_commas(value: object) -> object:
@@ -76,7 +76,7 @@ class Settings(BaseSettings):
         default=None, repr=False, description="That server's bearer token, if it wants one."
     )
     embedder: str = Field(
-        default="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        default=DEFAULT_EMBEDDER,
         description="The BERT sentence encoder, by name or folder, that shortlists corrections and "
         "other names, and searches by meaning. Each worker downloads it (470 MB), whatever its "
         "engine. With `none`, texts are compared by spelling.",

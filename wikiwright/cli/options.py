@@ -1,13 +1,12 @@
 """Options that several commands share. Cheap to import."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
-from wikiwright.home import home_folder, read_config
+from wikiwright.home import text_setting
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
@@ -41,10 +40,10 @@ def model_options(command: _Command) -> _Command:
 
 def resolve_vault(path: Path | None) -> Path:
     """The vault that the option, the environment or the home names."""
-    named = path or os.environ.get("WIKIWRIGHT_VAULT") or read_config(home_folder()).get("vault")
+    named = path or text_setting("vault")
     if not named:
         raise click.UsageError("No vault is known yet. Name one with --vault DIR.")
-    return Path(str(named)).expanduser().resolve()
+    return Path(named).expanduser().resolve()
 
 
 def name_vault(vault: Path | None) -> None:

@@ -6,6 +6,7 @@ from importlib import import_module
 from pathlib import Path
 
 from wikiwright.errors import WikiwrightError
+from wikiwright.home import DEFAULT_EMBEDDER, text_setting
 from wikiwright.reading.index.page_index import Fact, index_path
 from wikiwright.reading.ranker import Ranker
 from wikiwright.reading.wiki import Wiki
@@ -46,13 +47,10 @@ def rank_by_meaning(wiki: Wiki, question: str, limit: int) -> Meanings:
 
 
 def load_ranker(vault: Path) -> Ranker | None:
-    # Imported here, because the commands that don't rank should start quickly.
-    from wikiwright.settings import load_settings
-
-    settings = load_settings()
-    if settings.ranker == WORDS_ONLY or (not settings.ranker and settings.embedder == "none"):
+    name, embedder = text_setting("ranker"), text_setting("embedder") or DEFAULT_EMBEDDER
+    if name == WORDS_ONLY or (not name and embedder == "none"):
         return None
-    return _ranker(settings.ranker or "", settings.embedder, index_path(vault, "vectors"))
+    return _ranker(name, embedder, index_path(vault, "vectors"))
 
 
 @cache

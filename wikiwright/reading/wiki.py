@@ -1,16 +1,16 @@
 """A vault opened for reading, with its index brought up to date with the files."""
 
-import hashlib
-import marshal
 import re
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Collection, Container, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from wikiwright.errors import WikiwrightError
+from wikiwright.home import indexes_folder
 from wikiwright.names import fold, inexactness, stable_id
 from wikiwright.reading.article import Article, parse_article
 from wikiwright.reading.index import vectors
@@ -20,10 +20,15 @@ from wikiwright.reading.index.page_index import (
     PageIndex,
     drop_index,
     index_path,
-    indexes_folder,
     open_index,
 )
-from wikiwright.reading.index.scanning import Stamp, is_text, scan_pages, scan_sources
+from wikiwright.reading.index.scanning import (
+    is_text,
+    pages_digest,
+    scan_pages,
+    scan_sources,
+    sources_digest,
+)
 from wikiwright.reading.index.word_index import Phrase
 from wikiwright.reading.scope import EVERYTHING, Blinds, Scope, blinds_for
 from wikiwright.reading.search_terms import is_filler, searchable
@@ -46,10 +51,13 @@ class NoArticleError(WikiwrightError):
 class Wiki:
     vault: Path
     index: PageIndex
-    # By stem: the path inside `articles/`, without its ending.
-    places: Mapping[str, str]
     scope: Scope
     blinds: Blinds
+
+    @cached_property
+    def places(self) -> Mapping[str, str]:
+        """By stem: the path inside `articles/`, without its ending."""
+        return self.index.places()
 
     def find(self, name: str) -> str | None:
         """The stem that a title, stem or alias names. A name is looked up, never used as a path."""
@@ -110,23 +118,22 @@ class Wiki:
 
 @contextmanager
 def open_wiki(
-    vault: Path, scope: Scope = EVERYTHING, scan: Callable[[Path], dict[str, Stamp]] = scan_pages
+    vault: Path, scope: Scope = EVERYTHING, scan: Callable[[Path], str] = pages_digest
 ) -> Iterator[Wiki]:
     """Open one for each operation: that is what makes a hand edit show at once.
 
     A scope that hides anything has an index of its own, in which the rest never was.
     """
-    files = scan(vault)
+    digest = scan(vault)
     try:
         try:
-            part, blinds = _prepare(vault, scope, files)
+            part, blinds = _prepare(vault, scope, digest)
         except sqlite3.DatabaseError:
             # The index is only a copy, so a damaged or outdated one is simply rebuilt.
             drop_index(vault)
-            part, blinds = _prepare(vault, scope, files)
+            part, blinds = _prepare(vault, scope, digest)
         with open_index(vault, part) as index:
-            places = {stem: stamp[-1] for stem, stamp in files.items()}
-            yield Wiki(vault, index, places, scope, blinds)
+            yield Wiki(vault, index, scope, blinds)
     except sqlite3.DatabaseError as error:
         raise WikiwrightError(
             f"The search index can't be used ({error}). Check that the disk has room, and delete "
@@ -155,11 +162,10 @@ def forget_in_indexes(vaults: Collection[Path]) -> None:
                 vectors.keep_only(store, wiki.index.passages()[1])
 
 
-def _prepare(vault: Path, scope: Scope, stamps: dict[str, Stamp]) -> tuple[str, Blinds]:
+def _prepare(vault: Path, scope: Scope, digest: str) -> tuple[str, Blinds]:
     """Returns the part of the index that the scope reads, and what it hides."""
-    digest = _digest(stamps)
     with open_index(vault) as index:
-        _refresh(vault, index, stamps, digest, Blinds())
+        _refresh(vault, index, digest, Blinds())
         if scope.private and scope.project is None:
             return "", Blinds()
         if not scope.private:
@@ -170,37 +176,31 @@ def _prepare(vault: Path, scope: Scope, stamps: dict[str, Stamp]) -> tuple[str, 
     if not blinds:
         return "", blinds
     with open_index(vault, part := stable_id(scope)) as index:
-        _refresh(vault, index, stamps, digest + blinds.signature, blinds)
+        _refresh(vault, index, digest + blinds.signature, blinds)
     return part, blinds
 
 
-def _digest(stamps: dict[str, Stamp] | dict[str, int]) -> str:
-    # Format 2 writes equal values as equal bytes, and is several times faster than repr.
-    return hashlib.sha256(marshal.dumps(stamps, 2)).hexdigest()
-
-
-def _refresh(
-    vault: Path, index: PageIndex, stamps: dict[str, Stamp], digest: str, blinds: Blinds
-) -> None:
+def _refresh(vault: Path, index: PageIndex, digest: str, blinds: Blinds) -> None:
     if index.digest() == digest:
         return
-    signature = blinds.signature
+    stamps, signature = scan_pages(vault), blinds.signature
     wanted = {stem: f"{found}{signature}" for stem, found in stamps.items() if blinds.shows(stem)}
     with index.updating(digest) as indexed:
         for stem, stamp in indexed.items():
             if wanted.get(stem) != stamp:
                 index.remove(stem)
         for stem, stamp in wanted.items():
-            if indexed.get(stem) != stamp and (article := _load(vault, stamps[stem][-1], stamps)):
+            modified, *_, place = stamps[stem]
+            if indexed.get(stem) != stamp and (article := _load(vault, place, stamps)):
                 shown = blinds.apply(article) if blinds else article
-                index.add(index_entry(vault, shown, stamp, stamps[stem][0], blinds.privacy))
+                index.add(index_entry(vault, shown, stamp, modified, blinds.privacy), place)
 
 
 def _refresh_sources(vault: Path, index: PageIndex, digest: str) -> None:
     """A source page may say that its conversation is private."""
-    stamps = scan_sources(vault)
-    if index.sources_digest() == (sources_digest := _digest(stamps)):
+    if index.sources_digest() == (now := sources_digest(vault)):
         return
+    stamps = scan_sources(vault)
     with index.updating(digest):
         known, changed = index.source_stamps(), []
         for stem, stamp in stamps.items():
@@ -208,7 +208,7 @@ def _refresh_sources(vault: Path, index: PageIndex, digest: str) -> None:
                 with suppress(FileNotFoundError, IsADirectoryError):
                     text = readable((vault / "sources" / f"{stem}.md").read_bytes())
                     changed.append((stem, stamp, is_marked_private(text)))
-        index.note_sources(changed, known.keys() - stamps.keys(), sources_digest)
+        index.note_sources(changed, known.keys() - stamps.keys(), now)
 
 
 def _load(vault: Path, place: str, stems: Container[str] = ()) -> Article | None:

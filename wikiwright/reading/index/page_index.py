@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from wikiwright.domain.pages import BY_AN_ASSISTANT, PageKind
-from wikiwright.home import home_folder, private_folder
+from wikiwright.home import indexes_folder, private_folder
 from wikiwright.names import fold, natural_key, stable_id
 from wikiwright.reading.index.reply_parts import PARTS_TABLES, ReplyParts
 from wikiwright.reading.index.shelves import Shelves
@@ -17,14 +17,14 @@ from wikiwright.reading.search_terms import searchable
 from wikiwright.vault.markdown.source_links import conversation_of
 
 # Raise this when the tables, or what is put in them, change. An older index is rebuilt.
-_VERSION = 9
+_VERSION = 10
 _TABLES = f"""
 CREATE TABLE state (digest TEXT NOT NULL, sources TEXT NOT NULL);
 INSERT INTO state VALUES ('', '');
 CREATE TABLE pages (stem TEXT PRIMARY KEY, stamp TEXT NOT NULL, title TEXT NOT NULL,
     modified INTEGER NOT NULL, infobox TEXT NOT NULL, aliases TEXT NOT NULL, is_private INTEGER,
     kind TEXT NOT NULL, sort_key TEXT NOT NULL, filter_key TEXT NOT NULL, type TEXT NOT NULL,
-    facts INTEGER NOT NULL);
+    facts INTEGER NOT NULL, place TEXT NOT NULL);
 CREATE INDEX pages_in_order ON pages (sort_key);
 CREATE INDEX pages_by_time ON pages (modified);
 CREATE INDEX private_pages ON pages (stem) WHERE is_private;
@@ -128,10 +128,6 @@ class Entry(NamedTuple):
     tags: set[str]
 
 
-def indexes_folder() -> Path:
-    return home_folder() / "indexes"
-
-
 def index_path(vault: Path, part: str = "") -> Path:
     return indexes_folder() / f"{stable_id(vault.resolve())}{part and f'.{part}'}.sqlite3"
 
@@ -185,13 +181,13 @@ class PageIndex(WordIndex):
     def remove(self, stem: str) -> None:
         self._db.execute("DELETE FROM pages WHERE stem = ?", [stem])
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: Entry, place: str) -> None:
         db, (stem, title, modified, infobox) = self._db, entry.listing
         row = (stem, entry.stamp, title, modified, json.dumps(infobox), json.dumps(entry.aliases))
         shelving = entry.kind, natural_key(title), entry.filter_key, entry.type, len(entry.facts)
         db.execute(
-            "INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (*row, entry.is_private, *shelving),
+            "INSERT INTO pages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (*row, entry.is_private, *shelving, place),
         )
         db.executemany("INSERT INTO tags VALUES (?, ?)", [(stem, tag) for tag in entry.tags])
         db.executemany(
@@ -262,6 +258,9 @@ class PageIndex(WordIndex):
     def titled_from(self, start: str) -> list[str]:
         query = "SELECT stem FROM pages WHERE title >= ? AND title < ?"
         return [stem for (stem,) in self._db.execute(query, [start, f"{start}\U0010ffff"])]
+
+    def places(self) -> dict[str, str]:
+        return dict(self._db.execute("SELECT stem, place FROM pages"))
 
     def count(self) -> int:
         return int(self._db.execute("SELECT count(*) FROM pages").fetchone()[0])

@@ -1,9 +1,13 @@
 """Finds which pages there are, and tells when one has changed."""
 
+import hashlib
+import marshal
 import os
 import stat
 import time
 from contextlib import suppress
+from itertools import islice
+from operator import attrgetter
 from pathlib import Path
 
 from wikiwright.errors import WikiwrightError
@@ -12,17 +16,47 @@ from wikiwright.vault.folders import page_files
 # What changes when a page is edited, and its place.
 Stamp = tuple[int, int, int, str]
 
+_STATE = attrgetter("st_mode", "st_mtime_ns", "st_ctime_ns", "st_size")
 _MANY_PAGES = 2000
 _LONGEST_TRUST_SECONDS = 60
 
 
-def scan_pages(vault: Path) -> dict[str, Stamp]:
-    if not (vault / "articles").is_dir():
-        if (vault / ".wikiwright").is_dir():
-            return {}
+def pages_digest(vault: Path) -> str:
+    """It changes whenever `scan_pages` would, and costs less."""
+    if not (vault / "articles").is_dir() and not (vault / ".wikiwright").is_dir():
         raise WikiwrightError(
             f"{vault} isn't a vault. Name one with --vault, or make one with `wikiwright run`."
         )
+    return _digest(vault / "articles", follows=False)
+
+
+def sources_digest(vault: Path) -> str:
+    return _digest(vault / "sources", follows=True)
+
+
+def _digest(folder: Path, follows: bool) -> str:
+    """`follows` is for links. Every read comes here, so little Python runs for each file."""
+    if not folder.is_dir():
+        return ""
+    try:
+        opened = os.open(folder, os.O_RDONLY)
+        try:
+            # The folder's own times tell of a file that came and went.
+            own = _STATE(os.fstat(opened))
+            names = os.listdir(opened)  # noqa: PTH208
+            states = [_STATE(os.stat(n, dir_fd=opened, follow_symlinks=follows)) for n in names]
+        finally:
+            os.close(opened)
+    except OSError:
+        # Unlike any other, so that the full scan decides what the fault means.
+        return os.urandom(16).hex()
+    folders = (name for name, state in zip(names, states, strict=True) if stat.S_ISDIR(state[0]))
+    within = [] if follows else [_digest(folder / n, False) for n in folders if n[0] != "."]
+    # Format 2 writes equal values as equal bytes, and is several times faster than repr.
+    return hashlib.sha256(marshal.dumps((own, names, states, within), 2)).hexdigest()
+
+
+def scan_pages(vault: Path) -> dict[str, Stamp]:
     files: dict[str, Stamp] = {}
     for place, entry in page_files(vault, is_text):
         try:
@@ -58,12 +92,14 @@ class BesideACommitter:
     """Scans a large vault only after a commit, since a hub commits each edit within seconds."""
 
     def __init__(self) -> None:
-        self._last: tuple[list[int], float, dict[str, Stamp]] = ([], 0, {})
+        self._last: tuple[list[int], float, str] = ([], 0, "")
 
-    def __call__(self, vault: Path) -> dict[str, Stamp]:
+    def __call__(self, vault: Path) -> str:
         watched = (vault / "articles", vault / ".git" / "index")
         marks, now = [p.stat().st_mtime_ns for p in watched if p.exists()], time.monotonic()
-        known, scanned_at, pages = self._last
-        if len(pages) < _MANY_PAGES or marks != known or now - scanned_at > _LONGEST_TRUST_SECONDS:
-            self._last = marks, now, (pages := scan_pages(vault))
-        return pages
+        known, trusted_until, digest = self._last
+        if marks != known or now >= trusted_until:
+            digest = pages_digest(vault)
+            is_large = any(islice(page_files(vault), _MANY_PAGES - 1, None))
+            self._last = marks, now + _LONGEST_TRUST_SECONDS * is_large, digest
+        return digest
