@@ -1,7 +1,7 @@
 """What the wiki has kept from one chat, and the words that it rests on."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from wikiwright.domain.claims import Claim
@@ -22,10 +22,8 @@ class Finding(NamedTuple):
     is_history: bool
 
 
-def findings_of(
-    wiki: Wiki, chat: str
-) -> tuple[list[tuple[Listing, list[Finding]]], dict[int, list[str]]]:
-    """Each page that cites the chat, with its findings; and the quotes, by their message."""
+def findings_of(wiki: Wiki, chat: str) -> tuple[list[tuple[Listing, list[Finding]]], list[Claim]]:
+    """Each page that cites the chat, with its findings; and the claims behind those."""
     pages, claims = [], []
     for stem, listing in sorted(wiki.index.listings(wiki.index.citing(chat, -1)).items()):
         record = record_named(wiki.vault, stem, [listing.title])
@@ -36,10 +34,19 @@ def findings_of(
                 found += _findings(sentence, own)
                 claims += own
         pages.append((listing, list(dict.fromkeys(found))))
+    return pages, claims
+
+
+def as_shown(claim: Claim) -> Claim:
+    """A note rests on more of its reply than its page shows."""
+    return claim.model_copy(update={"quotes": claim.note.passages}) if claim.note else claim
+
+
+def quotes_by_message(claims: Iterable[Claim]) -> dict[int, list[str]]:
     quotes: dict[int, list[str]] = defaultdict(list)
     for piece in spoken_order(claims):
         quotes[piece.position].append(piece.quote)
-    return pages, quotes
+    return quotes
 
 
 def _findings(sentence: Explanation, own: list[Claim]) -> Iterator[Finding]:

@@ -26,7 +26,7 @@ from wikiwright.vault.git.repository import Repository
 from wikiwright.vault.record.privacy import marked_conversations
 from wikiwright.vault.record.stored import read_decisions
 from wikiwright.web.acting import Action, Form, action_route
-from wikiwright.web.chat_findings import findings_of
+from wikiwright.web.chat_findings import as_shown, findings_of, quotes_by_message
 from wikiwright.web.chat_markdown import shown_message
 from wikiwright.web.marking import spans_of
 from wikiwright.web.paging import Paging, number_in
@@ -76,7 +76,7 @@ def marks_of(wiki: Wiki) -> dict[str, list[str]]:
 def chat_page(request: Request) -> Response:
     site, chat = site_of(request), _chat(request)
     with site.wiki() as wiki:
-        pages, quotes = findings_of(wiki, chat.id)
+        pages, claims = findings_of(wiki, chat.id)
         marks = marks_of(wiki).get(chat.id, [])
         is_marked_in_vault = chat.id in private_by_source_page(wiki)
     wanted = number_in(request, "message") - 1
@@ -85,6 +85,7 @@ def chat_page(request: Request) -> Response:
     )
     with site.connection() as conn:
         turns = chats.read_turns(conn, chat.id, page.offset, page.size)
+    quotes, shown = quotes_by_message(claims), quotes_by_message(map(as_shown, claims))
     # Without the transcript, the vault still has what it quotes.
     turns = turns or [Turn(n, "quoted", None, None, "\n\n…\n\n".join(q)) for n, q in quotes.items()]
     return render(
@@ -92,7 +93,7 @@ def chat_page(request: Request) -> Response:
         "chat.html",
         chat=chat,
         page=page,
-        turns=[(t, *_shown(request, t, quotes.get(t.position, []), wanted)) for t in turns],
+        turns=[(t, *_shown(request, t, shown.get(t.position, []), wanted)) for t in turns],
         pages=pages,
         marks=marks,
         is_disowned=_FICTION in marks or _OTHERS in marks,
