@@ -86,7 +86,27 @@ def test_each_citation_has_a_short_popup_that_leads_to_the_reply(owner):
     expect(owner.page.locator("#facts li")).to_have_text(["Steady my Brannock note"])
     owner.follow("Steady my Brannock")
     owner.follow("More in the chat")
-    owner.sees("turn --speed 199", "mark#here")
+    owner.sees("turn --speed 199", "#here")
+
+
+def test_a_chat_marks_only_what_the_page_shows_of_a_reply(owner):
+    owner.page.goto("/chats")
+    owner.follow("Long")
+
+    owner.sees("turn --speed 199", ".assistant pre")
+    expect(owner.page.locator(".user mark")).to_have_text(["How do I drive a Brannock?"])
+    expect(owner.page.locator(".assistant mark")).to_have_count(0)
+
+
+@pytest.mark.parametrize("width", [320, 360, 390])
+def test_every_tab_shows_whole_on_a_phone(browser, home, width):
+    with visiting(browser, home, "phone") as owner:
+        owner.page.set_viewport_size({"width": width, "height": 740})
+        owner.page.goto("/chats")
+        nav = owner.page.locator("header nav")
+
+        assert nav.evaluate("nav => nav.scrollWidth - nav.clientWidth") == 0
+        expect(nav.locator("a").last).to_be_in_viewport(ratio=1)
 
 
 def test_a_forgetting_names_each_note_by_its_question(owner):
