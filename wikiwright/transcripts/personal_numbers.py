@@ -3,12 +3,11 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache
 from importlib import import_module
 from typing import Any
 
 import re2
-from stdnum import iban, luhn
 
 _GAP = "[ \u00a0\u202f-]"
 _GROUP = rf"(?:(?:{_GAP}{{1,2}}|\.)\d{{4}})"
@@ -109,7 +108,7 @@ def _kinds() -> tuple[Any, list[_Kind]]:
     """Every kind, and the set that tells in one pass which of their shapes a text has."""
     kinds = [
         *(_Kind(shape, _passes_luhn) for shape in (_CARD, _LONG_CARD)),
-        _Iban(_IBAN, partial(iban.is_valid, check_country=False)),
+        _Iban(_IBAN, _check("iban", check_country=False)),
         _Kind(_NATIONAL_INSURANCE, bool),
         *(_Kind(shape, _check(module)) for module, shape in _TELLING_SHAPES.items()),
         *(_Kind(_PLAIN_DIGITS, _check(module), name) for module, name in _NAMES.items()),
@@ -124,9 +123,9 @@ def _kinds() -> tuple[Any, list[_Kind]]:
 
 
 def _passes_luhn(number: str) -> bool:
-    return luhn.is_valid(re.sub(r"\D", "", number))
+    return _check("luhn")(re.sub(r"\D", "", number))
 
 
-def _check(module: str) -> Callable[[str], bool]:
-    is_valid: Callable[[str], bool] = import_module(f"stdnum.{module}").is_valid
-    return is_valid
+def _check(module: str, **options: bool) -> Callable[[str], bool]:
+    """The module is imported once a text has its shape, as few do."""
+    return lambda number: bool(import_module(f"stdnum.{module}").is_valid(number, **options))

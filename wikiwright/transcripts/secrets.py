@@ -15,6 +15,7 @@ import re2
 from wikiwright.transcripts.command_lines import find_passwords
 from wikiwright.transcripts.personal_numbers import find_numbers
 from wikiwright.transcripts.seed_phrases import find_seed_phrases
+from wikiwright.transcripts.vendors_patterns import vendors_patterns
 
 MASK = "[secret]"
 
@@ -138,18 +139,15 @@ def _is_secret(match: Any, value: bytes, quoted: bool) -> bool:
 @cache
 def _rules() -> tuple[Any, list[_Rule]]:
     """Every rule, and the set that tells in one pass which of them match."""
-    from detect_secrets.core.plugins.util import get_mapping_from_secret_type_to_class
-    from detect_secrets.plugins.keyword import DENYLIST
-
+    detectors, keywords = vendors_patterns()
     rules: list[_Rule] = [
-        _VendorRule(_compile(("(?i)" if rule.flags & re.I else "") + _LOOKAROUND.sub("", source)))
-        for detector in get_mapping_from_secret_type_to_class().values()
-        if detector.__name__ not in _UNUSED_DETECTORS
-        for rule in getattr(detector(), "denylist", ())
-        for source in [rule.pattern.strip()]
+        _VendorRule(_compile(_LOOKAROUND.sub("", pattern)))
+        for detector, patterns in detectors.items()
+        if detector not in _UNUSED_DETECTORS
+        for pattern in patterns
     ]
     rules += [_Rule(_compile(pattern)) for pattern in _TOKEN_PATTERNS + _CONTEXT_PATTERNS]
-    name = rf"[\w.-]*(?:{'|'.join(DENYLIST + _MORE_KEYWORDS)})(?:[_.-]?(?:key|base|hash|\d+))*"
+    name = rf"[\w.-]*(?:{'|'.join([*keywords, *_MORE_KEYWORDS])})(?:[_.-]?(?:key|base|hash|\d+))*"
     rules.append(_Rule(_compile(rf"""(?i)[?&]{name}=([^\s&"'`]+)""")))
     assigned = r"[\\\"'\]]{0,2}[ \t]*(?:=>|:=|=|:)[ \t]*"
     # Narrower than an assigned value, so that "the secret is patience" doesn't even match.

@@ -60,9 +60,15 @@ def _may_hold_one(text: str) -> bool:
 @cache
 def _languages() -> list[tuple[Mnemonic, frozenset[str]]]:
     languages = map(Mnemonic, Mnemonic.list_languages())
-    return [(each, frozenset(normalize("NFKD", w) for w in each.wordlist)) for each in languages]
+    return [(each, frozenset(_spelled(each).split())) for each in languages]
 
 
 @cache
 def _all_words() -> frozenset[bytes]:
-    return frozenset(word.encode() for _, listed in _languages() for word in listed)
+    languages = map(Mnemonic, Mnemonic.list_languages())
+    return frozenset(" ".join(map(_spelled, languages)).encode().split())
+
+
+def _spelled(language: Mnemonic) -> str:
+    """Its words as one text, which is much faster to normalize."""
+    return normalize("NFKD", " ".join(language.wordlist))
