@@ -1,14 +1,13 @@
-"""The YAML between `---` lines that opens a page, a policy, a concept or a saved chat."""
+"""The YAML between `---` lines that opens a page, a policy, a concept or a saved chat.
+
+PyYAML is imported where it is used, because reading an index should start quickly.
+"""
 
 import re
 from dataclasses import dataclass
 from typing import Any
 
-import yaml
-
 from wikiwright.text import uniform
-
-LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 _BLOCK = re.compile(
     r"(?P<above>\s*?)^---[ \t]*\n(?P<source>.*?)(?:^(?P<end>---|\.\.\.)[ \t]*(?:\n|\Z)|\Z)",
@@ -33,9 +32,11 @@ class FrontMatter:
 
     def values(self, *, as_written: bool = False) -> dict[Any, Any]:
         """`as_written` leaves `007` and `no` as text."""
+        import yaml
+
         try:
             _refuse_bombs(self.source)
-            values = yaml.load(self.source, yaml.BaseLoader if as_written else LOADER)
+            values = yaml.load(self.source, yaml.BaseLoader if as_written else yaml_loader())
         except FrontMatterError:
             raise
         except (yaml.YAMLError, ValueError) as error:
@@ -60,12 +61,20 @@ def proper_front_matter(text: str) -> FrontMatter | None:
     return found if found and found.is_closed and found.is_at_top else None
 
 
+def yaml_loader() -> Any:
+    import yaml
+
+    return getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
 def _refuse_bombs(source: str) -> None:
     """Aliases and nesting can exhaust the memory or the stack."""
+    import yaml
+
     total = 0
     sizes: dict[str | None, int] = {}
     opened: list[tuple[str | None, int]] = []
-    for event in yaml.parse(source, LOADER):
+    for event in yaml.parse(source, yaml_loader()):
         if isinstance(event, yaml.AliasEvent):
             is_cycle = any(event.anchor == anchor for anchor, _ in opened)
             total += _MOST_VALUES if is_cycle else sizes.get(event.anchor, 1)

@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from wikiwright.front_matter import LOADER, FrontMatter
+from wikiwright.front_matter import FrontMatter, yaml_loader
 from wikiwright.vault.markdown.properties import Properties, parse_properties, values_of
 
 
@@ -58,7 +58,7 @@ def _dump(item: tuple[object, object]) -> str:
 
 
 def _keys_stand_apart(source: str) -> bool:
-    events = list(yaml.parse(source, LOADER))
+    events = list(yaml.parse(source, yaml_loader()))
     top = next((e for e in events if isinstance(e, yaml.CollectionStartEvent)), None)
     is_inline = top and (top.flow_style or (top.start_mark and top.start_mark.column))
     return not is_inline and not any(isinstance(event, yaml.AliasEvent) for event in events)

@@ -7,8 +7,7 @@ together again from the pieces of its own source.
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-
-from mistune import BlockParser, BlockState
+from typing import TYPE_CHECKING
 
 from wikiwright.names import fold
 from wikiwright.vault.errors import BrokenPageError
@@ -16,6 +15,9 @@ from wikiwright.vault.markdown.info_block import INFO_FENCE, parse_info
 from wikiwright.vault.markdown.markup import escape_heading, plain
 from wikiwright.vault.markdown.properties import Properties, split_front_matter
 from wikiwright.vault.markdown.source_links import relinked
+
+if TYPE_CHECKING:
+    from wikiwright.vault.markdown.outliner import Block
 
 HISTORY, SEE_ALSO, REFERENCES = CLOSING = ("History", "See also", "References")
 CLOSING_KEYS = tuple(heading.casefold() for heading in CLOSING)
@@ -113,7 +115,7 @@ def parse_page(text: str) -> Page:
     if any(relinked(source) != source for source in properties.sources.values()):
         properties, _ = split_front_matter(relinked(text))
     page = Page(properties, newline=newline)
-    outline = _Outliner.scan(body + _LAST_HEADING)
+    outline = _outline(body + _LAST_HEADING)
     if _CONFLICT.search(body) and not _only_in_code(body, outline):
         raise BrokenPageError("it holds conflict markers")
     if not outline or outline[-1].start != len(body) + 2:
@@ -151,7 +153,7 @@ def mask_body(body: str) -> str:
     if _RESERVED.search(body):
         raise BrokenPageError("it holds control characters")
     pieces, cursor = [], 0
-    for block in _Outliner.scan(body):
+    for block in _outline(body):
         if not block.level:
             pieces += [mask(body[cursor : block.start]), _hidden(body[block.start : block.end])]
             cursor = block.end
@@ -173,57 +175,15 @@ def _hidden(code: str) -> str:
     return f"\x00{code.encode().hex()}\x01"
 
 
-@dataclass(frozen=True)
-class _Block:
-    start: int
-    end: int
-    # A heading's level and text. Code has level 0.
-    level: int = 0
-    text: str = ""
+def _outline(source: str) -> list["Block"]:
+    # Imported here, because reading an index that is up to date should start quickly.
+    from wikiwright.vault.markdown.outliner import Outliner
+
+    return Outliner.scan(source)
 
 
-def _only_in_code(body: str, outline: list[_Block]) -> bool:
+def _only_in_code(body: str, outline: list["Block"]) -> bool:
     return all(
         any(block.start <= marker.start() < block.end for block in outline)
         for marker in _CONFLICT.finditer(body)
     )
-
-
-class _Outliner(BlockParser):
-    """Notes where top-level headings and code lie, since mistune's tokens carry no offsets."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.blocks: list[_Block] = []
-
-    @classmethod
-    def scan(cls, source: str) -> list[_Block]:
-        parser, state = cls(), BlockState()
-        state.process(source)
-        parser.parse(state)
-        return sorted(parser.blocks, key=lambda block: block.start)
-
-    def parse_atx_heading(self, m: re.Match[str], state: BlockState) -> int:
-        end = super().parse_atx_heading(m, state)
-        if state.parent is None:
-            token = state.tokens[-1]
-            self.blocks.append(_Block(m.start(), m.end(), token["attrs"]["level"], token["text"]))
-        return end
-
-    def parse_fenced_code(self, m: re.Match[str], state: BlockState) -> int | None:
-        end = super().parse_fenced_code(m, state)
-        self._note_code(m.start(), end, state)
-        return end
-
-    def parse_indent_code(self, m: re.Match[str], state: BlockState) -> int:
-        end = super().parse_indent_code(m, state)
-        self._note_code(m.start(), end, state)
-        return end
-
-    def _parse_indent_code_fast(self, state: BlockState) -> int | None:
-        # Declining mistune's shortcut sends indented code through the method above.
-        return None
-
-    def _note_code(self, start: int, end: int | None, state: BlockState) -> None:
-        if end and state.parent is None and state.tokens[-1]["type"] == "block_code":
-            self.blocks.append(_Block(start, start + len(state.src[start:end].rstrip())))

@@ -5,9 +5,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-import yaml
-
-from wikiwright.front_matter import LOADER, FrontMatter, FrontMatterError, find_front_matter
+from wikiwright.front_matter import FrontMatter, FrontMatterError, find_front_matter, yaml_loader
 from wikiwright.text import uniform
 from wikiwright.vault.errors import BrokenPageError
 from wikiwright.vault.markdown.info_block import split_list
@@ -75,8 +73,11 @@ def values_of(front_matter: FrontMatter) -> dict[Any, Any]:
 
 
 def parse_properties(front_matter: FrontMatter) -> Properties:
+    # Imported here, because reading an index that is up to date should start quickly.
+    import yaml
+
     source, values = front_matter.source, values_of(front_matter)
-    root = yaml.compose(source, LOADER)
+    root = yaml.compose(source, yaml_loader())
     if root is None:
         return Properties(opening_comments=source)
     is_block = isinstance(root, yaml.MappingNode) and not root.flow_style
@@ -96,6 +97,8 @@ def parse_properties(front_matter: FrontMatter) -> Properties:
 
 
 def _scalar(value: str | bool) -> str:
+    import yaml
+
     if isinstance(value, str) and _BARE.fullmatch(value):
         tag = yaml.resolver.Resolver().resolve(yaml.ScalarNode, value, (True, False))  # type: ignore[no-untyped-call]
         if tag.endswith(":str"):
