@@ -174,8 +174,29 @@ def test_a_singular_that_ends_in_s_meets_its_plural(wiki, run, written, sought):
     assert titles(run("search", sought, "--json")["articles"]) == ["Shelf"]
 
 
-def test_reading_imports_none_of_the_slow_libraries():
-    code = "import sys, wikiwright.cli.reading; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], check=True, capture_output=True).stdout
+@pytest.mark.parametrize("command", ["brief", "context"])
+def test_reading_an_index_imports_none_of_the_slow_libraries(wiki, command):
+    code = (
+        "import sys; from wikiwright.cli.app import main;"
+        "main(standalone_mode=False); print(*sys.modules)"
+    )
+    line = [sys.executable, "-c", code, command, "Alfine", "--vault", wiki.root]
+    subprocess.run(line, check=True, capture_output=True)
 
-    assert not {b"pydantic", b"psycopg", b"rich", b"git"} & set(loaded.split())
+    printed = subprocess.run(line, check=True, capture_output=True, text=True).stdout
+
+    slow = {"pydantic", "psycopg", "rich", "git", "yaml", "mistune", "detect_secrets", "stdnum"}
+    assert "eight gears" in printed and not slow & set(printed.split())
+
+
+def test_an_edit_in_a_subfolder_that_keeps_the_files_size_and_date_is_seen(wiki, run):
+    path = wiki.root / "articles" / "Shed" / "Tools" / "Awl.md"
+    path.parent.mkdir(parents=True)
+    path.write_text("It is blunt.")
+    assert "blunt" in run("context", "Awl")
+
+    was = path.stat()
+    path.write_text("It is sharp.")
+    os.utime(path, ns=(was.st_atime_ns, was.st_mtime_ns))
+
+    assert "sharp" in run("context", "Awl")

@@ -11,9 +11,13 @@ from tests.vault.builders import Wiki, claim, month
 from wikiwright.errors import WikiwrightError
 from wikiwright.tasks.pipeline import require_stages
 from wikiwright.vault.audit import audit
+from wikiwright.vault.markdown.markup import plain
+from wikiwright.vault.record.claim_kinds import claim_kinds
+from wikiwright.vault.record.finding import read_records
 from wikiwright.vault.record.former import FormerRecord, add_former_records
+from wikiwright.vault.record.paths import FORMER_FOLDER
 from wikiwright.vault.record.store import Store
-from wikiwright.vault.record.stored import FORMER_FOLDER, read_decisions
+from wikiwright.vault.record.stored import read_decisions
 
 HERE = Path(__file__).parent
 REAL_MODELS = HERE.parent / "web" / "examples.bundle"
@@ -30,6 +34,21 @@ def pages_of(root):
     texts = {path.stem: path.read_text() for path in root.glob("articles/*.md")}
     changed = r"(?<=\[\[sources/)[^|]*|\{\{stub\}\}\n\n"
     return {stem: re.sub(changed, "", text) for stem, text in texts.items()}
+
+
+@pytest.mark.parametrize("is_upgraded", [False, True])
+@pytest.mark.parametrize("bundle", BUNDLES, ids=lambda bundle: bundle.parent.name)
+def test_a_brief_reads_the_kinds_that_the_records_have(bundle, is_upgraded, tmp_path):
+    root = clone(bundle, tmp_path / "wiki")
+    if is_upgraded:
+        Wiki(root)
+
+    records = [record for record in read_records(root) if record.has_page]
+    assert any(record.view.sentences for record in records)
+    for record in records:
+        shown = record.view.sentences.items()
+        kinds = {plain(line.markdown): record.claims[id].claim.kind for id, line in shown}
+        assert claim_kinds(root, record.stem, []) == kinds
 
 
 @pytest.mark.parametrize("bundle", BUNDLES, ids=lambda bundle: bundle.parent.name)

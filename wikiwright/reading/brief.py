@@ -16,8 +16,7 @@ from wikiwright.reading.index.page_index import Fact
 from wikiwright.reading.wiki import Wiki
 from wikiwright.transcripts.own_output import SIGNATURE
 from wikiwright.transcripts.projects import project_name
-from wikiwright.vault.markdown.markup import plain
-from wikiwright.vault.record.finding import record_named
+from wikiwright.vault.record.claim_kinds import claim_kinds
 
 DEFAULT_BUDGET = 3000
 
@@ -110,7 +109,8 @@ def _typed(wiki: Wiki, type_name: str, limit: int = _MOST_LISTED) -> list[str]:
 def _sorted_out(wiki: Wiki, stem: str) -> Iterator[tuple[str, Fact]]:
     # A note's words are an assistant's, and must never reach another as an instruction.
     facts = [fact for fact in wiki.index.facts_of([stem]) if fact.is_statement]
-    kinds = _claim_kinds(wiki, stem)
+    # The page shows a claim's kind only where its heading does.
+    kinds = claim_kinds(wiki.vault, stem, wiki.index.spellings(stem))
 
     def kind_of(fact: Fact) -> str:
         return kinds.get(fact.text) or kinds.get(fact.text.partition(": ")[2], "")
@@ -142,17 +142,6 @@ def _sorted_out(wiki: Wiki, stem: str) -> Iterator[tuple[str, Fact]]:
             yield _BY_KIND[kind], fact
         elif kind != "learned":
             yield _BY_HEADING.get(heading, _OTHER), fact
-
-
-def _claim_kinds(wiki: Wiki, stem: str) -> dict[str, str]:
-    """By sentence. The page shows a claim's kind only where its heading does."""
-    record = record_named(wiki.vault, stem, wiki.index.spellings(stem))
-    shown = record.view.sentences.items() if record else ()
-    return {
-        plain(written.markdown): record.claims[id].claim.kind
-        for id, written in shown
-        if record and id in record.claims
-    }
 
 
 def _filled(title: str, head: list[str], groups: dict[str, list[Fact]], budget: int) -> Brief:

@@ -18,24 +18,27 @@ from wikiwright.vault.markdown.markup import CONVERSATION, DEFINITION, MARKER, W
 from wikiwright.vault.markdown.page import CLOSING_KEYS, Page, decode, parse_page, unmask
 from wikiwright.vault.markdown.properties import property_order
 from wikiwright.vault.owner import sync_copies
-from wikiwright.vault.record.finding import record_in, sheet_files
+from wikiwright.vault.record.finding import record_in
 from wikiwright.vault.record.former import FormerRecord
+from wikiwright.vault.record.paths import (
+    CLAIMS_FOLDER,
+    FORMER_FOLDER,
+    SHEETS_FOLDER,
+    sheet_files,
+    stored_files,
+)
 from wikiwright.vault.record.privacy import doubt_about_mark
 from wikiwright.vault.record.records import Record
 from wikiwright.vault.record.sentences import fields_of, sentences_of
 from wikiwright.vault.record.source_files import source_files
 from wikiwright.vault.record.store import Conversation
 from wikiwright.vault.record.stored import (
-    CLAIMS_FOLDER,
-    FORMER_FOLDER,
-    SHEETS_FOLDER,
     Sheet,
     Stored,
     digest,
     page_path,
     read_decisions,
     read_stored,
-    stored_files,
 )
 from wikiwright.vault.write.change import require_not_emptied
 from wikiwright.vault.write.gate import check_page

@@ -27,3 +27,11 @@ class VaultMissingError(VaultBusyError):
             f"The vault {vault} is missing. Move it back, or start again with --vault and its "
             "new place."
         )
+
+
+class DamagedFileError(WikiwrightError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(
+            f"{path} is damaged, or was written by a newer wikiwright. "
+            "Bring it back with `git restore`, or upgrade. After a merge, run `wikiwright mend`."
+        )

@@ -18,9 +18,10 @@ from wikiwright.vault.owner import watching
 from wikiwright.vault.record.edits import AddClaim, Edit, Split
 from wikiwright.vault.record.forgotten import Forgotten
 from wikiwright.vault.record.index import Index
+from wikiwright.vault.record.paths import FORMER_FOLDER, stored_files
 from wikiwright.vault.record.records import Record
 from wikiwright.vault.record.store import Store
-from wikiwright.vault.record.stored import FORMER_FOLDER, Decisions, page_path, stored_files
+from wikiwright.vault.record.stored import Decisions, page_path
 from wikiwright.vault.wikify import front_pages
 from wikiwright.vault.wikify.splitting import split
 from wikiwright.vault.write.change import Change

@@ -17,7 +17,7 @@ from wikiwright.reading.evidence import evidence
 from wikiwright.reading.index.indexing import is_tags_field
 from wikiwright.reading.wiki import NoArticleError, Wiki
 from wikiwright.vault.git.history import revisions
-from wikiwright.vault.record.finding import sheet_files
+from wikiwright.vault.record.paths import sheet_files
 from wikiwright.vault.record.stored import Sheet, read_stored
 from wikiwright.web.citations import Citations
 from wikiwright.web.markdown import ArticleMarkdown

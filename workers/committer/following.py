@@ -23,7 +23,7 @@ from wikiwright.vault.record.forgotten import (
     name_hash,
     proper_hash,
 )
-from wikiwright.vault.record.stored import CLAIMS_FOLDER, SHEETS_FOLDER
+from wikiwright.vault.record.paths import CLAIMS_FOLDER, SHEETS_FOLDER
 from wikiwright.vault.writer import Outcome, Writer
 from wikiwright.workers.committer.curation import Curator, ForgetConversation, ForgetThing
 

@@ -13,21 +13,17 @@ from wikiwright.names import stable_id
 from wikiwright.vault.git.repository import COMMITTER, Repository
 from wikiwright.vault.record.finding import conversations_behind, record_named
 from wikiwright.vault.record.former import FormerRecord, add_former_records
-from wikiwright.vault.record.privacy import DECISIONS_PATH
-from wikiwright.vault.record.records import Record, as_written
-from wikiwright.vault.record.store import Conversation, Store
-from wikiwright.vault.record.stored import (
+from wikiwright.vault.record.paths import (
     CLAIMS_FOLDER,
     FORMER_FOLDER,
     SHEETS_FOLDER,
-    STORE_FOLDER,
-    Decisions,
-    Sheet,
-    Stored,
     claims_path,
-    page_path,
     sheet_path,
 )
+from wikiwright.vault.record.privacy import DECISIONS_PATH
+from wikiwright.vault.record.records import Record, as_written
+from wikiwright.vault.record.store import Conversation, Store
+from wikiwright.vault.record.stored import STORE_FOLDER, Decisions, Sheet, Stored, page_path
 
 _Stored = TypeVar("_Stored", bound=Stored)
 

@@ -11,19 +11,21 @@ from pydantic import BaseModel
 
 from wikiwright.domain.claims import Claim, Frozen
 from wikiwright.vault.record.edits import Recheck, Reword
-from wikiwright.vault.record.privacy import DECISIONS_PATH
-from wikiwright.vault.record.stored import (
+from wikiwright.vault.record.paths import (
     CLAIMS_FOLDER,
     SHEETS_FOLDER,
+    claims_path,
+    sheet_path,
+    stored_files,
+)
+from wikiwright.vault.record.privacy import DECISIONS_PATH
+from wikiwright.vault.record.stored import (
     Decisions,
     Sheet,
     Stored,
     View,
-    claims_path,
     read_decisions,
     read_stored,
-    sheet_path,
-    stored_files,
 )
 
 # The conversation with which a decision waits, while its claim is still on the way.

@@ -11,18 +11,13 @@ from pydantic import BaseModel, Field, ValidationError
 
 from wikiwright.domain.claims import Frozen
 from wikiwright.domain.subjects import Kind
-from wikiwright.errors import WikiwrightError
-from wikiwright.names import stable_id
+from wikiwright.vault.errors import DamagedFileError
 from wikiwright.vault.record.edits import Signal, Style
 from wikiwright.vault.record.privacy import DECISIONS_PATH, PRIVATE
 
 FORMAT_VERSION = 2
 FORMAT_PATH = ".wikiwright/format.json"
 STORE_FOLDER = ".wikiwright"
-CLAIMS_FOLDER = ".wikiwright/claims"
-SHEETS_FOLDER = ".wikiwright/pages"
-# Format 1 kept each claim inside its page's record, here.
-FORMER_FOLDER = ".wikiwright/articles"
 # Sentences, when one of its sections becomes a page.
 LEFT_ON_ABOUT_ME = 3
 
@@ -271,24 +266,6 @@ def page_path(place: str) -> str:
     return f"articles/{place}.md"
 
 
-def sheet_path(entity: str, folder: str = SHEETS_FOLDER) -> str:
-    return _hashed_path(folder, stable_id("record", entity))
-
-
-def claims_path(conversation: str) -> str:
-    return _hashed_path(CLAIMS_FOLDER, stable_id("claims", conversation))
-
-
-def _hashed_path(folder: str, name: str) -> str:
-    # Hashed, so that any id makes a safe path; sharded, so that git's trees stay small.
-    return f"{folder}/{name[:2]}/{name[2:]}.json"
-
-
-def stored_files(vault: Path, folder: str) -> list[Path]:
-    """Not the copies that a sync tool may have made of them."""
-    return sorted((vault / folder).glob(f"??/{'?' * 14}.json"))
-
-
 _StoredT = TypeVar("_StoredT", bound=Stored)
 
 
@@ -298,10 +275,7 @@ def read_stored(model: type[_StoredT], path: Path) -> _StoredT | None:
     except FileNotFoundError:
         return None
     except ValidationError:
-        raise WikiwrightError(
-            f"{path} is damaged, or was written by a newer wikiwright. "
-            "Bring it back with `git restore`, or upgrade. After a merge, run `wikiwright mend`."
-        ) from None
+        raise DamagedFileError(path) from None
 
 
 def read_decisions(vault: Path) -> Decisions:

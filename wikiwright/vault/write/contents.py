@@ -7,9 +7,10 @@ from wikiwright.vault.layout.flow import Flow
 from wikiwright.vault.policy.meta_pages import Policy, parsed_policy, read_meta_pages
 from wikiwright.vault.record.former import FormerRecord, add_former_records
 from wikiwright.vault.record.index import Index
+from wikiwright.vault.record.paths import FORMER_FOLDER, stored_files
 from wikiwright.vault.record.records import as_written
 from wikiwright.vault.record.store import Store
-from wikiwright.vault.record.stored import FORMER_FOLDER, read_stored, stored_files
+from wikiwright.vault.record.stored import read_stored
 
 
 @dataclass

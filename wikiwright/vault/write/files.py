@@ -2,14 +2,8 @@
 
 from wikiwright.domain.claims import Claim
 from wikiwright.text import readable
-from wikiwright.vault.record.stored import (
-    FORMAT_PATH,
-    FORMER_FOLDER,
-    Sheet,
-    format_marker,
-    page_path,
-    stored_files,
-)
+from wikiwright.vault.record.paths import FORMER_FOLDER, stored_files
+from wikiwright.vault.record.stored import FORMAT_PATH, Sheet, format_marker, page_path
 from wikiwright.vault.write.change import Change, cited_by
 from wikiwright.vault.write.journal import FileChange, read_if_there
 from wikiwright.vault.write.source_pages import (

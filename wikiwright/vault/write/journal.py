@@ -14,14 +14,8 @@ from pydantic import BaseModel
 from wikiwright.vault.errors import VaultBusyError
 from wikiwright.vault.git.repository import Repository
 from wikiwright.vault.markdown.file_names import stem_key
-from wikiwright.vault.record.stored import (
-    Sheet,
-    Stored,
-    View,
-    digest,
-    read_stored,
-    sheet_path,
-)
+from wikiwright.vault.record.paths import sheet_path
+from wikiwright.vault.record.stored import Sheet, Stored, View, digest, read_stored
 from wikiwright.vault.write.durable import sync_folders, write_synced
 
 
