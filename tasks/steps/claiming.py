@@ -139,7 +139,9 @@ def _is_told(sentence: str, made: Sequence[Statement]) -> bool:
     quoting = [statement for statement in made if sentence in statement.quotes[0]]
     if not quoting or any(statement.quotes[0] == sentence for statement in quoting):
         return bool(quoting)
-    said, stated = stems(sentence), stems(" ".join(statement.text for statement in made))
+    # With its capital, an opening "It" would pass for a name.
+    said = stems(sentence[:1].lower() + sentence[1:])
+    stated = stems(" ".join(statement.text for statement in made))
     # A translation shares no word.
     return said <= stated or said.isdisjoint(stated)
 

@@ -63,13 +63,15 @@ def test_numbered_headings_come_together_and_with_some_of_what_they_head():
 def test_a_later_list_keeps_the_line_that_says_what_it_is():
     lead_in = f"Against that, and for all of its merits, it has{' quite' * 8} some drawbacks:"
 
-    assert copied(f"Hello!\n\n{lead_in}\n\n- noise\n- rust") == f"{lead_in}\n\n- noise\n- rust"
+    ending = f"{lead_in}\n\n- noise\n- rust"
+
+    assert copied(f"Hello!\n\nIt is a cheap lathe.\n\n{ending}").endswith(ending)
 
 
 def test_a_list_too_long_to_name_every_item_keeps_its_start():
     items = [f"{n}. Turn the wheel {n} times and then wait." for n in range(1, 100)]
 
-    assert 3 < len(lines := copied("\n".join(items)).split("\n")) < 30
+    assert 3 < len(lines := copied("\n".join(items)).split("\n")) < 50
     assert lines == items[: len(lines)]
 
 

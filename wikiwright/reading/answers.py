@@ -25,6 +25,8 @@ _RIVAL = 0.7
 # On a ranker's scale: what the nearest part must reach, and what it loses if no page has any of
 # the question's words, or lacks a name in it.
 _ANSWERS, _DOUBT, _DOUBT_OF_A_NAME = 0.29, 0.25, 0.3
+# Without a ranker, the share of the question that the best note must hold.
+_ANSWERS_BY_WORDS = 0.4
 
 
 @dataclass(frozen=True)
@@ -76,11 +78,11 @@ def rank_parts(
     answers = {id: Answer(notes[id], tuple(p for p in parts if p.note == id)) for id in notes}
     best = answers[ranked[0].note]
     if meanings.is_known:
-        evidence = max(meanings.parts.values(), default=0)
+        lacking = len(unknown) / (len(keywords(question)) or 1)
+        margin = max(meanings.parts.values(), default=0) - _DOUBT * lacking - _ANSWERS
     else:
-        evidence = _share_held(wiki, question, best.parts)
-    evidence -= _DOUBT * len(unknown) / (len(keywords(question)) or 1)
-    if evidence - _DOUBT_OF_A_NAME * has_a_stranger(wiki, question) < _ANSWERS:
+        margin = _share_held(wiki, question, best.parts) - _ANSWERS_BY_WORDS
+    if margin < _DOUBT_OF_A_NAME * has_a_stranger(wiki, question):
         return []
     bar = _RIVAL * scores[ranked[0]]
     return [(answers[p.note], p) for p in ranked if p in best.parts or scores[p] >= bar]

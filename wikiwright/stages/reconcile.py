@@ -13,7 +13,7 @@ from wikiwright.vault.record.edits import Repeat, Supersede
 
 _MOST_RIVALS = 3
 # The least nearness that is worth a call, for claims that share a subject and for others.
-_NEAR_ON_ONE_SUBJECT = 0.4
+_NEAR_ON_ONE_SUBJECT = 0.25
 _NEAR_ELSEWHERE = 0.65
 _NEARLY_ALIKE = 0.75
 
