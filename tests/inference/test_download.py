@@ -21,7 +21,6 @@ MODEL = "some/model"
 WEIGHTS, NEWER = os.urandom(300_000), os.urandom(1000)
 SHA = hashlib.sha256(WEIGHTS).hexdigest()
 FILES = ["config.json", "tokenizer.json", "model.safetensors", "onnx/model.safetensors", "run.py"]
-ONNX = "onnx/model.onnx"
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -30,7 +29,7 @@ class Handler(BaseHTTPRequestHandler):
         hub, (revision, file) = self.server, self.path.partition("/resolve/")[2].split("/", 1)
         hub.requests.append(file)
         commit = [*hub.commits][-1] if revision == "main" else revision
-        return commit, hub.commits[commit] if file in ("model.safetensors", ONNX) else b"{}"
+        return commit, hub.commits[commit] if file == "model.safetensors" else b"{}"
 
     def do_HEAD(self):
         commit, content = self.asked()
@@ -63,11 +62,11 @@ class Handler(BaseHTTPRequestHandler):
 def hub(tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as hub:
         hub.commits, hub.breaks_at, hub.on_the_way = {"a" * 40: WEIGHTS}, len(WEIGHTS), bytes
-        hub.requests, hub.starts, hub.shown, hub.files = [], [], [], [*FILES, ONNX]
+        hub.requests, hub.starts, hub.shown = [], [], []
 
         def files(model, revision):
             hub.requests.append("files")
-            return hub.files
+            return FILES
 
         def commits(model):
             return [SimpleNamespace(commit_id=commit) for commit in reversed(hub.commits)]
@@ -125,29 +124,6 @@ def test_a_model_on_disk_starts_with_no_request_though_main_has_moved(hub):
 
     assert weights() == WEIGHTS
     assert hub.requests == []
-
-
-def test_an_onnx_graph_comes_without_the_safetensors_and_only_once(hub, tmp_path):
-    assert (model_folder(MODEL, onnx=True) / ONNX).read_bytes() == WEIGHTS
-    assert "model.safetensors" not in hub.requests
-    assert copies(tmp_path) == 1
-    hub.requests = []
-
-    assert (model_folder(MODEL, onnx=True) / "tokenizer.json").exists()
-    assert hub.requests == []
-
-
-def test_a_model_on_disk_gains_its_onnx_graph(hub):
-    model_folder(MODEL)
-
-    assert (model_folder(MODEL, onnx=True) / ONNX).read_bytes() == WEIGHTS
-
-
-def test_a_model_with_no_onnx_graph_is_explained(hub):
-    hub.files = FILES
-
-    with pytest.raises(ModelLoadError, match=f"has no {ONNX}"):
-        model_folder(MODEL, onnx=True)
 
 
 def test_measured_weights_are_kept_when_another_program_fetches_newer_ones(hub, measured):

@@ -11,21 +11,20 @@ from wikiwright.inference.weights.identity import (
     weights_id,
 )
 
-ONNX_FILE = "onnx/model.onnx"
 _HUB_NAME = re.compile(r"(?:\w[\w.-]*/)?\w[\w.-]*")
 
 
-def find_model(model: str, *, onnx: bool = False) -> Path | None:
+def find_model(model: str) -> Path | None:
     """A folder, or a whole snapshot in the Hugging Face cache. A measured model's name stands
     for the measured weights, wherever another program has since moved the cache's `main`."""
     if (folder := Path(model).expanduser()).is_dir():
         return folder
     if not (cache := cache_folder(model)):
         return None
-    main, measured = cache / "refs" / "main", None if onnx else measured_digests().get(model)
+    main, measured = cache / "refs" / "main", measured_digests().get(model)
     latest = main.read_text("ascii").strip() if main.exists() else ""
     for snapshot in sorted(cache.glob("snapshots/*"), key=lambda one: (one.name != latest, one)):
-        if _is_whole(snapshot, onnx) and (not measured or measured == folder_digest(snapshot)):
+        if _is_whole(snapshot) and measured in (None, folder_digest(snapshot)):
             return snapshot
     return None
 
@@ -48,12 +47,10 @@ def cache_folder(model: str) -> Path | None:
     return Path(HF_HUB_CACHE, f"models--{model.replace('/', '--')}")
 
 
-def _is_whole(snapshot: Path, onnx: bool) -> bool:
+def _is_whole(snapshot: Path) -> bool:
     index = snapshot / "model.safetensors.index.json"
     found = {path.name for path in weight_files(snapshot)}
-    if onnx:
-        has_weights = (snapshot / ONNX_FILE).exists()
-    elif index.exists() and "model.safetensors" not in found:
+    if index.exists() and "model.safetensors" not in found:
         has_weights = found >= set(json.loads(index.read_bytes())["weight_map"].values())
     else:
         has_weights = bool(found)

@@ -20,7 +20,7 @@ from filelock import FileLock
 
 from wikiwright.errors import ModelLoadError
 from wikiwright.home import home_folder, write_private
-from wikiwright.inference.weights.cache import ONNX_FILE, cache_folder, find_model
+from wikiwright.inference.weights.cache import cache_folder, find_model
 from wikiwright.inference.weights.identity import (
     SHA_256,
     WEIGHT_FILES,
@@ -58,17 +58,14 @@ class _Blob:
         return self.part.stat().st_size if self.part.exists() else 0
 
 
-def model_folder(model: str, *, onnx: bool = False) -> Path:
-    """The model's files, which are downloaded only if this machine lacks them.
-
-    With `onnx`, its weights are `ONNX_FILE`, and the safetensors are left on the hub.
-    """
-    if folder := find_model(model, onnx=onnx):
+def model_folder(model: str) -> Path:
+    """The model's files, which are downloaded only if this machine lacks them."""
+    if folder := find_model(model):
         return folder
     if not (cache := cache_folder(model)):
         raise ModelLoadError(f"{model} is neither a folder nor a Hugging Face name.")
     try:
-        _fetch(model, cache, onnx)
+        _fetch(model, cache)
     except ModelLoadError:
         raise
     except Exception as error:  # The hub's errors share no base class.
@@ -77,8 +74,8 @@ def model_folder(model: str, *, onnx: bool = False) -> Path:
             f"{model} can't be downloaded ({type(error).__name__}: {cause}). Check its name. Its "
             "first use needs the network and room in HF_HOME, and a gated model needs HF_TOKEN."
         ) from error
-    if not (folder := find_model(model, onnx=onnx)):
-        raise ModelLoadError(f"{model} lacks a config.json, a tokenizer or some of its weights.")
+    if not (folder := find_model(model)):
+        raise ModelLoadError(f"{model} lacks a config.json, a tokenizer or safetensors weights.")
     return folder
 
 
@@ -90,14 +87,14 @@ def download_under_way() -> str | None:
     return None
 
 
-def _fetch(model: str, cache: Path, onnx: bool) -> None:
+def _fetch(model: str, cache: Path) -> None:
     # Imported here, because it is slow to import.
     from huggingface_hub import hf_hub_download
 
-    commit, files, blobs = _release(model, cache, onnx)
+    commit, files, blobs = _release(model, cache)
     (cache / "blobs").mkdir(parents=True, exist_ok=True)
     with FileLock(cache / "blobs" / "wikiwright.lock"):
-        if find_model(model, onnx=onnx):
+        if find_model(model):
             return
         _download_all(model, [blob for blob in blobs if not blob.path.exists()])
         # The weights come last, so that a snapshot which has them is whole.
@@ -108,19 +105,14 @@ def _fetch(model: str, cache: Path, onnx: bool) -> None:
             _place(blob, cache / "snapshots" / commit / blob.file)
 
 
-def _release(model: str, cache: Path, onnx: bool) -> tuple[str, list[str], list[_Blob]]:
+def _release(model: str, cache: Path) -> tuple[str, list[str], list[_Blob]]:
     """The commit to fetch, its files with the weights last, and the blobs of those."""
     from huggingface_hub import get_hf_file_metadata, hf_hub_url, list_repo_files
 
-    measured = None if onnx else measured_digests().get(model)
+    measured = measured_digests().get(model)
     for revision in _revisions(model):
-        files = list_repo_files(model, revision=revision)
-        names = [name for name in files if "/" not in name]
-        weights = (
-            filter_names(files, ONNX_FILE)
-            if onnx
-            else filter_names(names, WEIGHT_FILES) or filter_names(names, _OLDER_WEIGHT_FILES)
-        )
+        names = [name for name in list_repo_files(model, revision=revision) if "/" not in name]
+        weights = filter_names(names, WEIGHT_FILES) or filter_names(names, _OLDER_WEIGHT_FILES)
         about = {f: get_hf_file_metadata(hf_hub_url(model, f, revision=revision)) for f in weights}
         if about and measured in (None, joint_digest(str(one.etag) for one in about.values())):
             commit = str(about[weights[0]].commit_hash)
@@ -132,8 +124,7 @@ def _release(model: str, cache: Path, onnx: bool) -> tuple[str, list[str], list[
             ]
             return commit, [*small, *weights], blobs
         if not measured:
-            wanted = ONNX_FILE if onnx else "safetensors weights"
-            raise ModelLoadError(f"{model} has no {wanted}. Choose another model.")
+            raise ModelLoadError(f"{model} has no safetensors weights. Choose another model.")
     raise ModelLoadError(
         f"The hub no longer has the weights of {model} that wikiwright's adapters were trained on "
         f"(SHA-256 {measured}). Upgrade wikiwright, or copy {cache} from a machine that has them."
