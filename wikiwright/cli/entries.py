@@ -95,7 +95,7 @@ def correct_command(
     vault: Path | None,
     as_json: bool,
 ) -> None:
-    """Put the statement NEW in place of ARTICLE's sentence with the words OLD, which is History.
+    """Move ARTICLE's sentence with the words OLD to History, and put NEW in its place.
 
     Without NEW, say whether that sentence is --wrong, --outdated or --still-true.
     """

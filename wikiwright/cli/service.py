@@ -25,7 +25,7 @@ def service_command() -> None:
 @_role_argument
 @click.argument("options", nargs=-1, type=click.UNPROCESSED)
 def install_command(role: str, options: tuple[str, ...]) -> None:
-    """Write the service. OPTIONS are those of `wikiwright hub` or `wikiwright worker`."""
+    """Have a hub or a worker start by itself. OPTIONS are that command's own."""
     home = load_settings().home
     command = hub_command if role == "hub" else worker_command
     with command.make_context(role, list(options)) as parsed:

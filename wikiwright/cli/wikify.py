@@ -146,7 +146,7 @@ def talk_command(context: click.Context, vault: Path | None, as_json: bool) -> N
 @click.argument("ids", nargs=-1, required=True)
 @vault_option
 def dismiss_command(ids: tuple[str, ...], vault: Path | None) -> None:
-    """Close signals for good, and leave the articles as they are."""
+    """Close these questions for good, and leave the articles as they are."""
     root = vault_to_write(vault)
     for record, signal in [_find_signal(root, id) for id in ids]:
         _settle(root, Settle(entity=record.entity, signal=signal.id))
