@@ -3,7 +3,7 @@ import re
 import pytest
 
 from tests.stages.says import Says
-from wikiwright.stages.copying import copy_answer, question_in
+from wikiwright.stages.copying import copy_answer, definition_in, question_in
 from wikiwright.stages.exchanges import About, find_about
 from wikiwright.stages.route import NameIndex
 
@@ -112,7 +112,7 @@ def test_of_a_long_message_the_question_is_the_part_that_makes_its_point():
             'doing | Music | Fiddle | Playing "Da Slockit"',
             ("Fiddle", "Music", 'Playing "Da Slockit"'),
         ),
-        ("Food | Kefir | Sour | Very sour", ("Kefir", "Food", "Sour")),
+        ("Food | Kefir | Sour | Very sour", ("Kefir", "Food", "Very sour")),
         ("doing | Food | Kefir | ", ("Kefir", "Food", "Kefir")),
         ("doing | Food | Why it turns", ("Food", "Food", "Why it turns")),
         ("doing | Kefir", ("Kefir", "Kefir", "Kefir")),
@@ -151,3 +151,23 @@ def test_a_subject_has_no_model_number_but_the_chats_own(named, asked, subject):
     model = Says(f"doing | Lathes | {named} | Stalling")
 
     assert find_about(model, asked).subject == subject
+
+
+@pytest.mark.parametrize(
+    ("sentence", "defines"),
+    [
+        ("**Brannock** is a maker of lathes.", True),
+        ("A Brannock (or bench lathe) turns wood.", True),
+        ("Brannock Midi is the smaller model.", False),
+        ("In Brannock, a chuck is a kind of clamp.", False),
+        ("**Brannock Speed**: 500 turns a minute.", False),
+    ],
+)
+def test_a_lead_takes_no_definition_of_another_thing(sentence, defines):
+    assert definition_in(Says(), sentence, "Brannock") == (sentence if defines else "")
+
+
+def test_the_last_of_too_many_labels_is_the_heading():
+    found = find_about(Says("doing | Crafts | Lathe | Chucks | Choosing a size"), "User: lathe?")
+
+    assert found == About("Lathe", "Crafts", "Choosing a size", is_passing=False)

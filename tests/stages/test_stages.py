@@ -90,6 +90,8 @@ def test_initials_find_a_name_in_the_plural_and_across_a_hyphen():
     assert index.abbreviations("RIBs") == ["Rigid inflatable boats"]
     assert index.abbreviations("K8s") == ["Kubernetes"]
     assert index.abbreviations("SRF") == ["Self-raising flour"]
+    assert index.abbreviations("RIGIB") == ["Rigid inflatable boats"]
+    assert index.abbreviations("RIGID") == index.abbreviations("Rigib") == []
 
 
 def test_verdicts_follow_the_messages_dates():

@@ -60,8 +60,7 @@ def definition_in(model: Model, reply: str, subject: str) -> str:
     opening = (
         sentence.text
         for sentence in split_sentences(reply)
-        if (name := find_name(subject, sentence.text))
-        and name.start() < len(subject)
+        if _opens_with(subject, unmarked(sentence.text))
         and sentence.text.endswith(".")
         and len(sentence.text) <= _DEFINITION
     )
@@ -69,6 +68,14 @@ def definition_in(model: Model, reply: str, subject: str) -> str:
         if model.lean("defines", name=subject, text=unmarked(sentence)) > 0:
             return sentence
     return ""
+
+
+def _opens_with(subject: str, sentence: str) -> bool:
+    """With that name, and not with a longer one or a clause that only mentions it."""
+    if not (name := find_name(subject, sentence)) or name.start() >= len(subject):
+        return False
+    following = sentence[name.end() :].lstrip()[:1]
+    return following != "," and not (following.isupper() or following.isdigit())
 
 
 def unmarked(markdown: str) -> str:

@@ -153,7 +153,8 @@ def read_about(answer: str) -> About | None:
         return None
     if len(parts) < (1 if purpose else 2):
         raise _UnlabelledError("The model gave no subject for an exchange.")
-    field, subject, heading = [*parts, parts[-1], parts[-1]][:3]
+    # It may go on narrowing the subject before it comes to the heading.
+    (field, subject), heading = [*parts, parts[-1]][:2], parts[-1]
     return About(
         _titled(subject, _NAME_WORDS),
         _titled(field, _NAME_WORDS),

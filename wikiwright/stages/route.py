@@ -125,12 +125,23 @@ def choose_title(surfaces: Sequence[str]) -> str:
 
 
 def _abbreviates(short: str, long: str) -> bool:
-    """By its initials, or by the count of its inner letters, as in "i18n". Encoders miss both."""
-    letters = fold(long)
-    initials = "".join(word[0] for word in re.findall(r"\w+", long)).casefold()
+    """By its initials, or by the count of its inner letters, as in "i18n". Encoders miss both.
+
+    In capitals it may keep more of each word, as "HAZMAT" does.
+    """
+    letters, words = fold(long), re.findall(r"\w+", long.casefold())
+    initials = "".join(word[0] for word in words)
     forms = initials, f"{letters[:1]}{len(letters) - 2}{letters[-1:]}"
     is_plural = short[:-1].isupper() and fold(short) == f"{initials}s"
-    return len(short) > 1 and (is_plural or fold(short) in forms)
+    is_clipped = short.isupper() and len(words) > 1 and _joins_openings(fold(short), words)
+    return len(short) > 1 and (is_plural or is_clipped or fold(short) in forms)
+
+
+def _joins_openings(letters: str, words: list[str]) -> bool:
+    if not words:
+        return not letters
+    cuts = (n for n in range(1, len(letters) + 1) if words[0].startswith(letters[:n]))
+    return any(_joins_openings(letters[n:], words[1:]) for n in cuts)
 
 
 def _is_distinctive(marks: str) -> bool:
