@@ -74,10 +74,14 @@ def _filled(
     listings = wiki.index.listings({fact.stem for fact in (*ranked, *(a.note for a, _ in parts))})
     packer = _Packer({stem: listing.title for stem, listing in listings.items()}, unknown)
     if parts:
-        packer.take_answer(parts[0][0], budget)
-        packer.take_answer(parts[0][0].taking(parts[0][1]), budget)
+        best, part = parts[0]
+        packer.take_answer(best, budget)
+        packer.take_answer(best.taking(part), budget)
+        # The best note may be the wrong one, and would fill the pack alone.
+        if rival := next((other.taking(p) for other, p in parts if other != best), None):
+            packer.take_answer(rival, budget)
         packer.take_facts(ranked, min(budget, packer.size + budget * _BEFORE_NOTES))
-        packer.take_answer(replace(packer.so_far(parts[0][0]), is_as_shown=True), budget)
+        packer.take_answer(replace(packer.so_far(best), is_as_shown=True), budget)
     for answer, part in parts:
         packer.take_answer(packer.so_far(answer).taking(part), budget)
     packer.take_facts(ranked, budget)
