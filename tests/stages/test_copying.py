@@ -159,6 +159,7 @@ def test_a_subject_has_no_model_number_but_the_chats_own(named, asked, subject):
         ("**Brannock** is a maker of lathes.", True),
         ("A Brannock (or bench lathe) turns wood.", True),
         ("Brannock Midi is the smaller model.", False),
+        ("Bench Brannock is the smaller model.", False),
         ("In Brannock, a chuck is a kind of clamp.", False),
         ("**Brannock Speed**: 500 turns a minute.", False),
     ],

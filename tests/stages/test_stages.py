@@ -169,6 +169,20 @@ def test_rivals_are_the_nearest_claims_and_must_be_nearer_on_another_subject():
     assert reconcile.rivals(Says(), new, [(wix, False)]) == []
 
 
+def test_far_claims_are_rivals_only_on_one_thing():
+    model = Says()
+    model.nearness = lambda text, others: [0.3] * len(others)
+    new = said("Omar has settled in Cork.", 2).model_copy(update={"subject": "Omar"})
+    his, hers = (
+        said(f"{name} lives in Derry.").model_copy(update={"subject": name})
+        for name in ("Omar", "Ines")
+    )
+
+    assert reconcile.rivals(model, new, [(hers, True), (his, True)]) == [his]
+    areas = [c.model_copy(update={"subject": "Travel", "area": "Travel"}) for c in (new, his)]
+    assert reconcile.rivals(model, areas[0], [(areas[1], True)]) == []
+
+
 def test_infobox_values_come_from_the_claim():
     bought = said("The user bought a Brannock for $80.")
     assert infobox.find_value(Says("$80"), bought, "price") == "$80"

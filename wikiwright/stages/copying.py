@@ -12,7 +12,7 @@ from wikiwright.stages.spelling import clipped, find_name, normalize
 
 _MOST_BLOCKS = 300
 # In characters.
-_QUESTION, _GLIMPSE, _DEFINITION = 220, 140, 260
+_QUESTION, _GLIMPSE, _DEFINITION, _ARTICLE = 220, 140, 260, 4
 _BY_ASKING = 0.15
 _MOST_SENTENCES, _MOST_DEFINITIONS = 24, 2
 
@@ -72,7 +72,7 @@ def definition_in(model: Model, reply: str, subject: str) -> str:
 
 def _opens_with(subject: str, sentence: str) -> bool:
     """With that name, and not with a longer one or a clause that only mentions it."""
-    if not (name := find_name(subject, sentence)) or name.start() >= len(subject):
+    if not (name := find_name(subject, sentence)) or name.start() > _ARTICLE:
         return False
     following = sentence[name.end() :].lstrip()[:1]
     return following != "," and not (following.isupper() or following.isdigit())

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from wikiwright.domain.claims import Claim, time_order
 from wikiwright.domain.dates import undated
+from wikiwright.names import fold
 from wikiwright.stages.model import Model
 from wikiwright.stages.spelling import names_and_numbers, stems
 from wikiwright.stages.state import as_said
@@ -12,9 +13,9 @@ from wikiwright.stages.timing import are_two_events
 from wikiwright.vault.record.edits import Repeat, Supersede
 
 _MOST_RIVALS = 3
-# The least nearness that is worth a call, for claims that share a subject and for others.
-_NEAR_ON_ONE_SUBJECT = 0.25
-_NEAR_ELSEWHERE = 0.65
+# The least nearness that is worth a call. Asked about two things, the model may take the later
+# for the earlier one's successor.
+_NEAR_ON_ONE_THING, _NEAR_IF_RELATED, _NEAR_ELSEWHERE = 0.25, 0.4, 0.65
 _NEARLY_ALIKE = 0.75
 
 
@@ -25,11 +26,18 @@ def rivals(model: Model, claim: Claim, others: Sequence[tuple[Claim, bool]]) -> 
     close = [
         (near, other)
         for near, (other, is_related) in zip(nearness, others, strict=True)
-        if near >= (_NEAR_ON_ONE_SUBJECT if is_related else _NEAR_ELSEWHERE)
+        if near >= _least_nearness(claim, other, is_related)
         and (other.message != claim.message or near >= _NEARLY_ALIKE)
     ]
     close.sort(key=lambda pair: (-pair[0], pair[1].id))
     return [other for _, other in close[:_MOST_RIVALS]]
+
+
+def _least_nearness(claim: Claim, other: Claim, is_related: bool) -> float:
+    if not is_related:
+        return _NEAR_ELSEWHERE
+    is_one_thing = fold(claim.subject) == fold(other.subject) != fold(claim.area)
+    return _NEAR_ON_ONE_THING if is_one_thing else _NEAR_IF_RELATED
 
 
 def judge(model: Model, first: Claim, second: Claim) -> Repeat | Supersede | None:
