@@ -7,7 +7,7 @@ from wikiwright.stages.particulars import PARTICULAR, particulars
 
 # In words. Past the first, only what tells much for its length is added.
 _SURE, _ROOM, _ROOM_FOR_CODE, _BESIDE_CODE = 65, 200, 110, 20
-_LEAST_WORTH = 0.58
+_LEAST_WORTH = 0.7
 # The first thing with substance may be this much longer.
 _STRETCH = 2
 # What a word of these counts as. They are read at a glance.
