@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 from click.testing import CliRunner
@@ -13,6 +14,7 @@ from wikiwright.cli.app import main
 from wikiwright.ledger.queue.jobspec import Job
 from wikiwright.tasks.pipeline import STEPS
 from wikiwright.tasks.work import Work
+from wikiwright.vault.writer import held_still
 from wikiwright.workers.intake import import_paths
 
 CHATS = {
@@ -261,3 +263,17 @@ def test_an_interrupted_command_is_finished_by_the_next_committer(desk, monkeypa
     desk.run()
 
     assert desk.traces_of("Zephyr", "rattles", "Lindqvist") == set()
+
+
+def test_check_waits_for_a_commit_that_is_under_way(desk):
+    page = desk.wiki.root / "articles" / "Brannock_Kettle.md"
+    whole = page.read_text()
+
+    with ThreadPoolExecutor() as pool:
+        with held_still(desk.wiki.root):
+            page.write_text(f"{whole}\nSee [[A page that is yet to land]].\n")
+            checking = pool.submit(desk.command, "check")
+            assert not wait([checking], timeout=0.5).done
+            page.write_text(whole)
+
+        assert "0 errors" in checking.result()

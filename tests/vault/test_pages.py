@@ -149,6 +149,7 @@ def test_a_proposed_history_heading_does_not_make_a_fact_look_outdated(wiki):
         ("The user likes the Vela 8-X.", False),
         ("The user likes the Vela 8+.", False),
         ("The user likes the Grand Vela 8.", False),
+        ("The user keeps it in ~/Signal now.", False),
         ("The user likes Signal.", True),
         ("The signal is weak.", False),
         ("用户喜欢东京的天气。", True),

@@ -22,6 +22,7 @@ from wikiwright.servers.private import PrivateServers
 from wikiwright.servers.state import free_port
 from wikiwright.settings import Settings
 from wikiwright.vault.record.finding import read_records
+from wikiwright.vault.writer import held_still
 from wikiwright.workers.hub.running import local_hub_urls
 from wikiwright.workers.intake import import_paths
 
@@ -218,8 +219,11 @@ class Rig:
 
     def audit(self):
         git = ["git", "-C", self.vault]
-        subprocess.run([*git, "fsck", "--strict", "--no-dangling"], check=True, capture_output=True)
-        assert subprocess.check_output([*git, "status", "--porcelain"], text=True) == ""
+        # An idle hub may still begin a wikify pass.
+        with held_still(self.vault):
+            fsck = [*git, "fsck", "--strict", "--no-dangling"]
+            subprocess.run(fsck, check=True, capture_output=True)
+            assert subprocess.check_output([*git, "status", "--porcelain"], text=True) == ""
         self.command("check")
         assert self.report("failed") == []
 

@@ -7,7 +7,7 @@ import pytest
 from tests.stages.says import Says
 from tests.vault.builders import add, claim, edit
 from wikiwright.stages.tighten import clusters, halves, tighten
-from wikiwright.vault.record.edits import Describe, Reword, Supersede
+from wikiwright.vault.record.edits import Describe, Place, Reword, Supersede
 from wikiwright.vault.why import find_record, why
 from wikiwright.workers.committer.curation import ForgetConversation
 
@@ -239,6 +239,22 @@ def test_the_lead_is_written_to_say_what_the_thing_is(desk):
 
     lead = "# Brannock\n\nThe **Brannock** is the user's kettle, which hums.[^1][^2]\n"
     assert lead in desk.page("Brannock") and "## Use" not in desk.page("Brannock")
+
+
+@pytest.mark.parametrize("order", [list, reversed])
+def test_the_opener_stays_in_the_lead_when_its_old_section_is_joined(kettle, order):
+    joined = Reword(claims=("size", "mass"), text=JOINED.partition("[")[0])
+    for operation in order([Place(claim="mass", heading="", opens=True), joined]):
+        kettle.land(edit("Brannock", operation))
+
+    assert "# Brannock\n\nThe **Brannock** weighs 900 grams." in kettle.page("Brannock")
+
+
+def test_about_me_does_not_open_with_whatever_came_first(desk):
+    chore = add("a", "The user bought a doormat.", "Other", subject="About me")
+    desk.land(edit("About me", Describe(type="about me", kind="domain"), chore))
+
+    assert "# About me\n\n## Other\n\nThe user bought a doormat." in desk.page("About_me")
 
 
 def test_the_lead_says_what_it_is_and_how_it_stands_and_stays_short(desk):

@@ -38,7 +38,7 @@ def is_superseded(record: Record, claim_id: str) -> bool:
 
 
 def may_reword(record: Record, rewording: Reword) -> bool:
-    """Not if a claim has since gone, been corrected or been touched."""
+    """Not if a claim has since gone, been corrected or touched, or left to open the page."""
     ids, owner = set(rewording.claims), record.owner
     overlapping = [old for old in record.rewordings if ids & set(old.claims)]
     touched = {*owner.wording, *owner.deleted, *owner.moved}
@@ -49,6 +49,8 @@ def may_reword(record: Record, rewording: Reword) -> bool:
     ):
         return False
     entries = [record.claims[id] for id in rewording.claims]
+    if record.opening in ids and record.claims[record.opening].section != entries[0].section:
+        return False
     if len({(entry.claim.role, entry.claim.speaker) for entry in entries}) > 1:
         raise RefusedError("a tightened sentence would mix two speakers")
     neighbours = [

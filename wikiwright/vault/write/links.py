@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from wikiwright.vault.markdown.markup import UNSPACED, WIKILINK, escape, escape_line_start, wikilink
 from wikiwright.vault.record.index import TOKEN, Card, Index, Words, words_of
 
-_JOINED_BEFORE = re.compile(r"(?:\w[-‐‑/.]|[!#@\\])$")
+_JOINED_BEFORE = re.compile(r"(?:\w[-‐‑.]|[!#@/\\])$")
 _JOINED_AFTER = re.compile(r"[-‐‑/.:]\w|[+#♯(]")
 _WORD_BEFORE = re.compile(r"(\w+) $")
 _WORD_AFTER = re.compile(r" (\w+)")

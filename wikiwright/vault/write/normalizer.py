@@ -112,7 +112,7 @@ def _opens(record: Record, sentence: Sentence) -> bool:
 def _opener(record: Record, sentences: list[Sentence]) -> Sentence | None:
     """What moves up into an empty lead: the sentence that superseded it, or the earliest.
 
-    A plan comes last.
+    A plan comes last. On About me, the earliest would seldom say who they are.
     """
     successors = {
         later
@@ -123,6 +123,7 @@ def _opener(record: Record, sentences: list[Sentence]) -> Sentence | None:
     current = [s for s in sentences if s.state == "current" and not s.is_note]
     current = [sentence for sentence in current if sentence.id not in record.owner.moved]
     superseding = [s for s in current if any(claim.id in successors for claim in s.claims)]
+    current = [] if record.page_kind == ME else current
     lasting = [sentence for sentence in current if sentence.claims[0].kind != "plan"]
     return next(iter(superseding or lasting or current), None)
 
