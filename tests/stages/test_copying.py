@@ -60,6 +60,14 @@ def test_numbered_headings_come_together_and_with_some_of_what_they_head():
     assert re.findall(r"### \d\. (.*)", text) == NAMES and FILLER in text
 
 
+def test_a_telling_item_far_down_brings_the_numbered_headings_before_it():
+    telling = f"It has {', '.join(f'{size} mm' for size in range(10, 45))}."
+    items = (f"### {n}. Lathe\n\n{telling if n == 6 else FILLER}" for n in range(1, 9))
+
+    shown = copied("\n\n".join(items))
+    assert telling in shown and re.findall(r"### (\d)", shown) == list("12345678")
+
+
 def test_a_later_list_keeps_the_line_that_says_what_it_is():
     lead_in = f"Against that, and for all of its merits, it has{' quite' * 8} some drawbacks:"
 
