@@ -1,7 +1,7 @@
 system: "Answer Yes or No."
-question: "{text}\nDoes this say what {name} is, or what it is to the user?"
+question: "{text}\nDoes this say what {name} is, or what it is to the user? Answer Yes or No."
 examples:
-  - text: Tilly is the user's greyhound.
+  - text: Tilly is the user's beagle.
     name: Tilly
     answer: Yes
   - text: Tilly is a bit lame today.

@@ -1,7 +1,8 @@
 system: >-
   Say what the name is to the user: a person whom they know, their pet, a project of theirs, or a
   thing that they have owned. For anything else, such as an author, a place or an employer, say other.
-question: "{text}\n{name}: person, pet, project, owned or other?"
+  Answer with that one word.
+question: "{text}\nWhat is {name} to the user? Answer person, pet, project, owned or other."
 options: [person, pet, project, owned, other]
 positive: [person, pet, project, owned]
 examples:
@@ -10,4 +11,4 @@ examples:
   - {text: Ledgerly keeps its orders in MongoDB., name: Ledgerly, answer: project}
   - {text: The user's Transit won't start., name: Transit, answer: owned}
   - {text: The user admires Frida Kahlo., name: Frida Kahlo, answer: other}
-  - {text: The user's greyhound Tilly hates thunder., name: Tilly, answer: pet}
+  - {text: The user's beagle Tilly hates thunder., name: Tilly, answer: pet}

@@ -41,7 +41,7 @@ def _shelve(question):
 
 
 def _standing(question):
-    text, name = question.rpartition(":")[0].split("\n")
+    text, name = question.rpartition(" to the user?")[0].split("\nWhat is ")
     if re.search(rf"(cousin|dentist) {name}|{name} is the user's (cousin|dentist)", text):
         return "person"
     return "other" if "admires" in text else "project" if name.endswith("board") else "owned"
