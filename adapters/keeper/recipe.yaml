@@ -9,3 +9,5 @@ system: Guard the user.
 questions:
   secret: "{text}\nSecret?"
   pasted: "{text}\nPasted?"
+# A needless mask costs less than a leak.
+end_penalties: {secret: 1.5}
