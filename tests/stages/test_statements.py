@@ -169,6 +169,11 @@ def test_a_statement_needs_a_word_from_its_own_passage(passage, is_repeat):
     assert excerpt.only_repeats("The user's electric Skutt stoneware kiln is red.") == is_repeat
 
 
+@pytest.mark.parametrize("other", ["van", "partner"])
+def test_what_is_someone_elses_is_no_relation_to_the_user(other):
+    assert read_subjects(f"Omar ({other}) | Family", f"Omar's {other} is away.").names == ["Omar"]
+
+
 def test_a_price_is_no_name():
     assert read_subjects("Kobo; £90 | Books", "The user paid £90 for a Kobo.").names == ["Kobo"]
 

@@ -42,7 +42,8 @@ def read_subjects(answer: str, statement: str) -> Subjects:
         name = _located(without_relation(proposal), statement)
         # People type their projects' names in lower case. Filing sees whether this is one.
         if name and (is_proper(name) or listed.startswith(proposal)):
-            relation = relation_in(proposal)
+            # It is a relation to the user, and not to someone else or to a thing.
+            relation = relation_in(proposal) if find_name("user", statement) else ""
             # The model may put a place or a surname there.
             is_told = (
                 relation and not relation.istitle() and find_name(relation.split()[-1], statement)
