@@ -3,7 +3,7 @@ system: >-
   month. Otherwise answer No.
 question: "{context}Message: {message}\nStatement: {claim}\nIs the statement true and lasting?"
 # Most statements that get this far hold, which is far more than among the cases.
-miss_cost: 11
+miss_cost: 4
 examples:
   - {context: "", message: "is tofu ok with my gout?", claim: The user has gout., answer: "Yes"}
   - {context: "", message: "My cousin drives a Fiat.", claim: The user drives a Fiat., answer: "No"}

@@ -63,7 +63,9 @@ def tighten(work: Work, outline: Outline, given: list[Claim]) -> Effect:
     """If the sentence fails its checks, fewer claims may pass."""
     record, ids = outline.record, tuple(claim.id for claim in given)
     name = lead.name_in(given[0].text, record.names) if _introduces(outline, given[0]) else ""
-    text = tighter(work, given, grounded=work.policy.grounding.wikify, introducing=name)
+    others = work.policy.types.keys() - {record.type.casefold()}
+    grounded = work.policy.grounding.wikify
+    text = tighter(work, given, grounded=grounded, introducing=name, other_types=others)
     if text:
         is_new = len(given) > 1 or text != given[0].text
         return decide(work, Reword(claims=ids, text=text)) if is_new else nothing

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import combinations, starmap
 from statistics import fmean
 
@@ -59,9 +59,18 @@ def echoes(lessers: Sequence[Claim], claims: Sequence[Claim]) -> dict[str, str]:
 
 
 def tighten(
-    model: Model, claims: Sequence[Claim], *, grounded: bool, introducing: str = ""
+    model: Model,
+    claims: Sequence[Claim],
+    *,
+    grounded: bool,
+    introducing: str = "",
+    other_types: Collection[str] = (),
 ) -> str | None:
-    """None unless it passes every check. `introducing` is the name that it is to open with."""
+    """None unless it passes every check. `introducing` is the name that it is to open with.
+
+    No claim may back the model's guess at what kind of thing that is, so the guess must not be
+    one of `other_types`, which the page was found not to be.
+    """
     texts = [undated(claim.text) for claim in claims]
     source = " ".join(texts)
     if introducing:
@@ -75,7 +84,8 @@ def tighten(
         return None
     if not _keeps_its_numbers(text, texts):
         return None
-    if introducing and not find_name(introducing, text):
+    gained = vocabulary(text) - vocabulary(source)
+    if introducing and not (find_name(introducing, text) and gained.isdisjoint(other_types)):
         return None
     if grounded:
         if text not in texts and not says(model, source, text):

@@ -241,6 +241,17 @@ def test_the_lead_is_written_to_say_what_the_thing_is(desk):
     assert lead in desk.page("Brannock") and "## Use" not in desk.page("Brannock")
 
 
+@pytest.mark.parametrize(("kind", "is_written"), [("appliance", True), ("vehicle", False)])
+def test_a_lead_calls_a_thing_no_other_type_than_its_page_has(desk, kind, is_written):
+    desk.land(edit("Brannock", TYPED, say("a", "The user owns a Brannock.")))
+    desk.model.rules["intro"] = lambda asked: f"The Brannock is a {kind} that the user owns."
+    desk.model.rules |= dict.fromkeys(("support", "verify"), lambda asked: True)
+
+    desk.wikify()
+
+    assert (f"is a {kind}" in desk.page("Brannock")) == is_written
+
+
 @pytest.mark.parametrize("order", [list, reversed])
 def test_the_opener_stays_in_the_lead_when_its_old_section_is_joined(kettle, order):
     joined = Reword(claims=("size", "mass"), text=JOINED.partition("[")[0])
