@@ -42,7 +42,7 @@ def test_what_blocks_a_run_is_named_until_it_is_gone(rig):
     committer.rlimit(resource.RLIMIT_FSIZE, (64, usual[1]))
     merge.unlink()
     wait_for(lambda: "File too large" in run.log.read_text())
-    assert "File too large" in rig.command("status").stdout.replace("\n", " ")
+    assert "File too large" in " ".join(rig.command("status").stdout.split())
     committer.rlimit(resource.RLIMIT_FSIZE, usual)
 
     assert run.wait(120) == 0

@@ -149,6 +149,12 @@ def test_two_claims_share_a_sentence_only_if_nothing_is_lost():
     assert reconcile.judge(Says("same"), owns, said("The user has 2 Brannock.", 2)) is None
 
 
+def test_a_repeat_may_open_in_another_way_and_spell_a_name_in_another_case():
+    first = said("In Tide Table, a day starts at noon.")
+    again = said("Tide-table starts each of its days at noon.", 2)
+    assert reconcile.judge(Says("same"), first, again) == Repeat(claim=first.id, kept=again.id)
+
+
 def test_of_one_message_a_statement_may_repeat_another_but_never_outdates_it():
     short = said("The user's kiln trips the fuse.")
     full = said("The user's kiln trips the fuse at 900°.")

@@ -6,7 +6,7 @@ from wikiwright.domain.claims import Claim, time_order
 from wikiwright.domain.dates import undated
 from wikiwright.names import fold
 from wikiwright.stages.model import Model
-from wikiwright.stages.spelling import names_and_numbers, stems
+from wikiwright.stages.spelling import names_and_numbers, stems, vocabulary
 from wikiwright.stages.state import as_said
 from wikiwright.stages.support import says
 from wikiwright.stages.timing import are_two_events
@@ -58,10 +58,10 @@ def _compare(model: Model, old: Claim, new: Claim) -> Repeat | Supersede | None:
     kept, lesser = (new, old) if len(new_text) > len(old_text) else (old, new)
     more, less = undated(kept.text), undated(lesser.text)
     # One sentence will carry both citations, so each chat must bear out all that it names.
-    may_repeat = verdict == "same" and _particulars(less) == _particulars(more)
+    may_repeat = verdict == "same" and _names_all(more, less) and _names_all(less, more)
     if not may_repeat and old.source.id == new.source.id:
         [near] = model.nearness(gist(kept), [gist(lesser)])
-        may_repeat = near >= _NEARLY_ALIKE and _particulars(less) <= _particulars(more)
+        may_repeat = near >= _NEARLY_ALIKE and _names_all(more, less)
     return Repeat(claim=lesser.id, kept=kept.id) if may_repeat and says(model, more, less) else None
 
 
@@ -70,7 +70,7 @@ def _may_end(model: Model, old: Claim, new: Claim) -> bool:
     if new.kind == "plan" and old.kind != "plan":
         return False
     before, after = undated(old.text), undated(new.text)
-    is_within = stems(before) <= stems(after) and _particulars(before) <= _particulars(after)
+    is_within = stems(before) <= stems(after) and _names_all(after, before)
     return not (is_within and says(model, after, before))
 
 
@@ -79,5 +79,7 @@ def gist(claim: Claim) -> str:
     return as_said(undated(claim.text)).removeprefix("The user's ").removeprefix("The user ")
 
 
-def _particulars(text: str) -> set[str]:
-    return {word.casefold() for word in names_and_numbers(f"x {text}")} - {"the"}
+def _names_all(text: str, other: str) -> bool:
+    """In any case. Statements open with "The user" or "In" a project, which name nothing."""
+    named = {word.casefold() for word in names_and_numbers(f"x {other}")} - {"the", "in"}
+    return named <= vocabulary(text)
