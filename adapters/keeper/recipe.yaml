@@ -10,4 +10,4 @@ questions:
   secret: "{text}\nSecret?"
   pasted: "{text}\nPasted?"
 # A needless mask costs less than a leak.
-end_penalties: {secret: 0.5}
+end_penalties: {secret: 1.5}
