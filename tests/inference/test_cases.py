@@ -1,13 +1,21 @@
 """The labelled cases, the thresholds and adapter made from them, and `eval --step`."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
 
 from wikiwright.cli.app import main
+from wikiwright.errors import BadAnswerError
 from wikiwright.evaluation.metrics import is_choice, kept
-from wikiwright.inference.prompting.calibration import fit_bias, fit_threshold, shipped_threshold
+from wikiwright.inference.engine import Classified, Usage
+from wikiwright.inference.prompting.calibration import (
+    calibrate,
+    fit_bias,
+    fit_threshold,
+    shipped_threshold,
+)
 from wikiwright.inference.prompting.cases import case_sets, load_cases
 from wikiwright.inference.prompting.prompts import load_prompt
 from wikiwright.inference.prompting.recipes import ANSWERING
@@ -35,6 +43,19 @@ def test_cases_fill_their_prompt_and_none_that_is_held_is_trained_on(step):
 
     assert not splits["held"] & splits["train"]
     assert len(splits["held"]) >= 0.3 * sum(map(len, splits.values()))
+
+
+def test_a_fit_leaves_out_a_case_that_the_model_talks_past_but_not_most():
+    prompt = load_prompt("pasted")
+    sure = {"Yes": Classified((0.9, 0.1), Usage()), "No": Classified((0.1, 0.9), Usage())}
+    right, past = [sure[c["answer"]] for c in prompt.cases], Classified((0.5, 0.5), Usage(), 0)
+
+    def fitted(answers):
+        return calibrate(SimpleNamespace(name="m", classify=lambda asked: answers), prompt)[0]
+
+    assert fitted([past, *right[1:]]) == pytest.approx(0)
+    with pytest.raises(BadAnswerError, match="almost none"):
+        fitted([right[0], *[past] * (len(right) - 1)])
 
 
 def test_a_threshold_lies_between_the_classes():

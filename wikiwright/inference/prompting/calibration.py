@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 from itertools import pairwise
 
-from wikiwright.inference.decoding.options import trusted
+from wikiwright.inference.decoding.options import LEAST_COVERAGE, trusted
 from wikiwright.inference.engine import Adapter, Classify, Engine, Usage
 from wikiwright.inference.prompting.prompts import FOLDER, Prompt
 from wikiwright.inference.prompting.shipped_adapters import checker_adapter, checker_recipe
@@ -70,7 +70,11 @@ def calibrate(
     answers = engine.classify(
         [Classify(prompt.chat(case), prompt.options, adapter) for case in prompt.cases]
     )
-    scores = [leaning(prompt, trusted(answer, engine.name)) for answer in answers]
-    labels = [case["answer"] in prompt.positive for case in prompt.cases]
+    asked = list(zip(answers, prompt.cases, strict=True))
+    # A few cases that the model talks past must not fail every job that needs the threshold.
+    answered = [pair for pair in asked if pair[0].coverage >= LEAST_COVERAGE]
+    asked = answered if 2 * len(answered) > len(asked) else asked
+    scores = [leaning(prompt, trusted(answer, engine.name)) for answer, _ in asked]
+    labels = [case["answer"] in prompt.positive for _, case in asked]
     fit = fit_bias if adapter else fit_threshold
     return fit(scores, labels, prompt.miss_cost), sum((a.usage for a in answers), Usage())
