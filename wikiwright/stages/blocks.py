@@ -104,7 +104,7 @@ class _Cutter:
             for name in (other for other in block.needs if other.shape == "name"):
                 under[name].append(block)
             # Short numbered headings are a list too.
-            if self._size(block.series) <= _SHORT_LIST:
+            if len(block.series) <= _SHORT_LIST and self._size(block.series) <= _SHORT_LIST:
                 block.brings += block.series
         for made in self._lists:
             self._tie(made, [under[name] for name in made.names])
