@@ -84,7 +84,7 @@ READING = {
         claiming.state,
         takes="a passage, and the turns before it",
         yields="the statements worth keeping, with their evidence, and any secret",
-        asks="state when worth",
+        asks="state when verify worth lead",
         then="frame triage state",
     ),
     "frame": Step(

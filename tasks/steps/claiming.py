@@ -48,8 +48,11 @@ def state(work: Work) -> Effect:
     ]
     jobs = _jobs_for_the_rest(text, excerpt, made) if made and not prefix else []
     # A yes has no words of its own.
-    new = [s for s in made if payload.get("is_reply") or not excerpt.only_repeats(s.text)]
-    kept = [s for s in new if stating.is_worth_keeping(work, s.wording or s.text, s.kind)]
+    new = [s for s in made if payload.get("is_reply") or not excerpt.only_repeats(work, s.text)]
+    # A project is described in a chat's opening, if at all.
+    project = text.project if excerpt.passage.position <= 1 else ""
+    kinds = ((s, stating.kept_as(work, s.wording or s.text, s.kind, project)) for s in new)
+    kept = [replace(statement, kind=kind) for statement, kind in kinds if kind]
     if kept:
         jobs.insert(0, text.next_job("frame", work.job.key, statements=[one.id for one in kept]))
 
@@ -189,6 +192,7 @@ def _verdict(work: Work, statement: Statement, text: ChunkText) -> _Verdict:
     if stating.is_quoted(statement):
         return _Verdict("machine-confirmed")
     margin = grounding.support_for(work, wording, _context(text, statement), statement.reading)
+    margin -= grounding.least_support(statement, is_in_a_log=bool(text.project))
     if margin > 0:
         return _Verdict("machine-confirmed")
     return _Verdict("unverified", Reason.UNSUPPORTED, margin)

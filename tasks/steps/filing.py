@@ -10,9 +10,15 @@ from wikiwright.ledger.database import Connection
 from wikiwright.ledger.knowledge import claims, entities, exchanges
 from wikiwright.ledger.knowledge.chunks import StoredMessage, read_source
 from wikiwright.ledger.knowledge.secrets import read_secrets
-from wikiwright.ledger.knowledge.statements import is_worded_elsewhere, read_statement, set_verdict
+from wikiwright.ledger.knowledge.statements import (
+    is_worded_elsewhere,
+    passed_from,
+    read_statement,
+    set_verdict,
+)
 from wikiwright.names import fold, stable_id
 from wikiwright.stages.grounding import Reason
+from wikiwright.stages.retelling import is_retold
 from wikiwright.stages.sections import tells_of_trouble
 from wikiwright.stages.spelling import find_name, is_proper
 from wikiwright.stages.standing import Filing, decide_filing
@@ -34,7 +40,8 @@ def file(work: Work) -> Effect:
     choices = _choices(work, statement, project)
     if statement.draft_reason or not choices or _is_filed(work, statement):
         return nothing
-    if statement.tier != "human-reviewed" and _has_passed(work, statement):
+    is_left_out = _is_a_logs_noise if project else _has_passed
+    if statement.tier != "human-reviewed" and is_left_out(work, statement):
         return nothing
     if is_quoted(statement) and work.read(is_worded_elsewhere, statement):
         return nothing
@@ -58,6 +65,15 @@ def file(work: Work) -> Effect:
         queue_routing(conn, chat)
 
     return effect
+
+
+def _is_a_logs_noise(work: Work, statement: Statement) -> bool:
+    """A design is told many times over, and a trouble is told for the agent to end it."""
+    if is_retold(statement, work.read(passed_from, statement.message_id)):
+        return True
+    if statement.kind == "fact":
+        return tells_of_trouble(work, statement.text)
+    return _has_passed(work, statement)
 
 
 def _has_passed(work: Work, statement: Statement) -> bool:

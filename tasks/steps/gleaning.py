@@ -73,13 +73,9 @@ def about(work: Work) -> Effect:
         return nothing
     source = work.read(read_source, text.chunk.conversation_id)
     # A chat is named for its opening, and may have drifted since.
-    shown = exchange_text(
-        "" if before or message.position > 1 else source.title,
-        before.question.text if before and not work.job.payload.get("alone") else "",
-        message.text,
-        reply,
-    )
-    if not (found := find_about(work, shown)):
+    title = "" if before or message.position > 1 else source.title
+    earlier = before.question.text if before and not work.job.payload.get("alone") else ""
+    if not (found := find_about(work, exchange_text(title, earlier, message.text, reply), title)):
         return nothing
     found = found.within(project) if project else found
     id, subject = note_id(message.id), found.subject

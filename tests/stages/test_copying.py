@@ -180,3 +180,17 @@ def test_the_last_of_too_many_labels_is_the_heading():
     found = find_about(Says("doing | Crafts | Lathe | Chucks | Choosing a size"), "User: lathe?")
 
     assert found == About("Lathe", "Crafts", "Choosing a size", is_passing=False)
+
+
+@pytest.mark.parametrize(
+    ("answer", "heading"),
+    [
+        ("doing | Crafts | Lathe | Choosing a chuck", "Choosing a chuck"),
+        ("doing | Crafts | Lathe | chuck sizes", "Chuck sizes"),
+        ("doing | Crafts | Lathe | thistling the size", "Which chuck to buy"),
+        ("Yes, there are several.", "Which chuck to buy"),
+    ],
+)
+def test_the_chats_title_stands_in_for_a_garbled_or_missing_heading(answer, heading):
+    found = find_about(Says(answer), "User: which chuck fits my lathe?", "Which chuck to buy")
+    assert found.heading == heading

@@ -10,7 +10,7 @@ from wikiwright.stages import grounding, segment
 from wikiwright.stages.excerpt import Excerpt, evidence, gist
 from wikiwright.stages.grounding import Reason
 from wikiwright.stages.sentences import split_passages, split_sentences
-from wikiwright.stages.state import is_worth_keeping, read_stated
+from wikiwright.stages.state import kept_as, read_stated
 from wikiwright.stages.subjects import choose_home, introduction, read_subjects
 from wikiwright.vault.policy.meta_pages import Grounding
 
@@ -153,20 +153,28 @@ def test_subjects_are_names_that_the_statement_holds(answer, names, area):
     ],
 )
 def test_a_plan_must_be_more_clearly_worth_keeping_than_a_fact_and_a_rule_less(kind, lean, is_kept):
-    assert is_worth_keeping(Says(lean=lean), "The user wants a kiln.", kind) == is_kept
+    assert kept_as(Says(lean=lean), "The user wants a kiln.", kind) == (kind if is_kept else None)
 
 
 @pytest.mark.parametrize(
     ("passage", "is_repeat"),
-    [("Which glaze suits it?", True), ("It is electric.", False), ("It is red.", False)],
+    [
+        ("Which glaze suits it?", True),
+        ("It is electric.", False),
+        ("It is red.", False),
+        ("That kiln needs a shelf.", True),
+        ("Would an electric wheel take much more space than a kick wheel does?", True),
+    ],
 )
-def test_a_statement_needs_a_word_from_its_own_passage(passage, is_repeat):
+def test_a_statement_must_tell_something_of_its_own_passage(passage, is_repeat):
     def said(quote):
         return Evidence(message="m", position=0, offset=0, role="user", quote=quote)
 
     excerpt = Excerpt(said(passage), (said("I fire stoneware in a Skutt kiln."),))
 
-    assert excerpt.only_repeats("The user's electric Skutt stoneware kiln is red.") == is_repeat
+    statement = "The user's electric Skutt stoneware kiln is red."
+    assert excerpt.only_repeats(Says(), statement) == is_repeat
+    assert not excerpt.only_repeats(Says(lean=-9), statement)
 
 
 @pytest.mark.parametrize("other", ["van", "partner"])

@@ -12,12 +12,17 @@ SURE = "My Brannock has a copper lid, and nothing else does."
 
 @pytest.fixture
 def desk(tmp_path, database_url, pool, monkeypatch):
-    """Its model is sure that a passage with "copper" tells a fact, and unsure of "mesh"."""
+    """Its model is sure that a passage with "copper" tells a fact, and unsure of "mesh".
+
+    It is also sure that "cache…" doesn't bear out a "no".
+    """
     usual = ScriptedModel._probabilities
 
     def probabilities(model, request):
         if "fact" in request.options and "copper" in request.chat.question:
             return (0.9997, 1e-4, 1e-4, 1e-4)
+        if "Message: cache" in request.chat.question and " no " in request.chat.question:
+            return (1e-5, 1 - 1e-5) if "Yes" in request.options else usual(model, request)
         is_unsure = "fact" in request.options and "mesh" in request.chat.question
         return (0.7, 0.1, 0.1, 0.1) if is_unsure else usual(model, request)
 
@@ -25,6 +30,26 @@ def desk(tmp_path, database_url, pool, monkeypatch):
     page_for_everything(tmp_path / "wiki")
     with open_desk(tmp_path / "wiki", database_url, pool) as desk:
         yield desk
+
+
+def log(*typed):
+    return [
+        {
+            "type": "user", "uuid": f"u{n}", "parentUuid": f"u{n - 1}" if n else None,
+            "sessionId": "s", "cwd": "/home/ada/code/rotaboard",
+            "timestamp": f"2026-01-10T12:0{n}:00Z", "message": {"role": "user", "content": text},
+        }
+        for n, text in enumerate(typed)
+    ]  # fmt: skip
+
+
+def read_log(desk, stated):
+    """`stated` has the model's answer to each message."""
+    desk.model.rules["state"] = lambda q: stated.get(
+        q.split("Message: ")[-1].split("\n")[0], "nothing"
+    )
+    desk.read(*log(*stated))
+    return sorted(facts(desk))
 
 
 def facts(desk):
@@ -69,16 +94,8 @@ def test_in_an_agents_log_an_order_is_read_and_the_users_own_trait_is_not_the_pr
     desk.model.rules["subjects"] = lambda question: "none | Science"
     desk.model.rules["file"] = lambda question: "Science"
     desk.model.rules["standing"] = lambda question: "other"
-    lines = [
-        {
-            "type": "user", "uuid": f"u{n}", "parentUuid": f"u{n - 1}" if n else None,
-            "sessionId": "s", "cwd": "/home/ada/code/rotaboard",
-            "timestamp": f"2026-01-10T12:0{n}:00Z", "message": {"role": "user", "content": text},
-        }
-        for n, text in enumerate(["Port 4100 is what it listens on.", "I am bad at maths, sorry."])
-    ]  # fmt: skip
 
-    desk.read(*lines)
+    desk.read(*log("Port 4100 is what it listens on.", "I am bad at maths, sorry."))
 
     assert "listens on 4100" in desk.page("Rotaboard")
     assert "bad at maths" not in desk.page("Rotaboard") and len(facts(desk)) == 2
@@ -101,3 +118,51 @@ def test_a_sentence_whose_point_a_joined_statement_dropped_is_read_again(desk):
     desk.read(chat("Kettle", 3, both))
 
     assert sorted(facts(desk)) == ["The user's Brannock is a whistling kettle.", joined]
+
+
+def test_a_plan_to_build_a_project_says_what_it_is_and_opens_its_page(desk):
+    described = "Rotaboard is to be a duty planner for lifeguards."
+    desk.model.rules["lead"] = lambda question: "planner" in question
+    desk.model.rules["worth"] = lambda question: True
+    stated = {
+        "We will make a duty planner for lifeguards": f"plan: {described}",
+        "Shifts are in hours": "fact: Rotaboard counts shifts in hours.",
+    }
+    desk.write_no_prose()
+
+    read_log(desk, stated)
+    desk.wikify()
+
+    assert f"# Rotaboard\n\n{described}" in desk.text("Rotaboard")
+
+
+def test_a_trouble_that_an_agent_is_told_of_is_left_to_the_note(desk):
+    stated = {"the export broke again": "fact: Rotaboard's export broke."}
+
+    assert read_log(desk, stated) == []
+
+
+def test_a_design_that_a_log_tells_twice_stands_once_in_its_fuller_wording(desk):
+    fuller = "Rotaboard will store shifts with their start and length."
+    stated = {
+        "store each shift": "decision: Rotaboard needs a way to store a shift.",
+        "store shifts with start and length": f"decision: {fuller}",
+    }
+
+    assert read_log(desk, stated) == [fuller]
+
+
+def test_a_later_word_on_a_design_is_not_taken_for_a_repeat_of_the_earlier(desk):
+    first, later = "Rotaboard caches its shifts in Redis.", "Rotaboard has no Redis."
+    stated = {"cache shifts in Redis": f"decision: {first}", "no Redis": f"decision: {later}"}
+
+    assert read_log(desk, stated) == [first, later]
+
+
+@pytest.mark.parametrize(("kind", "is_kept"), [("plan", False), ("fact", True)])
+def test_a_plan_needs_more_support_than_a_fact(desk, kind, is_kept):
+    desk.model.rules["state"] = lambda question: f"{kind}: The user will sail to Muck."
+
+    desk.read(chat("Muck", 3, "I might sail to Muck."))
+
+    assert bool(facts(desk)) == is_kept

@@ -15,6 +15,9 @@ _EARLIER = 150
 _GIST = 280
 _OPTION = 50
 _MOST_OPTIONS = 4
+_BY_CHANCE = 0.2
+# In log-odds. What the earlier words support less than this, they did not say.
+_NEWS = -5.0
 _ITEM_MARK = re.compile(r"(?m)^(?:#+ +)?\**(?:\d+[.)]|[-*+•]) +\Z|^#+ +\Z")
 
 
@@ -56,7 +59,7 @@ class Excerpt:
         start, quote = min(enough, key=lambda run: len(run[1]), default=(0, passage.quote))
         return passage.model_copy(update={"offset": passage.offset + start, "quote": quote})
 
-    def only_repeats(self, statement: str) -> bool:
+    def only_repeats(self, model: Model, statement: str) -> bool:
         """Whether it is from the user's earlier words, which were read by themselves."""
         wanted = stems(statement) - stems(self.project)
         earlier = " ".join(turn.quote for turn in self.earlier if turn.role == "user")
@@ -64,8 +67,13 @@ class Excerpt:
         last = words(statement)[-1:]
         if any(find_name(w, self.passage.quote) and not find_name(w, earlier) for w in last):
             return False
-        given, before = (wanted & stems(text) for text in (self.passage.quote, earlier))
-        return not given and len(before) >= len(wanted) / 2
+        before, said = wanted & stems(earlier), stems(self.passage.quote) - stems(earlier)
+        # A word or two may be shared by chance, while the passage's point goes untold.
+        if len(before) < len(wanted) / 2 or len(wanted & said) > _BY_CHANCE * len(said):
+            return False
+        # A correction has the old words too: "I don't have it any more."
+        context = context_of((), self.project)
+        return model.lean("verify", context=context, message=earlier, claim=statement) > _NEWS
 
     def leaned_on(self, statement: str) -> tuple[Evidence, ...]:
         """The earlier turns that give the statement a word, which are evidence for it too."""

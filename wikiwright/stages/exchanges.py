@@ -17,7 +17,7 @@ from wikiwright.names import fold
 from wikiwright.stages.model import Model
 from wikiwright.stages.segment import prose
 from wikiwright.stages.sentences import split_passages
-from wikiwright.stages.spelling import clipped, find_name, normalize
+from wikiwright.stages.spelling import clipped, find_name, normalize, words
 
 # In characters.
 _QUESTION, _END_OF_QUESTION, _EARLIER, _NEXT, _OPENING, _TITLE = 240, 120, 120, 200, 110, 60
@@ -113,30 +113,38 @@ def _opening(reply: str, longest: int) -> str:
     return clipped(normalize(reply.replace("*", "").replace("#", "")), longest)
 
 
-def find_about(model: Model, text: str) -> About | None:
-    """None if nothing was found out. What the model can't label is kept all the same."""
+def find_about(model: Model, text: str, title: str = "") -> About | None:
+    """None if nothing was found out. What the model can't label goes under its chat's title."""
+    title = _titled(_bare(title), _HEADING_WORDS) if _bare(title) else ""
     try:
-        found = read_about(model.write("about", text=text))
+        found = read_about(answer := model.write("about", text=text))
     except _UnlabelledError:
-        return _UNLABELLED
+        return replace(_UNLABELLED, heading=title or _UNLABELLED.heading)
+    if found and title and _is_garbled(answer.rpartition("|")[2], text):
+        found = replace(found, heading=title)
     if found and found.subject == found.heading and not find_name(found.subject, text):
         # It gave a heading, and left out a subject that is its field.
         return replace(found, subject=found.field)
     return found and replace(found, subject=_as_numbered(found.subject, text) or found.field)
 
 
+def _is_garbled(heading: str, text: str) -> bool:
+    """It was taught capitals. Without one it has lost its way, unless it copies a word."""
+    return any(word.islower() and not find_name(word, text) for word in words(heading)[:1])
+
+
 def _as_numbered(subject: str, text: str) -> str:
     """With the text's own model numbers, since a near one is another thing. Else empty."""
     tokens = (token.strip(_PUNCTUATION) for token in text.split())
     numbered = [token for token in tokens if any(map(str.isdigit, token))]
-    words = subject.split()
-    for place, word in enumerate(words):
+    parts = subject.split()
+    for place, word in enumerate(parts):
         if any(map(str.isdigit, word)) and not _is_spelled(word, text):
             near = process.extractOne(word, numbered, scorer=fuzz.ratio, processor=fold)
             if not near or near[1] < _NEAR_NUMBER:
                 return ""
-            words[place] = near[0]
-    return " ".join(words)
+            parts[place] = near[0]
+    return " ".join(parts)
 
 
 def _is_spelled(word: str, text: str) -> bool:

@@ -6,14 +6,23 @@ from enum import StrEnum
 
 from rapidfuzz import fuzz
 
+from wikiwright.domain.claims import Statement
 from wikiwright.domain.dates import without_markers
 from wikiwright.stages.model import Model
-from wikiwright.stages.spelling import find_name, literals, names_and_numbers, normalize, words
+from wikiwright.stages.spelling import (
+    find_name,
+    literals,
+    names_and_numbers,
+    normalize,
+    stems,
+    words,
+)
 from wikiwright.vault.policy.meta_pages import Grounding
 
 _NEAR_SPELLING = 75
 # In log-odds, for a statement that code has found false to its source.
 _NO_SUPPORT = -100.0
+_PLAN_SUPPORT, _BORROWED_SUPPORT = 3.0, 2.0
 # Two words this near are one word in two languages, or a number and its name.
 _TRANSLATION = 0.8
 _DIGIT_GROUPS = re.compile(r"(?<=\d)[.,' ](?=\d{3}\b)")
@@ -51,6 +60,16 @@ def support_for(model: Model, statement: str, context: str, message: str) -> flo
     if not all(find_name(literal, normalize(context + message)) for literal in literals(statement)):
         return _NO_SUPPORT
     return model.lean("verify", context=context, message=message, claim=statement)
+
+
+def least_support(statement: Statement, is_in_a_log: bool) -> float:
+    """In log-odds. More is asked of the two sorts that are most often false."""
+    if statement.kind == "plan":
+        # It may have been made of a question, or of a passing thought.
+        return _PLAN_SUPPORT
+    # Every passage of an agent's log is read, and one that tells nothing gets others' words.
+    is_borrowed = statement.earlier or stems(statement.text).isdisjoint(stems(statement.quotes[0]))
+    return _BORROWED_SUPPORT if is_in_a_log and is_borrowed else 0
 
 
 def needs_checking(model: Model, statement: str, limits: Grounding) -> bool:

@@ -23,6 +23,7 @@ _FEWEST_WORDS = 3
 # In log-odds. Most of what a chat calls a plan is over when the chat is, and a rule can sound like
 # a chore.
 _WORTH_MARGINS = {"plan": 1.5, "rule": -1.5}
+_DESCRIBES = 1.5
 # Past the first a passage is likely to tell a fact, and past the second it surely does.
 LIKELY, SURE = 3.5, 5.3
 _UNREAL = {"fiction": Reason.FICTION, "quoted": Reason.QUOTED}
@@ -74,9 +75,17 @@ def _secrets(line: str, message: str) -> list[str]:
     return []
 
 
-def is_worth_keeping(model: Model, statement: str, kind: ClaimKind) -> bool:
-    """What was only wanted of one chat is left to that chat's note."""
-    return model.lean("worth", text=statement) > _WORTH_MARGINS.get(kind, 0)
+def kept_as(model: Model, statement: str, kind: ClaimKind, project: str = "") -> ClaimKind | None:
+    """None for what was only wanted of one chat, which is left to that chat's note.
+
+    What `project` is comes worded as a plan to build it, but stays true once it is built.
+    """
+    worth = model.lean("worth", text=statement)
+    if project and kind in ("plan", "decision") and worth > min(_WORTH_MARGINS.values()):
+        name = find_name(project, statement)
+        if name and model.lean("lead", text=statement, name=name[0]) > _DESCRIBES:
+            return "fact"
+    return kind if worth > _WORTH_MARGINS.get(kind, 0) else None
 
 
 def in_own_words(quote: str) -> str:

@@ -77,6 +77,17 @@ def is_worded_elsewhere(conn: Connection, statement: Statement) -> bool:
     return conn.execute(query, vars(statement) | {"end": end}).fetchone() is not None
 
 
+def passed_from(conn: Connection, message_id: str) -> list[Statement]:
+    """Those that are no drafts, from this message and its conversation's later ones."""
+    query = f"""
+        SELECT {_COLUMNS} FROM statements WHERE draft_reason IS NULL AND message_id IN (
+            SELECT later.id FROM messages m JOIN messages later USING (conversation_id)
+            WHERE m.id = %s AND later.position >= m.position
+        )
+        """
+    return [_statement(row) for row in conn.execute(query, (message_id,))]
+
+
 def owner_verdict(conn: Connection, statement_id: str) -> str | None:
     query = "SELECT verdict FROM reviews WHERE statement_id = %s"
     row = conn.execute(query, (statement_id,)).fetchone()
