@@ -27,6 +27,7 @@ from wikiwright.stages.subjects import PROJECT_KINDS, relation_in, without_relat
 from wikiwright.stages.timing import anchored
 from wikiwright.tasks.steps.context import ChunkText, queue_routing
 from wikiwright.tasks.steps.gleaning import note_id
+from wikiwright.tasks.steps.slips import put_right
 from wikiwright.tasks.work import Effect, Work, nothing
 from wikiwright.transcripts.secrets import masked
 from wikiwright.vault.record.owners_name import name_stated
@@ -50,6 +51,8 @@ def file(work: Work) -> Effect:
         return lambda conn: set_verdict(conn, statement.id, "unverified", Reason.SECRET)
 
     named = [mention for mention in choices if not mention.broad]
+    if statement.tier != "human-reviewed" and any(put_right(work, name) for name in named):
+        return nothing
     area = choices[-1].surface if choices[-1].broad else PERSONAL_LIFE
     filing = _filing(work, statement, named, area, project)
     home = choices[-1] if filing.name is None else named[filing.name]

@@ -25,6 +25,7 @@ from wikiwright.stages.subjects import relation_in
 from wikiwright.tasks.steps.context import ChunkText, gathering_group, queue_routing
 from wikiwright.tasks.steps.gleaning import note_id
 from wikiwright.tasks.steps.patching import hand_over, job_claims
+from wikiwright.tasks.steps.slips import put_right
 from wikiwright.tasks.work import Effect, Work, nothing
 from wikiwright.transcripts.secrets import masked
 from wikiwright.vault.record.edits import AddClaim, Edit
@@ -150,7 +151,7 @@ def _thread(work: Work, message_id: str) -> _Thread | None:
         return None
     if any(work.read(entities.is_forgotten, mention.surface) for mention in named):
         return None
-    subject = _in_full(work, named[0])
+    subject = put_right(work, named[0]) or _in_full(work, named[0])
     return _Thread(opening, reaction, subject, named[-1] if named[-1].broad else subject)
 
 

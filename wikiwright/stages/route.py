@@ -35,6 +35,13 @@ def designation(name: str) -> str:
     return parts[-1] if len(parts) > 1 and _SUFFIX.fullmatch(parts[-1]) else ""
 
 
+def are_sisters(name: str, other: str) -> bool:
+    """Two models of one make."""
+    marks, others = designation(name), designation(other)
+    is_one_make = fold(name).replace(marks, "") == fold(other).replace(others, "")
+    return bool(marks and others) and marks != others and is_one_make
+
+
 class NameIndex:
     """Known names, arranged so that a shortlist looks only at those that could match."""
 

@@ -134,7 +134,11 @@ def _unrepeated(texts: Sequence[str]) -> list[str]:
 def _margin(
     model: Model, claim: Claim, group: Sequence[Claim], style: Style | None, one_subject: bool
 ) -> float:
-    is_one_story = one_subject or all(other.source.id == claim.source.id for other in group)
+    is_one_chat = all(other.source.id == claim.source.id for other in group)
+    if style and not is_one_chat:
+        # Two chats' items may share words and mean different things by them.
+        return -1.0
+    is_one_story = one_subject or is_one_chat
     least = _NEAR_IN_A_LIST if style else _NEAR_ON_ONE_SUBJECT if is_one_story else _NEAR_ELSEWHERE
     own, *others = (_beyond_subject(c) if style else gist(c) for c in (claim, *group))
     return fmean(model.nearness(own, others)) - least

@@ -222,9 +222,10 @@ def test_a_sentence_that_drops_a_claim_is_refused_by_the_check_of_that_claim(ket
         (claim("b", "The Brannock is old (as of 2025-01)."), None),
         (claim("b", "The Brannock is old.", role="assistant"), None),
         (claim("b", "The Brannock is odd.", when=2), "dated"),
+        (claim("b", "The Brannock was too old.", chat="c2"), "list"),
     ],
 )
-def test_a_sentence_has_one_speaker_and_one_date(other, style):
+def test_a_sentence_has_one_speaker_and_one_date_and_in_a_list_one_chat(other, style):
     first, alike = claim("a", "The Brannock is odd."), claim("c", "The Brannock is odd too.")
     assert clusters(Says(), [first, other, alike], style, True) == [[first, alike], [other]]
 
