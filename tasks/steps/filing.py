@@ -13,6 +13,7 @@ from wikiwright.ledger.knowledge.secrets import read_secrets
 from wikiwright.ledger.knowledge.statements import (
     is_worded_elsewhere,
     passed_from,
+    passed_texts,
     read_statement,
     set_verdict,
 )
@@ -101,7 +102,8 @@ def _filing(
         if is_the_logs and (is_named or not is_personal or statement.kind in PROJECT_KINDS):
             return Filing(place)
     surfaces = [mention.surface for mention in named]
-    return decide_filing(work, statement.text, surfaces, area, is_personal)
+    others = work.read(passed_texts, str(work.job.conversation_id))
+    return decide_filing(work, statement.text, surfaces, area, is_personal, others)
 
 
 def _choices(work: Work, statement: Statement, project: str) -> list[Mention]:

@@ -166,3 +166,14 @@ def test_a_plan_needs_more_support_than_a_fact(desk, kind, is_kept):
     desk.read(chat("Muck", 3, "I might sail to Muck."))
 
     assert bool(facts(desk)) == is_kept
+
+
+@pytest.mark.parametrize(("to_the_user", "is_project"), [("other", False), ("project", True)])
+def test_one_sentence_makes_no_project_of_what_its_chat_shows_to_be_a_tool(
+    desk, to_the_user, is_project
+):
+    desk.model.rules["standing"] = lambda q: to_the_user if q.startswith("The user") else "project"
+
+    desk.read(chat("Tool", 3, "I use Quillet. I like Quillet. The program Quillet is offline."))
+
+    assert ("type: project" in str(desk.written())) == is_project

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 from wikiwright.domain.subjects import Kind, Tie
 from wikiwright.stages.model import Model
+from wikiwright.stages.spelling import find_name
 from wikiwright.stages.subjects import choose_home, relation_in, without_relation
 
 # What these are to the user is also their type.
 OWN_KINDS: dict[str, Kind] = {"person": "person", "pet": "thing", "project": "project"}
 # In log-odds. One statement makes a project for good, and a tool in use can sound like one.
 _PROJECT_MARGIN = 1.4
+_MOST_WITNESSES = 3
 
 
 @dataclass(frozen=True)
@@ -22,9 +24,17 @@ class Filing:
 
 
 def decide_filing(
-    model: Model, statement: str, names: Sequence[str], area: str, is_personal: bool
+    model: Model,
+    statement: str,
+    names: Sequence[str],
+    area: str,
+    is_personal: bool,
+    others: Sequence[str] = (),
 ) -> Filing:
-    """A statement that only names something is still counted for it, unless it is for About me."""
+    """A statement that only names something is still counted for it, unless it is for About me.
+
+    `others` are the rest of its conversation's statements.
+    """
     if not names:
         return Filing()
     chosen = choose_home(model, statement, [*names, area])
@@ -33,7 +43,7 @@ def decide_filing(
     place = chosen % len(names)
     asked = {"text": statement, "name": without_relation(names[place])}
     standing = model.choose("standing", **asked)
-    if standing == "project" and model.lean("standing", **asked) < _PROJECT_MARGIN:
+    if standing == "project" and not _is_a_project(model, statement, asked["name"], others):
         standing = "other"
     if standing == "other" and chosen == place and relation_in(names[place]):
         standing = "person"
@@ -46,3 +56,15 @@ def decide_filing(
         return Filing(place, "named") if standing == "project" else Filing()
     # A name that came up once in a day's work is not yet a project that anyone would look up.
     return Filing(place, "owned" if standing == "project" else "", standing)
+
+
+def _is_a_project(model: Model, statement: str, name: str, others: Sequence[str]) -> bool:
+    """A sentence without the user in it could be about a tool. Those with the user can tell."""
+    if model.lean("standing", text=statement, name=name) < _PROJECT_MARGIN:
+        return False
+    if find_name("user", statement):
+        return True
+    witnesses = sorted({t for t in others if find_name(name, t) and find_name("user", t)})
+    said = [model.choose("standing", text=t, name=name) for t in witnesses[:_MOST_WITNESSES]]
+    # One alone may only have passed over what the thing is.
+    return len(said) < 2 or "project" in said

@@ -77,6 +77,14 @@ def is_worded_elsewhere(conn: Connection, statement: Statement) -> bool:
     return conn.execute(query, vars(statement) | {"end": end}).fetchone() is not None
 
 
+def passed_texts(conn: Connection, conversation_id: str) -> list[str]:
+    query = """
+        SELECT s.text FROM statements s JOIN chunks c ON c.id = chunk_id
+        WHERE conversation_id = %s AND draft_reason IS NULL
+        """
+    return [text for (text,) in conn.execute(query, (conversation_id,))]
+
+
 def passed_from(conn: Connection, message_id: str) -> list[Statement]:
     """Those that are no drafts, from this message and its conversation's later ones."""
     query = f"""
