@@ -124,7 +124,7 @@ NOTING = {
         noting.note,
         takes="an exchange",
         yields="a claim of the question and the blocks that answer it",
-        asks="turn substance defines",
+        asks="reconcile substance defines",
         then="route",
     ),
 }
@@ -143,7 +143,7 @@ FILING = {
         filing.file,
         takes="a statement and its names",
         yields="a claim, filed under one of them",
-        asks="turn file standing when shelve",
+        asks="reconcile file standing when shelve",
         then="route",
     ),
     "route": Step(

@@ -103,7 +103,8 @@ def verify(work: Work) -> Effect:
 def _quoted_instead(work: Work, doubted: Statement) -> Statement | None:
     """The user's own sentence can't be unfaithful. One that leans on others can't stand alone."""
     sentences = () if doubted.earlier else split_sentences(doubted.quotes[0])
-    if not (sure := [one for one in sentences if stating.tells(work, one.text, stating.SURE)]):
+    told = (one for one in sentences if not one.text.endswith("?"))
+    if not (sure := [one for one in told if stating.tells(work, one.text, stating.SURE)]):
         return None
     quote = doubted.quotes[0][sure[0].start : sure[-1].end]
     start, said = doubted.span_start + sure[0].start, stating.in_own_words(quote)

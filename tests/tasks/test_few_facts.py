@@ -177,3 +177,12 @@ def test_one_sentence_makes_no_project_of_what_its_chat_shows_to_be_a_tool(
     desk.read(chat("Tool", 3, "I use Quillet. I like Quillet. The program Quillet is offline."))
 
     assert ("type: project" in str(desk.written())) == is_project
+
+
+def test_a_question_is_not_quoted_as_a_fact(desk):
+    desk.model.rules["verify"] = lambda question: False
+    desk.model.rules["state"] = lambda question: "fact: The user polishes kettles weekly."
+
+    desk.read(chat("Lid", 3, "Where did I put the copper lid of my Brannock?"))
+
+    assert facts(desk) == []

@@ -84,9 +84,10 @@ def test_a_correction_that_gets_no_answer_of_its_own_replaces_none(desk):
     assert "Round the blank" in desk.page("Brannock")
 
 
-@pytest.mark.parametrize(("opening", "page"), [("no, i meant", "Osk_90"), ("and", "Osk_70")])
-def test_a_model_number_that_is_put_right_at_once_gets_no_page_and_no_fact(desk, opening, page):
-    slip, right = "I own an Osk 70. How do I oil my Osk 70?", f"{opening} this. I own an Osk 90."
+@pytest.mark.parametrize(("verdict", "page"), [("outdated", "Osk_90"), ("unrelated", "Osk_70")])
+def test_a_model_number_that_is_put_right_at_once_gets_no_page_and_no_fact(desk, verdict, page):
+    slip, right = "I own an Osk 70. How do I oil my Osk 70?", "and this. I own an Osk 90."
+    desk.model.rules["reconcile"] = lambda question: verdict
 
     desk.read(chat("Chuck", 4, slip, "Use a drop a week.", right, "Just the same!"))
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
-from typing import cast, get_args
+from typing import cast
 
 from rapidfuzz import fuzz, process
 
@@ -78,13 +78,6 @@ def glimpse(text: str, longest: int) -> str:
 
 def take_turn(model: Model, earlier: str, message: str) -> Turn:
     return cast(Turn, model.choose("turn", **_pair(earlier, message)))
-
-
-def seems_meant(model: Model, earlier: str, message: str) -> bool:
-    """Whether a correction is likeliest. `take_turn` asks for more, since it drops an answer."""
-    turns = get_args(Turn)
-    weights = model.weigh("turn", turns, **_pair(earlier, message))
-    return weights[turns.index("meant")] == max(weights)
 
 
 def tell_ending(model: Model, earlier: str, message: str) -> Ending:
