@@ -13,6 +13,8 @@ from wikiwright.ledger.database import connect
 from wikiwright.settings import load_settings
 from wikiwright.workers.processes.compatibility import check_compatible
 
+pytestmark = pytest.mark.slow
+
 QWEN = "mlx-community/Qwen3-4B-Instruct-2507-4bit"
 # The changelog names each.
 WITHDRAWN = {

@@ -7,6 +7,8 @@ import pytest
 from tests.tasks.chats import chat
 from wikiwright.vault.git.repository import prepare_vault
 
+pytestmark = pytest.mark.slow
+
 BOUGHT = chat(
     "New kettle", 1,
     "I own a Brannock K200. It holds two litres of water. I paid $80 for the Brannock K200.",
@@ -119,7 +121,6 @@ def test_eval_scores_pages_and_stages(wiki, tmp_path):
     assert (scores["gate_pass_rate"], scores["boundary_recall"]) == (1, None)
 
 
-@pytest.mark.slow
 def test_the_default_model_and_its_adapter_write_a_cited_article(wiki):
     summary = wiki.run(
         chat("Kettle", 1, "I bought a Brannock K200 for $80.", "Enjoy it."),
