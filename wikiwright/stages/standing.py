@@ -60,11 +60,14 @@ def decide_filing(
 
 def _is_a_project(model: Model, statement: str, name: str, others: Sequence[str]) -> bool:
     """A sentence without the user in it could be about a tool. Those with the user can tell."""
-    if model.lean("standing", text=statement, name=name) < _PROJECT_MARGIN:
+
+    def says_so(text: str) -> bool:
+        is_likeliest = model.choose("standing", text=text, name=name) == "project"
+        return is_likeliest and model.lean("standing", text=text, name=name) >= _PROJECT_MARGIN
+
+    if not says_so(statement):
         return False
-    if find_name("user", statement):
-        return True
     witnesses = sorted({t for t in others if find_name(name, t) and find_name("user", t)})
-    said = [model.choose("standing", text=t, name=name) for t in witnesses[:_MOST_WITNESSES]]
     # One alone may only have passed over what the thing is.
-    return len(said) < 2 or "project" in said
+    is_untested = len(witnesses) < 2 or find_name("user", statement) is not None
+    return is_untested or any(map(says_so, witnesses[:_MOST_WITNESSES]))
