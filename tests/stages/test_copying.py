@@ -194,3 +194,8 @@ def test_the_last_of_too_many_labels_is_the_heading():
 def test_the_chats_title_stands_in_for_a_garbled_or_missing_heading(answer, heading):
     found = find_about(Says(answer), "User: which chuck fits my lathe?", "Which chuck to buy")
     assert found.heading == heading
+
+
+def test_a_label_keeps_a_closing_sharp_and_loses_all_of_its_backticks():
+    found = find_about(Says("doing | Music | ## Key of F# | Reading `8va`"), "User: in F#, 8va?")
+    assert (found.subject, found.heading) == ("Key of F#", "Reading 8va")

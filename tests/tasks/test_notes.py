@@ -537,3 +537,11 @@ def test_context_finds_the_end_of_a_long_reply_and_no_note_for_another_question(
     with open_wiki(desk.root) as wiki:
         assert "with paraffin" in build_context(wiki, "What goes on a tailstock?", 1500).text
         assert not build_context(wiki, "Which dentist pulls wisdom teeth at any width?").facts
+
+
+def test_a_subject_with_a_sharp_has_its_own_page(desk):
+    desk.model.rules["about"] = lambda q: f"doing | Music | {q.split()[3]} | Tuning"
+
+    desk.read(chat("One", 3, "G# sounds flat?", REPLY), chat("Two", 4, "G sounds flat?", REPLY))
+
+    assert stems(desk) == ["G", "G♯"]

@@ -173,7 +173,8 @@ def read_about(answer: str) -> About | None:
 
 def _bare(label: str) -> str:
     """Without markup, or quotation marks that enclose it or have no partner."""
-    label = normalize(label).strip(" .*#`")
+    # A closing "#" may belong to a name.
+    label = normalize(label).replace("`", "").lstrip(" .*#").rstrip(" .*")
     is_enclosed = label.count('"') == 2 and label[0] == label[-1] == '"'
     return label.replace('"', "").strip(" .") if is_enclosed or label.count('"') % 2 else label
 
