@@ -4,7 +4,7 @@ Nothing private turns public, and a decision that is undone at once leaves every
 
 For a long search, outside CI:
 
-    SEQUENCES=2000 SEED=2 uv run pytest -n 0 --timeout 0 tests/accidents/test_any_sequence.py
+    SEQUENCES=2000 SEED=2 uv run pytest -m slow -n 0 --timeout 0 -k test_any_sequence
 """
 
 import os
@@ -49,6 +49,8 @@ from wikiwright.workers.committer.curation import (
 from wikiwright.workers.committer.refiling import Fold, Hide, Mark, MoveSentence
 from wikiwright.workers.committer.upkeep import SplitSection
 from wikiwright.workers.intake import import_paths
+
+pytestmark = pytest.mark.slow
 
 THINGS = ("Brannock Kettle", "Fenwick Toaster")
 things, picks = st.sampled_from(THINGS), st.integers(0, 5)

@@ -11,6 +11,8 @@ from tests.vault.builders import column, page_for_everything
 from tests.workers.rig import Rig
 from wikiwright.workers.committer.curation import ForgetThing
 
+pytestmark = pytest.mark.slow
+
 UNRELATED = "I like a biscuit with tea."
 
 

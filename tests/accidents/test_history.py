@@ -8,6 +8,8 @@ import pytest
 
 from tests.accidents.conftest import KETTLE
 
+pytestmark = pytest.mark.slow
+
 SECOND = ("b", "The Brannock Kettle is blue.", "I own a Fenwick Toaster.")
 BOTH = sorted([KETTLE, "The Brannock Kettle is blue.", "The user owns a Fenwick Toaster."])
 
