@@ -42,6 +42,8 @@ class Voice:
     user: str = ""
     end_penalty: float = 0.0
     empty_answer: str = NOTHING
+    # What its log-odds are multiplied by.
+    weight: float = 1.0
 
     @property
     def checksum(self) -> str:
@@ -75,6 +77,9 @@ def shipped_voices(engine: Engine) -> dict[str, Voice]:
         }
     if names:
         voices["verify"] = Voice(reader_recipe().template("verify"), checked_reader())
+    else:
+        # The stages' bars are set for the sum of two judges.
+        voices["verify"] = replace(voices["verify"], weight=2)
     return voices
 
 

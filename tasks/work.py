@@ -115,7 +115,8 @@ class Work:
     def lean(self, prompt: str, /, **fields: str) -> float:
         voice = self._voice(prompt)
         threshold, template = self._threshold(voice), voice.template
-        return leaning(template, self.weigh(prompt, template.options, **fields)) - threshold
+        shares = self.weigh(prompt, template.options, **fields)
+        return voice.weight * (leaning(template, shares) - threshold)
 
     def choose(self, prompt: str, /, **fields: str) -> str:
         voice = self._voice(prompt)

@@ -82,7 +82,7 @@ def verify(work: Work) -> Effect:
     statement = work.read(statements.read_statement, work.job.payload["statement"])
     work.messages |= {statement.message_id, *(turn.message for turn in statement.earlier)}
     tier, reason, margin = _verdict(work, statement, text)
-    quoted = _quoted_instead(work, statement) if reason == Reason.UNSUPPORTED else None
+    quoted = None if margin is None else _quoted_instead(work, statement, is_likely=margin > 0)
 
     def effect(conn: Connection) -> None:
         statements.set_verdict(conn, statement.id, tier, reason)
@@ -100,11 +100,12 @@ def verify(work: Work) -> Effect:
     return effect
 
 
-def _quoted_instead(work: Work, doubted: Statement) -> Statement | None:
+def _quoted_instead(work: Work, doubted: Statement, is_likely: bool) -> Statement | None:
     """The user's own sentence can't be unfaithful. One that leans on others can't stand alone."""
     sentences = () if doubted.earlier else split_sentences(doubted.quotes[0])
     told = (one for one in sentences if not one.text.endswith("?"))
-    if not (sure := [one for one in told if stating.tells(work, one.text, stating.SURE)]):
+    bar = stating.LIKELY if is_likely else stating.SURE
+    if not (sure := [one for one in told if stating.tells(work, one.text, bar)]):
         return None
     quote = doubted.quotes[0][sure[0].start : sure[-1].end]
     start, said = doubted.span_start + sure[0].start, stating.in_own_words(quote)
@@ -192,11 +193,12 @@ def _verdict(work: Work, statement: Statement, text: ChunkText) -> _Verdict:
         return _Verdict("unverified", reason)
     if stating.is_quoted(statement):
         return _Verdict("machine-confirmed")
-    margin = grounding.support_for(work, wording, _context(text, statement), statement.reading)
-    margin -= grounding.least_support(statement, is_in_a_log=bool(text.project))
-    if margin > 0:
+    support = grounding.support_for(work, wording, _context(text, statement), statement.reading)
+    before = (turn for turn in statement.earlier if turn.message != statement.message_id)
+    said = [statement.reading, *(turn.quote for turn in before if turn.role == "user")]
+    if support > grounding.least_support(wording, said, text.project):
         return _Verdict("machine-confirmed")
-    return _Verdict("unverified", Reason.UNSUPPORTED, margin)
+    return _Verdict("unverified", Reason.UNSUPPORTED, support)
 
 
 def _context(text: ChunkText, statement: Statement) -> str:

@@ -93,6 +93,7 @@ def test_another_model_gets_the_checker_with_its_thresholds_and_no_other_adapter
     voices = shipped_voices(engine)
 
     assert set(voices) == {"triage", "verify", "worth", "finding"}
+    assert voices["verify"].weight == 2
     assert None not in [shipped_threshold(engine, v.template, v.adapter) for v in voices.values()]
 
 

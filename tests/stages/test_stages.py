@@ -237,3 +237,11 @@ def test_on_a_projects_page_a_heading_names_its_subject(subject, heading, shown)
     about = About(subject, "Programming", heading, is_passing=True).within("Rotaboard")
 
     assert about == About("Rotaboard", "Programming", shown, is_passing=False)
+
+
+@pytest.mark.parametrize("is_related", [True, False])
+def test_claims_that_differ_in_their_names_are_rivals_if_they_share_a_subject(is_related):
+    old = said("The user's in Bad Ischl, Upper Austria.", 1, "Home")
+    new = said("The user's in Rio Tinto, Porto District, Portugal.", 6, "Travel")
+
+    assert reconcile.rivals(Says(), new, [(old, is_related)]) == [old] * is_related

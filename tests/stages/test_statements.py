@@ -216,3 +216,21 @@ def test_a_kind_that_the_model_made_up_loses_no_statement():
 )
 def test_a_secret_is_found_though_the_model_wrote_a_sentence_about_it(line, message, secret):
     assert read_stated(f"secret: {line}", message).secrets == [secret]
+
+
+@pytest.mark.parametrize(
+    ("statement", "message", "least"),
+    [
+        ("The user's Osk has a fine mesh.", "my osk has a fine mesh!", 0),
+        ("In Rotaboard, never push to main.", "And never push to main", 0),
+        ("The user keeps eight beehives behind the old barn.", "Tengo ocho colmenas.", 5.5),
+    ],
+)
+def test_a_copy_needs_no_more_support_and_a_translation_the_most(statement, message, least):
+    assert grounding.least_support(statement, [message], "rotaboard") == least
+
+
+def test_a_correction_is_held_against_the_words_that_it_corrects():
+    said = ["oops, the 14 inch", "My laptop is a Corvane 16 inch, and it runs hot."]
+
+    assert grounding.least_support("The user's laptop is a Corvane 14 inch.", said) == 0

@@ -159,13 +159,20 @@ def test_a_later_word_on_a_design_is_not_taken_for_a_repeat_of_the_earlier(desk)
     assert read_log(desk, stated) == [first, later]
 
 
-@pytest.mark.parametrize(("kind", "is_kept"), [("plan", False), ("fact", True)])
-def test_a_plan_needs_more_support_than_a_fact(desk, kind, is_kept):
-    desk.model.rules["state"] = lambda question: f"{kind}: The user will sail to Muck."
+@pytest.mark.parametrize(
+    ("wording", "is_kept"),
+    [
+        ("The user's Osk has a fine mesh.", True),
+        ("The user strains loose tea through the Osk's mesh.", False),
+    ],
+)
+def test_a_wording_far_from_the_users_needs_more_support(desk, wording, is_kept):
+    desk.model.rules["state"] = lambda question: f"fact: {wording}"
+    desk.model.rules["verify"] = lambda question: "Yes"  # and not sure of it
 
-    desk.read(chat("Muck", 3, "I might sail to Muck."))
+    desk.read(chat("Mesh", 4, "My Osk has a fine mesh."))
 
-    assert bool(facts(desk)) == is_kept
+    assert facts(desk) == ([wording] if is_kept else [])
 
 
 @pytest.mark.parametrize(("to_the_user", "is_project"), [("other", False), ("project", True)])

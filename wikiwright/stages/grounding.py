@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from enum import StrEnum
 
 from rapidfuzz import fuzz
+from rapidfuzz.utils import default_process
 
-from wikiwright.domain.claims import Statement
 from wikiwright.domain.dates import without_markers
 from wikiwright.stages.model import Model
 from wikiwright.stages.spelling import (
@@ -14,7 +14,6 @@ from wikiwright.stages.spelling import (
     literals,
     names_and_numbers,
     normalize,
-    stems,
     words,
 )
 from wikiwright.vault.policy.meta_pages import Grounding
@@ -22,7 +21,8 @@ from wikiwright.vault.policy.meta_pages import Grounding
 _NEAR_SPELLING = 75
 # In log-odds, for a statement that code has found false to its source.
 _NO_SUPPORT = -100.0
-_PLAN_SUPPORT, _BORROWED_SUPPORT = 3.0, 2.0
+# Fitted on statements from real chats. The most is what a translation must reach.
+_FREE_LETTERS, _SUPPORT_PER_LETTER, _MOST_SUPPORT = 4, 0.35, 5.5
 # Two words this near are one word in two languages, or a number and its name.
 _TRANSLATION = 0.8
 _DIGIT_GROUPS = re.compile(r"(?<=\d)[.,' ](?=\d{3}\b)")
@@ -62,14 +62,24 @@ def support_for(model: Model, statement: str, context: str, message: str) -> flo
     return model.lean("verify", context=context, message=message, claim=statement)
 
 
-def least_support(statement: Statement, is_in_a_log: bool) -> float:
-    """In log-odds. More is asked of the two sorts that are most often false."""
-    if statement.kind == "plan":
-        # It may have been made of a question, or of a passing thought.
-        return _PLAN_SUPPORT
-    # Every passage of an agent's log is read, and one that tells nothing gets others' words.
-    is_borrowed = statement.earlier or stems(statement.text).isdisjoint(stems(statement.quotes[0]))
-    return _BORROWED_SUPPORT if is_in_a_log and is_borrowed else 0
+def least_support(statement: str, sources: Sequence[str], project: str = "") -> float:
+    """In log-odds. The further a statement strays from the user's words, the likelier it is false.
+
+    `sources` are its passage and the user's earlier messages, which a correction follows closely.
+    """
+    told = without_markers(statement)
+    for name in ("the user's", "the user", project):
+        while found := find_name(name, told):
+            told = told[: found.start()] + told[found.end() :]
+    changed = min(_letters_changed(told, source) for source in sources)
+    return min(max(changed - _FREE_LETTERS, 0) * _SUPPORT_PER_LETTER, _MOST_SUPPORT)
+
+
+def _letters_changed(text: str, source: str) -> float:
+    """From the stretch of the source that is most like it."""
+    text, source = (normalize(default_process(one)) for one in (text, source))
+    likeness = fuzz.partial_ratio if len(text) <= len(source) else fuzz.ratio
+    return len(text) * (1 - likeness(text, source) / 100)
 
 
 def needs_checking(model: Model, statement: str, limits: Grounding) -> bool:

@@ -6,7 +6,7 @@ from wikiwright.domain.claims import Claim, time_order
 from wikiwright.domain.dates import undated
 from wikiwright.names import fold
 from wikiwright.stages.model import Model
-from wikiwright.stages.spelling import names_and_numbers, stems, vocabulary
+from wikiwright.stages.spelling import names_and_numbers, stems, vocabulary, words
 from wikiwright.stages.state import as_said
 from wikiwright.stages.support import says
 from wikiwright.stages.timing import are_two_events
@@ -23,14 +23,21 @@ def rivals(model: Model, claim: Claim, others: Sequence[tuple[Claim, bool]]) -> 
     """The claims nearest in meaning. Each of `others` says whether it shares a subject."""
     others = [(other, is_related) for other, is_related in others if other.role == claim.role]
     nearness = model.nearness(gist(claim), [gist(other) for other, _ in others])
+    # A move or a switch changes the names, which weigh most in an embedding.
+    in_form = model.nearness(_nameless(claim), [_nameless(other) for other, _ in others])
     close = [
-        (near, other)
-        for near, (other, is_related) in zip(nearness, others, strict=True)
-        if near >= _least_nearness(claim, other, is_related)
+        (near + alike, other)
+        for near, alike, (other, is_related) in zip(nearness, in_form, others, strict=True)
+        if max(near, alike if is_related else 0) >= _least_nearness(claim, other, is_related)
         and (other.message != claim.message or near >= _NEARLY_ALIKE)
     ]
     close.sort(key=lambda pair: (-pair[0], pair[1].id))
     return [other for _, other in close[:_MOST_RIVALS]]
+
+
+def _nameless(claim: Claim) -> str:
+    named = names_and_numbers(as_said(undated(claim.text)))
+    return " ".join(word for word in words(gist(claim)) if word not in named)
 
 
 def _least_nearness(claim: Claim, other: Claim, is_related: bool) -> float:

@@ -62,7 +62,7 @@ def set_verdict(conn: Connection, statement_id: str, tier: Tier, draft_reason: s
 
 
 def set_margin(conn: Connection, statement_id: str, margin: float) -> None:
-    """In log-odds, how far a draft's check fell short."""
+    """In log-odds, the support that a draft's check found."""
     conn.execute("UPDATE statements SET margin = %s WHERE id = %s", (margin, statement_id))
 
 
