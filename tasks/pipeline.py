@@ -98,7 +98,7 @@ READING = {
         claiming.verify,
         takes="a statement and its evidence",
         yields="its tier; or why it is a draft, and the user's own sentence in its place",
-        asks="verify change triage",
+        asks="verify change triage worth",
         then="subjects verify",
     ),
 }

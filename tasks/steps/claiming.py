@@ -104,8 +104,7 @@ def _quoted_instead(work: Work, doubted: Statement, is_likely: bool) -> Statemen
     """The user's own sentence can't be unfaithful. One that leans on others can't stand alone."""
     sentences = () if doubted.earlier else split_sentences(doubted.quotes[0])
     told = (one for one in sentences if not one.text.endswith("?"))
-    bar = stating.LIKELY if is_likely else stating.SURE
-    if not (sure := [one for one in told if stating.tells(work, one.text, bar)]):
+    if not (sure := [one for one in told if stating.is_quotable(work, one.text, is_likely)]):
         return None
     quote = doubted.quotes[0][sure[0].start : sure[-1].end]
     start, said = doubted.span_start + sure[0].start, stating.in_own_words(quote)

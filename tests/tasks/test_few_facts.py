@@ -193,3 +193,16 @@ def test_a_question_is_not_quoted_as_a_fact(desk):
     desk.read(chat("Lid", 3, "Where did I put the copper lid of my Brannock?"))
 
     assert facts(desk) == []
+
+
+@pytest.mark.parametrize("is_worth_it", [True, False])
+def test_a_weakly_supported_wording_gives_way_to_a_sentence_worth_keeping(desk, is_worth_it):
+    said = "Mi Osk tiene una tapa de vidrio."
+    desk.model.rules["triage"] = lambda question: "fact"
+    desk.model.rules["state"] = lambda question: "fact: The user's Osk came with a lid of glass."
+    desk.model.rules["verify"] = lambda question: "Yes"  # and not sure of it
+    desk.model.rules["worth"] = lambda question: is_worth_it or "tapa" not in question
+
+    desk.read(chat("Lid", 3, said))
+
+    assert facts(desk) == [f"The user said: “{said}”"] * is_worth_it

@@ -23,9 +23,9 @@ _FEWEST_WORDS = 3
 # In log-odds. Most of what a chat calls a plan is over when the chat is, and a rule can sound like
 # a chore.
 _WORTH_MARGINS = {"plan": 1.5, "rule": -1.5}
-_DESCRIBES = 1.5
+_DESCRIBES, _WORTH_QUOTING = 1.5, 1.0
 # Past the first a passage is likely to tell a fact, and past the second it surely does.
-LIKELY, SURE = 3.5, 5.3
+LIKELY, _SURE = 3.5, 5.3
 _UNREAL = {"fiction": Reason.FICTION, "quoted": Reason.QUOTED}
 
 
@@ -103,6 +103,12 @@ def as_said(text: str) -> str:
 
 def tells(model: Model, message: str, margin: float) -> bool:
     return model.lean("triage", message=normalize(message)) > margin
+
+
+def is_quotable(model: Model, sentence: str, is_likely: bool) -> bool:
+    """`is_likely` if the check bore its statement out, though too weakly for that wording."""
+    is_fact = tells(model, sentence, LIKELY if is_likely else _SURE)
+    return is_fact and model.lean("worth", text=normalize(sentence)) > _WORTH_QUOTING
 
 
 def unreality(model: Model, text: str) -> Reason | None:
