@@ -26,7 +26,7 @@ def rivals(model: Model, claim: Claim, others: Sequence[tuple[Claim, bool]]) -> 
     # A move or a switch changes the names, which weigh most in an embedding.
     in_form = model.nearness(_nameless(claim), [_nameless(other) for other, _ in others])
     close = [
-        (near + alike, other)
+        (near, other)
         for near, alike, (other, is_related) in zip(nearness, in_form, others, strict=True)
         if max(near, alike if is_related else 0) >= _least_nearness(claim, other, is_related)
         and (other.message != claim.message or near >= _NEARLY_ALIKE)
