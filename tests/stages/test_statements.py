@@ -234,3 +234,16 @@ def test_a_correction_is_held_against_the_words_that_it_corrects():
     said = ["oops, the 14 inch", "My laptop is a Corvane 16 inch, and it runs hot."]
 
     assert grounding.least_support("The user's laptop is a Corvane 14 inch.", said) == 0
+
+
+@pytest.mark.parametrize(
+    ("rest", "name"),
+    [
+        (" S.", "Osk 40 S"),
+        (" S for tea.", "Osk 40 S"),
+        (" SD card.", "Osk 40"),
+        (" I own.", "Osk 40"),
+    ],
+)
+def test_a_name_keeps_the_letter_of_its_model(rest, name):
+    assert read_subjects("Osk 40 | Home", f"The user likes the Osk 40{rest}").names == [name]

@@ -19,6 +19,8 @@ _AREA_WORDS = 3
 _RELATION = re.compile(r"(.+?) \(([^()]+)\)")
 # A relation that the answer lists after its person, and not in brackets.
 _LOOSE_RELATION = re.compile(r"(?<!\)); (?:the )?user's ([a-z -]+)(?=;|$)")
+# The model drops a lone letter after a number, and so names another model. "I" may be a quote's.
+_MODEL_LETTER = re.compile(r"(?<=\d) [A-HJ-Z](?![\w#+-]|\.\w)")
 # Every statement says "the user", which is no subject.
 _NO_NAMES = ("none", "user", "assistant", fold(MASK), "secret")
 
@@ -84,4 +86,7 @@ def relation_in(name: str) -> str:
 def _located(name: str, text: str) -> str | None:
     is_wordy = 1 < len(name) <= _LONGEST_NAME and any(map(str.isalpha, name))
     found = find_name(name, text) if is_wordy else None
-    return found[0] if found and fold(name) not in _NO_NAMES else None
+    if not found or fold(name) in _NO_NAMES:
+        return None
+    letter = _MODEL_LETTER.match(text, found.end())
+    return found[0] + (letter[0] if letter else "")
