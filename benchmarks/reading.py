@@ -25,7 +25,7 @@ from mcp import Client, StdioServerParameters
 
 from wikiwright.inference.embedding import Encoder
 from wikiwright.inference.weights.download import model_folder
-from wikiwright.reading.index.page_index import index_path
+from wikiwright.reading.index.database import index_path
 from wikiwright.reading.index.vectors import add_vectors
 from wikiwright.reading.ledger_search import search_ledger
 from wikiwright.reading.wiki import open_wiki
@@ -91,7 +91,7 @@ def store_stand_in_vectors(vault: Path) -> float:
         _, passages = wiki.index.passages()
     rows = np.random.default_rng(1).normal(size=(len(passages), encoder.size)) / encoder.size**0.5
     vectors = (row.tobytes() for row in rows.astype(np.float16))
-    add_vectors(index_path(vault, "vectors"), model, dict(zip(passages, vectors, strict=True)))
+    add_vectors(index_path(vault), model, dict(zip(passages, vectors, strict=True)))
     started, sample = time.perf_counter(), passages[:256]
     encoder.encode(sample)
     return round(len(sample) / (time.perf_counter() - started))

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from tests.vault.builders import add, edit
 from wikiwright.cli.app import main
-from wikiwright.reading.index.page_index import drop_index, index_path
+from wikiwright.reading.index.database import drop_index, index_path
 from wikiwright.reading.wiki import open_wiki
 
 

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 from wikiwright.reading import meaning, ranking
+from wikiwright.reading.index.database import drop_index, index_path
+from wikiwright.reading.wiki import open_wiki
 
 HERE = "tests.reading.test_ranking"
 
@@ -93,6 +95,36 @@ def test_only_what_changed_is_embedded(run, wiki, encoded):
 
     assert "usual tea" in run("context", "What do I brew?")
     assert encoded == ["my usual tea is Oolong.", "What do I brew?"]
+
+
+def test_articles_chats_and_vectors_share_a_file_whose_vectors_outlast_it(
+    run, wiki, encoded, chats
+):
+    chats("We drove to Lodz.")
+    run("index")
+    assert list(index_path(wiki.root).parent.glob("*.sqlite3")) == [index_path(wiki.root)]
+    encoded.clear()
+    ranking._ranker.cache_clear()
+
+    drop_index(wiki.root)
+
+    assert b"Oolong" not in (left := index_path(wiki.root).read_bytes()) and b"lodz" not in left
+    assert "favourite tea" in run("context", "What do I brew?")
+    assert encoded == ["What do I brew?"]
+
+
+def test_a_ranker_gets_the_same_passages_until_a_page_changes(run, wiki, encoded, chats):
+    def passages():
+        with open_wiki(wiki.root) as opened:
+            return opened.index.passages()[1]
+
+    before = passages()
+    chats("We drove to Lodz.")
+    run("index")
+    assert passages() is before
+
+    wiki.replace("Oolong", "favourite tea", "usual tea")
+    assert "The user's usual tea is Oolong." in passages()
 
 
 def test_forgetting_takes_a_sentences_vector_too(run, wiki, encoded, chats):

@@ -8,7 +8,8 @@ import pytest
 
 from tests.desk import open_desk
 from tests.tasks.chats import chat
-from wikiwright.reading.index.page_index import index_path
+from wikiwright.reading.index.database import index_path
+from wikiwright.reading.index.transcript_index import open_transcript_index
 from wikiwright.reading.ledger_link import LedgerLink
 from wikiwright.reading.mcp_server import create_server
 from wikiwright.reading.scope import Scope
@@ -71,13 +72,23 @@ def test_no_secret_shows_through_a_respelling_a_phrase_or_a_cut(wiki, chats, cle
     assert "marmalade" in (found := search("marmalade")) and "ghij" not in found
 
 
-def test_an_older_transcript_index_is_rebuilt(run, wiki, chats):
+def test_an_older_index_is_rebuilt(run, wiki, chats):
     chats("We drove to Łódź.")
     run("search", "drove")
-    with closing(sqlite3.connect(index_path(wiki.root, "transcripts"))) as db:
+    with closing(sqlite3.connect(index_path(wiki.root))) as db:
         db.executescript("DELETE FROM messages; PRAGMA user_version = 1")
 
     assert "Łódź" in run("search", "lodz")
+
+
+def test_articles_are_read_while_many_transcripts_are_being_indexed(run, wiki):
+    run("read", "Alfine")
+    with open_transcript_index(wiki.root) as index, index.updating("under way"):
+        # More than SQLite's page cache holds.
+        for number in range(40):
+            index.add("m" * 100_000, str(number), "user", "drove")
+
+        assert "eight gears" in run("read", "Alfine")
 
 
 def test_read_opens_each_article_that_search_lists(run, wiki):

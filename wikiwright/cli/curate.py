@@ -18,7 +18,7 @@ from wikiwright.domain.claims import ENTRY
 from wikiwright.errors import WikiwrightError
 from wikiwright.ledger.database import Connection
 from wikiwright.ledger.knowledge.curation import StoredConversation, find_conversations
-from wikiwright.reading.index.page_index import drop_index
+from wikiwright.reading.index.database import drop_index
 from wikiwright.servers import open_ledger
 from wikiwright.settings import load_settings
 from wikiwright.vault.record.records import Record

@@ -22,7 +22,7 @@ from wikiwright.settings import load_settings
 @vault_option
 @json_option
 def index_command(vault: Path | None, as_json: bool) -> None:
-    """Bring the search indexes up to date now, and download the encoder if it is missing."""
+    """Bring the search index up to date now, and download the encoder if it is missing."""
     root, settings = resolve_vault(vault), load_settings()
     if not settings.ranker and settings.embedder != "none":
         model_folder(settings.embedder)

@@ -1,6 +1,5 @@
 """Search results from the ledger: what was said, or held back, and is in no article."""
 
-import sqlite3
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -12,11 +11,8 @@ from wikiwright.ledger.database import Connection
 from wikiwright.ledger.reports import chats, search
 from wikiwright.ledger.reports.search import HeldTopic, Passage
 from wikiwright.names import fold
-from wikiwright.reading.index.transcript_index import (
-    TranscriptIndex,
-    drop_transcript_index,
-    open_transcript_index,
-)
+from wikiwright.reading.index.database import rebuilding_if_unusable
+from wikiwright.reading.index.transcript_index import TranscriptIndex, open_transcript_index
 from wikiwright.reading.ledger_link import LedgerLink
 from wikiwright.reading.lookup import Hit
 from wikiwright.reading.matching import around, holds, matches, respelling
@@ -119,14 +115,11 @@ def _shortened(passages: Sequence[Passage], asked: Query) -> list[Passage]:
 
 
 def update_transcript_index(conn: Connection, vault: Path) -> None:
-    try:
+    def update() -> None:
         with open_transcript_index(vault) as index:
             _update(conn, index)
-    except sqlite3.DatabaseError:
-        # It is only a copy, so a damaged or outdated one is simply rebuilt.
-        drop_transcript_index(vault)
-        with open_transcript_index(vault) as index:
-            _update(conn, index)
+
+    rebuilding_if_unusable(vault, update)
 
 
 def _update(conn: Connection, index: TranscriptIndex) -> None:

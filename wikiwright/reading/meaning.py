@@ -85,7 +85,7 @@ class EmbeddingRanker:
     def _whole_path(self, passages: Sequence[str]) -> Path:
         """A command starts afresh, and gathering a large vault's vectors takes seconds."""
         key = stable_id(self._model, "\n".join(passages))
-        return self._store.with_name(f"{self._store.name.partition('.')[0]}.{key}.npy")
+        return self._store.with_name(f"{self._store.stem}.{key}.npy")
 
     def _load_whole(self, passages: Sequence[str]) -> bool:
         with suppress(OSError, ValueError, EOFError):
@@ -96,7 +96,7 @@ class EmbeddingRanker:
     def _keep_whole(self) -> None:
         path = self._whole_path(self._passages)
         with suppress(OSError):
-            for old in path.parent.glob(f"{path.name.partition('.')[0]}.*.npy"):
+            for old in path.parent.glob(f"{self._store.stem}.*.npy"):
                 old.unlink()
             np.save(draft := path.with_suffix(f".{os.getpid()}.npy"), self._matrix)
             draft.replace(path)

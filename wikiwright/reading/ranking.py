@@ -7,7 +7,8 @@ from pathlib import Path
 
 from wikiwright.errors import WikiwrightError
 from wikiwright.home import DEFAULT_EMBEDDER, text_setting
-from wikiwright.reading.index.page_index import Fact, index_path
+from wikiwright.reading.index.database import index_path
+from wikiwright.reading.index.page_index import Fact
 from wikiwright.reading.ranker import Ranker
 from wikiwright.reading.wiki import Wiki
 
@@ -50,7 +51,7 @@ def load_ranker(vault: Path) -> Ranker | None:
     name, embedder = text_setting("ranker"), text_setting("embedder") or DEFAULT_EMBEDDER
     if name == WORDS_ONLY or (not name and embedder == "none"):
         return None
-    return _ranker(name, embedder, index_path(vault, "vectors"))
+    return _ranker(name, embedder, index_path(vault))
 
 
 @cache

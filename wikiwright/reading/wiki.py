@@ -14,14 +14,9 @@ from wikiwright.home import indexes_folder
 from wikiwright.names import fold, inexactness, stable_id
 from wikiwright.reading.article import Article, parse_article
 from wikiwright.reading.index import vectors
+from wikiwright.reading.index.database import drop_index, index_path, rebuilding_if_unusable
 from wikiwright.reading.index.indexing import index_entry
-from wikiwright.reading.index.page_index import (
-    Fact,
-    PageIndex,
-    drop_index,
-    index_path,
-    open_index,
-)
+from wikiwright.reading.index.page_index import Fact, PageIndex, open_index
 from wikiwright.reading.index.scanning import (
     is_text,
     pages_digest,
@@ -122,17 +117,12 @@ def open_wiki(
 ) -> Iterator[Wiki]:
     """Open one for each operation: that is what makes a hand edit show at once.
 
-    A scope that hides anything has an index of its own, in which the rest never was.
+    A scope that hides anything has a view of its own, in which the rest never was.
     """
     digest = scan(vault)
     try:
-        try:
-            part, blinds = _prepare(vault, scope, digest)
-        except sqlite3.DatabaseError:
-            # The index is only a copy, so a damaged or outdated one is simply rebuilt.
-            drop_index(vault)
-            part, blinds = _prepare(vault, scope, digest)
-        with open_index(vault, part) as index:
+        view, blinds = rebuilding_if_unusable(vault, lambda: _prepare(vault, scope, digest))
+        with open_index(vault, view) as index:
             yield Wiki(vault, index, scope, blinds)
     except sqlite3.DatabaseError as error:
         raise WikiwrightError(
@@ -143,7 +133,7 @@ def open_wiki(
 
 def private_by_source_page(wiki: Wiki) -> list[str]:
     """The conversations that the owner has marked in `sources/`."""
-    _refresh_sources(wiki.vault, wiki.index, wiki.index.digest() or "")
+    _refresh_sources(wiki.vault, wiki.index, wiki.index.digest())
     return wiki.index.private_conversations()
 
 
@@ -152,18 +142,19 @@ def forget_in_indexes(vaults: Collection[Path]) -> None:
 
     An index is named after a path, so any of them may be from before a vault was moved.
     """
-    stores = {index_path(each, "vectors"): each for each in vaults}
+    in_use = {index_path(each): each for each in vaults}
     for file in indexes_folder().glob("*"):
-        if not file.name.startswith(tuple(store.name for store in stores)):
+        if not file.name.startswith(tuple(path.name for path in in_use)):
             file.unlink(missing_ok=True)
-    for store, each in stores.items():
-        if store.exists():
+    for path, each in in_use.items():
+        drop_index(each)
+        if path.exists():
             with open_wiki(each) as wiki:
-                vectors.keep_only(store, wiki.index.passages()[1])
+                vectors.keep_only(path, wiki.index.passages()[1])
 
 
 def _prepare(vault: Path, scope: Scope, digest: str) -> tuple[str, Blinds]:
-    """Returns the part of the index that the scope reads, and what it hides."""
+    """Returns the view of the index that the scope reads, and what it hides."""
     with open_index(vault) as index:
         _refresh(vault, index, digest, Blinds())
         if scope.private and scope.project is None:
@@ -175,12 +166,13 @@ def _prepare(vault: Path, scope: Scope, digest: str) -> tuple[str, Blinds]:
         )
     if not blinds:
         return "", blinds
-    with open_index(vault, part := stable_id(scope)) as index:
+    with open_index(vault, view := stable_id(scope)) as index:
         _refresh(vault, index, digest + blinds.signature, blinds)
-    return part, blinds
+    return view, blinds
 
 
 def _refresh(vault: Path, index: PageIndex, digest: str, blinds: Blinds) -> None:
+    """From the files, and not the layout: a private mark must hold before any committer has run."""
     if index.digest() == digest:
         return
     stamps, signature = scan_pages(vault), blinds.signature

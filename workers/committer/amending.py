@@ -8,7 +8,7 @@ from wikiwright.ledger.knowledge import amendments
 from wikiwright.ledger.knowledge.secrets import found_secrets
 from wikiwright.ledger.mirror import mirroring
 from wikiwright.ledger.queue import notices
-from wikiwright.reading.index.transcript_index import drop_transcript_index
+from wikiwright.reading.index.database import drop_index
 from wikiwright.transcripts.secrets import masked
 from wikiwright.vault.curate.amending import Amended, amend
 from wikiwright.vault.errors import BrokenPageError, RefusedError
@@ -37,7 +37,7 @@ class Amender(Hands):
             )
             return {"amended": 0}
         if any(each.is_rewritten for each in due):
-            drop_transcript_index(self.writer.root)
+            drop_index(self.writer.root)
         notices.withdraw_notice(self.conn, amendments.COMMAND)
         return {"amended": len(due)}
 

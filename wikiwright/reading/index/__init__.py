@@ -1,1 +1,1 @@
-"""The disposable SQLite indexes that reading uses in place of a server."""
+"""The index that reading uses in place of a server."""

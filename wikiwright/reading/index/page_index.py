@@ -1,63 +1,25 @@
-"""A disposable SQLite index of a vault's articles, so that reading needs no server."""
+"""The articles in the index."""
 
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
 from wikiwright.domain.pages import BY_AN_ASSISTANT, PageKind
-from wikiwright.home import indexes_folder, private_folder
-from wikiwright.names import fold, natural_key, stable_id
-from wikiwright.reading.index.reply_parts import PARTS_TABLES, ReplyParts
+from wikiwright.names import fold, natural_key
+from wikiwright.reading.index.database import connect, index_path, writing
+from wikiwright.reading.index.reply_parts import ReplyParts
 from wikiwright.reading.index.shelves import Shelves
-from wikiwright.reading.index.word_index import TERMS_TABLE, TOKENIZER, Phrase, WordIndex, any_of
+from wikiwright.reading.index.word_index import Phrase, WordIndex, any_of
 from wikiwright.reading.search_terms import searchable
 from wikiwright.vault.markdown.source_links import conversation_of
 
-# Raise this when the tables, or what is put in them, change. An older index is rebuilt.
-_VERSION = 10
-_TABLES = f"""
-CREATE TABLE state (digest TEXT NOT NULL, sources TEXT NOT NULL);
-INSERT INTO state VALUES ('', '');
-CREATE TABLE pages (stem TEXT PRIMARY KEY, stamp TEXT NOT NULL, title TEXT NOT NULL,
-    modified INTEGER NOT NULL, infobox TEXT NOT NULL, aliases TEXT NOT NULL, is_private INTEGER,
-    kind TEXT NOT NULL, sort_key TEXT NOT NULL, filter_key TEXT NOT NULL, type TEXT NOT NULL,
-    facts INTEGER NOT NULL, place TEXT NOT NULL);
-CREATE INDEX pages_in_order ON pages (sort_key);
-CREATE INDEX pages_by_time ON pages (modified);
-CREATE INDEX private_pages ON pages (stem) WHERE is_private;
-CREATE INDEX pages_by_title ON pages (title);
-CREATE TABLE sources (id TEXT PRIMARY KEY, stamp INTEGER NOT NULL, is_private INTEGER);
-CREATE INDEX private_sources ON sources (id) WHERE is_private;
-CREATE TABLE names (stem TEXT REFERENCES pages ON DELETE CASCADE, key TEXT, is_alias INTEGER,
-    PRIMARY KEY (stem, key)) WITHOUT ROWID;
-CREATE INDEX names_by_key ON names (key);
-CREATE TABLE fields (stem TEXT REFERENCES pages ON DELETE CASCADE, field TEXT, key TEXT,
-    PRIMARY KEY (stem, field, key)) WITHOUT ROWID;
-CREATE INDEX fields_by_value ON fields (field, key);
-CREATE TABLE tags (stem TEXT REFERENCES pages ON DELETE CASCADE, tag TEXT,
-    PRIMARY KEY (stem, tag)) WITHOUT ROWID;
-CREATE TABLE links (stem TEXT REFERENCES pages ON DELETE CASCADE, target TEXT COLLATE NOCASE,
-    field TEXT, key TEXT, PRIMARY KEY (stem, target, field)) WITHOUT ROWID;
-CREATE INDEX links_by_key ON links (key);
-CREATE TABLE facts (id INTEGER PRIMARY KEY, stem TEXT REFERENCES pages ON DELETE CASCADE,
-    section TEXT, text TEXT, kind TEXT, sources TEXT, position INTEGER, is_pinned INTEGER,
-    passage TEXT);
-CREATE INDEX facts_by_page ON facts (stem);
-CREATE TABLE citations (stem TEXT REFERENCES pages ON DELETE CASCADE, source TEXT,
-    PRIMARY KEY (stem, source)) WITHOUT ROWID;
-CREATE INDEX citations_by_source ON citations (source);
-CREATE VIRTUAL TABLE words USING fts5(text, page, setting, {TOKENIZER});
-{TERMS_TABLE};
-{PARTS_TABLES};
-CREATE TRIGGER facts_leave AFTER DELETE ON facts BEGIN DELETE FROM words WHERE rowid = old.id; END;
-"""
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _FACT = "stem, section, text, kind, sources, position, is_pinned"
-# Each index's digest when its passages were last read, with their ids and texts.
-_passages: dict[Path, tuple[str | None, list[int], list[str]]] = {}
+# Each index's edition when its passages were last read, with their ids and texts.
+_passages: dict[Path, tuple[str, list[int], list[str]]] = {}
 
 
 class Source(NamedTuple):
@@ -128,55 +90,28 @@ class Entry(NamedTuple):
     tags: set[str]
 
 
-def index_path(vault: Path, part: str = "") -> Path:
-    return indexes_folder() / f"{stable_id(vault.resolve())}{part and f'.{part}'}.sqlite3"
-
-
-def drop_index(vault: Path) -> None:
-    """Removes the indexes, and so every copy of the vault's and the transcripts' words in them.
-
-    The next read rebuilds them. The vectors stay, as they take long to make.
-    """
-    path = index_path(vault)
-    for file in path.parent.glob(f"{path.stem}.*"):
-        if not file.name.startswith(index_path(vault, "vectors").name):
-            file.unlink(missing_ok=True)
-
-
 @contextmanager
-def open_index(vault: Path, part: str = "") -> Iterator["PageIndex"]:
-    path = index_path(vault, part)
-    private_folder(path.parent)
-    # The timeout covers another process building a large index for the first time.
-    with closing(sqlite3.connect(path, timeout=300, isolation_level=None)) as db:
-        db.execute("PRAGMA foreign_keys = ON")
+def open_index(vault: Path, view: str = "") -> Iterator["PageIndex"]:
+    with connect(path := index_path(vault, view)) as db:
         yield PageIndex(db, path)
 
 
 class PageIndex(WordIndex):
     def __init__(self, db: sqlite3.Connection, path: Path) -> None:
-        super().__init__(db)
+        super().__init__(db, "words")
         self._path = path
         self.shelves, self.parts = Shelves(db), ReplyParts(db)
 
-    def digest(self) -> str | None:
-        """A summary of the files that were indexed, or None for a new index."""
-        version = self._db.execute("PRAGMA user_version").fetchone()[0]
-        if version not in (0, _VERSION):
-            raise sqlite3.DatabaseError("the index has another format version")
-        return self._db.execute("SELECT digest FROM state").fetchone()[0] if version else None
+    def digest(self) -> str:
+        """A summary of the files that were indexed."""
+        return str(self._db.execute("SELECT pages FROM state").fetchone()[0])
 
     @contextmanager
     def updating(self, digest: str) -> Iterator[dict[str, str]]:
-        """One transaction, in which other writers wait. Yields each indexed page's stamp."""
-        with self._db:
-            self._db.execute("BEGIN IMMEDIATE")
-            if self.digest() is None:
-                for statement in _TABLES.split(";\n")[:-1]:
-                    self._db.execute(statement)
-                self._db.execute(f"PRAGMA user_version = {_VERSION}")
+        """Yields each indexed page's stamp."""
+        with writing(self._db):
             yield dict(self._db.execute("SELECT stem, stamp FROM pages"))
-            self._db.execute("UPDATE state SET digest = ?", [digest])
+            self._db.execute("UPDATE state SET pages = ?, edition = hex(randomblob(8))", [digest])
 
     def remove(self, stem: str) -> None:
         self._db.execute("DELETE FROM pages WHERE stem = ?", [stem])
@@ -363,15 +298,14 @@ class PageIndex(WordIndex):
 
         The same lists until the index changes.
         """
-        # A rebuilt index may have the same files under other ids.
-        digest = f"{self.digest()} {self._path.stat().st_mtime_ns}"
-        if self._path not in _passages or _passages[self._path][0] != digest:
+        [edition] = self._db.execute("SELECT edition FROM state").fetchone()
+        if self._path not in _passages or _passages[self._path][0] != edition:
             rows = self._db.execute(
                 "SELECT id, passage FROM facts WHERE passage > '' UNION ALL"
                 " SELECT -p.id, title || ': ' || p.text FROM parts p"
                 " JOIN facts f ON f.id = note JOIN pages USING (stem) WHERE p.text > ''"
             ).fetchall()
-            _passages[self._path] = digest, [row[0] for row in rows], [row[1] for row in rows]
+            _passages[self._path] = edition, [row[0] for row in rows], [row[1] for row in rows]
         return _passages[self._path][1:]
 
     def facts(self, ids: Iterable[int]) -> dict[int, Fact]:

@@ -7,16 +7,9 @@ import sqlite3
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from wikiwright.reading.index.word_index import TOKENIZER, Phrase, any_of
+from wikiwright.reading.index.word_index import Phrase, any_of
 from wikiwright.reading.search_terms import searchable
 
-PARTS_TABLES = f"""\
-CREATE TABLE parts (id INTEGER PRIMARY KEY, note INTEGER REFERENCES facts ON DELETE CASCADE,
-    text TEXT);
-CREATE INDEX parts_by_note ON parts (note);
-CREATE VIRTUAL TABLE part_words USING fts5(text, setting, {TOKENIZER});
-CREATE TRIGGER parts_leave AFTER DELETE ON parts
-    BEGIN DELETE FROM part_words WHERE rowid = old.id; END"""
 # Before a paragraph, or an item of an outermost list.
 _BREAK = re.compile(r"(\n\n(?=\S)|\n(?=\d+\. |- ))")
 # In characters. Neighbours that fit in this make one part.

@@ -1,20 +1,16 @@
-"""Sentences' vectors, in a SQLite file of the reading index. It holds hashes and no text."""
+"""The passages' vectors in the index."""
 
 import hashlib
 import json
-import sqlite3
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-_TABLE = """
-CREATE TABLE IF NOT EXISTS vectors (key TEXT, model TEXT, vector BLOB, PRIMARY KEY (key, model))
-"""
+from wikiwright.reading.index.database import connect, writing
 
 
 def read_vectors(path: Path, model: str, texts: Iterable[str]) -> dict[str, bytes]:
     by_key = {_key(text): text for text in texts}
-    with _opened(path) as db:
+    with connect(path) as db:
         rows = db.execute(
             "SELECT key, vector FROM vectors"
             " WHERE model = ? AND key IN (SELECT value FROM json_each(?))",
@@ -25,25 +21,18 @@ def read_vectors(path: Path, model: str, texts: Iterable[str]) -> dict[str, byte
 
 def add_vectors(path: Path, model: str, by_text: Mapping[str, bytes]) -> None:
     rows = [(_key(text), model, vector) for text, vector in by_text.items()]
-    with _opened(path) as db:
+    with connect(path) as db, writing(db):
         db.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows)
 
 
 def keep_only(path: Path, texts: Iterable[str]) -> None:
     """Much of a sentence can be told from its vector, so the others are overwritten."""
-    with _opened(path) as db:
+    with connect(path) as db:
         db.execute("PRAGMA secure_delete = ON")
         db.execute(
             "DELETE FROM vectors WHERE key NOT IN (SELECT value FROM json_each(?))",
             [json.dumps(list(map(_key, texts)))],
         )
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[sqlite3.Connection]:
-    with closing(sqlite3.connect(path, timeout=60)) as db, db:
-        db.execute(_TABLE)
-        yield db
 
 
 def _key(text: str) -> str:

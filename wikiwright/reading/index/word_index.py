@@ -1,11 +1,8 @@
-"""What the reading indexes share: an FTS5 table called `words`, and the terms that it holds."""
+"""What articles and transcripts share in the index: an FTS5 table, and the terms in it."""
 
 import sqlite3
 from collections.abc import Sequence
 from typing import NamedTuple
-
-TOKENIZER = "tokenize = 'porter unicode61 remove_diacritics 2'"
-TERMS_TABLE = "CREATE VIRTUAL TABLE terms USING fts5vocab(words, row)"
 
 _MOST_TERMS = 5000
 
@@ -18,17 +15,17 @@ class Phrase(NamedTuple):
 
 
 class WordIndex:
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self._db = db
+    def __init__(self, db: sqlite3.Connection, table: str) -> None:
+        self._db, self._table = db, table
 
     def mentions(self, phrases: Sequence[Phrase]) -> bool:
-        query = "SELECT 1 FROM words WHERE words MATCH ? LIMIT 1"
+        query = f"SELECT 1 FROM {self._table}(?) LIMIT 1"
         return bool(phrases and self._db.execute(query, [any_of(phrases)]).fetchone())
 
     def terms_from(self, start: str, shortest: int, longest: int) -> list[str]:
         """The stems that begin so."""
         rows = self._db.execute(
-            "SELECT term FROM terms WHERE term >= ? AND term < ?"
+            f"SELECT term FROM {self._table}_terms WHERE term >= ? AND term < ?"
             " AND length(term) BETWEEN ? AND ? LIMIT ?",
             [start, f"{start}\U0010ffff", shortest, longest, _MOST_TERMS],
         )
