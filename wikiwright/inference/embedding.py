@@ -63,7 +63,10 @@ def _spelling(text: str) -> Vector:
 
 
 class Encoder:
-    """BERT with mean pooling, in NumPy: a Mac has no PyTorch, and a server's client no MLX."""
+    """BERT with mean pooling, in NumPy: a Mac has no PyTorch, and a server's client no MLX.
+
+    ONNX Runtime encodes twice as fast, but starts twice as slowly, which every command would pay.
+    """
 
     def __init__(self, folder: Path) -> None:
         config = json.loads((folder / "config.json").read_bytes())

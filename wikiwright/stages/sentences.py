@@ -1,4 +1,7 @@
-"""Cuts a message's prose into the sentences and passages that statements quote."""
+"""Cuts a message's prose into the sentences and passages that statements quote.
+
+pysbd, sentencex and syntok are made for edited prose, and cut real messages in worse places.
+"""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,7 @@
-"""Meeting transcripts in WebVTT and SRT."""
+"""Meeting transcripts in WebVTT and SRT.
+
+webvtt-py drops an irregular cue without a word, and pysubs2 takes cue ids and notes for speech.
+"""
 
 import html
 import re
