@@ -1,7 +1,6 @@
 """Steps that copy an answer into a note, and give that its section."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from wikiwright.domain.claims import Claim
@@ -13,36 +12,22 @@ from wikiwright.ledger.knowledge import claims, entities, exchanges
 from wikiwright.ledger.knowledge.chunks import has_failed_job, read_messages, read_source
 from wikiwright.ledger.knowledge.exchanges import Reading
 from wikiwright.ledger.knowledge.secrets import read_secrets
-from wikiwright.ledger.knowledge.statements import disowned_as
 from wikiwright.ledger.queue.edits import add_edit
-from wikiwright.names import fold, stable_id
+from wikiwright.names import stable_id
 from wikiwright.stages.copying import copy_answer, definition_in, question_in, unmarked
 from wikiwright.stages.excerpt import evidence
 from wikiwright.stages.exchanges import section_to_join
 from wikiwright.stages.sentences import split_passages
 from wikiwright.stages.spelling import find_name
-from wikiwright.stages.subjects import relation_in
 from wikiwright.tasks.steps.context import ChunkText, gathering_group, queue_routing
 from wikiwright.tasks.steps.gleaning import note_id
 from wikiwright.tasks.steps.patching import hand_over, job_claims
-from wikiwright.tasks.steps.slips import put_right
+from wikiwright.tasks.steps.threads import Thread, thread_of
 from wikiwright.tasks.work import Effect, Work, nothing
 from wikiwright.transcripts.secrets import masked
 from wikiwright.vault.record.edits import AddClaim, Edit
 
 _LAST_WORD = 160
-_ONE_TOPIC = 0.3
-
-
-@dataclass(frozen=True)
-class _Thread:
-    """An exchange among those that hang on one question."""
-
-    opening: Reading
-    # The user's next message.
-    reaction: Reading | None
-    subject: Mention
-    field: Mention
 
 
 def note(work: Work) -> Effect:
@@ -52,7 +37,7 @@ def note(work: Work) -> Effect:
         raise BadAnswerError("The search for secrets failed. Retry the `secret` stage.")
     if written := work.job.payload.get("ends"):
         return _end_earlier_note(work, written, message_id)
-    thread = _thread(work, message_id)
+    thread = thread_of(work, message_id)
     if not thread or work.read(claims.statement_claims, note_id(message_id)):
         return nothing
     claim = _copied(work, text, thread)
@@ -135,67 +120,10 @@ def _as_home(subject: Mention, statement_id: str) -> Mention:
     return subject if subject.statement_id == statement_id else subject.for_statement(statement_id)
 
 
-def _thread(work: Work, message_id: str) -> _Thread | None:
-    """None for an errand, an answer that missed, and a subject that is not to be written of."""
-    chat = str(work.job.conversation_id)
-    readings = work.read(exchanges.conversation_readings, chat)
-    place = next((n for n, one in enumerate(readings) if one.message_id == message_id), None)
-    if place is None or not readings[place].heading or work.read(disowned_as, chat):
-        return None
-    reaction = next((one for one in readings if one.follows == message_id), None)
-    if reaction and reaction.turn == "meant" and reaction.heading:
-        return None
-    opening = _opening(work, readings[: place + 1])
-    named = _labels(work, opening)
-    if not named or named[0].broad:
-        return None
-    if any(work.read(entities.is_forgotten, mention.surface) for mention in named):
-        return None
-    subject = put_right(work, named[0]) or _in_full(work, named[0])
-    return _Thread(opening, reaction, subject, named[-1] if named[-1].broad else subject)
-
-
-def _in_full(work: Work, subject: Mention) -> Mention:
-    """The model may keep only the start of a name that this chat's facts have whole."""
-    named = work.read(entities.conversation_mentions, str(work.job.conversation_id))
-    if any(fold(other.surface) == fold(subject.surface) for other in named):
-        return subject
-    longer = (m for m in named if m.surface.startswith(f"{subject.surface} "))
-    return next((m for m in longer if not relation_in(m.surface)), subject)
-
-
-def _labels(work: Work, reading: Reading) -> list[Mention]:
-    """Its subject, then its field."""
-    return work.read(entities.statement_mentions, note_id(reading.message_id))
-
-
-def _drifts(work: Work, earlier: Reading, later: Reading) -> bool:
-    """Its labels outweigh a turn that passed for a follow-up."""
-    first, second = ([mention.surface for mention in _labels(work, r)] for r in (earlier, later))
-    if not {*map(fold, first)}.isdisjoint(map(fold, second)):
-        return False
-    [near] = work.nearness(
-        ", ".join([str(earlier.heading), *first]), [", ".join([str(later.heading), *second])]
-    )
-    return near < _ONE_TOPIC
-
-
-def _opening(work: Work, readings: Sequence[Reading]) -> Reading:
-    """The labelled question that the last of these follows from, or else that one itself."""
-    opening = readings[-1]
-    for reading in reversed(readings):
-        if reading.heading and reading is not opening and _drifts(work, reading, opening):
-            break
-        opening = reading if reading.heading else opening
-        if reading.turn in ("new", "meant") or reading.ending == "solved":
-            break
-    return opening
-
-
-def _copied(work: Work, text: ChunkText, thread: _Thread) -> Claim | None:
+def _copied(work: Work, text: ChunkText, thread: Thread) -> Claim | None:
     chat, (_, exchange) = text.chunk.conversation_id, text.exchange(work.job.payload["message"])
     secrets, is_barred = work.read(read_secrets, chat), partial(_is_barred, work)
-    subject, heading = thread.subject.surface, masked(str(thread.opening.heading), secrets)
+    subject, heading = thread.subject.surface, masked(thread.heading, secrets)
     labels = f"{subject} {thread.field.surface}"
     if not exchange.reply or masked(labels, secrets) != labels or is_barred(f"{labels} {heading}"):
         return None

@@ -111,6 +111,14 @@ def test_the_same_question_again_joins_its_section(desk):
     assert "in 2 chats, from April 2026 to May 2026." in page
 
 
+def test_a_like_question_whose_heading_is_unlike_keeps_its_own_section(desk):
+    desk.read(chat("One", 4, *SHAKE))
+    desk.model.rules["about"] = lambda q: "doing | Tools | Brannock | Oil"
+    desk.read(chat("Two", 5, "How do I oil my Brannock again?", "Use light machine oil."))
+
+    assert "## Oil\n" in desk.page("Brannock")
+
+
 def test_a_passing_question_is_a_section_of_its_field_until_it_comes_up_again(desk):
     desk.read(chat("One", 4, "What makes Brazing so very strong?", "The filler wets both parts."))
 
@@ -432,6 +440,31 @@ def test_a_change_of_topic_that_passed_for_a_follow_up_has_its_own_page(desk):
     desk.read(chat("Mixed", 4, *SHAKE, "and why is it sour?", "It fermented for too long."))
 
     assert stems(desk) == ["Brannock", "Kefir"] and "fermented" in desk.page("Kefir")
+
+
+@pytest.mark.parametrize(
+    ("question", "labels", "heading"),
+    [
+        ("and how is it oiled?", "Tools | Brannock | Oiling a Brannock", "Oiling a Brannock"),
+        ("and on a wet floor?", "Tools | Brannock | Bolts in wet floors", "Steady my Brannock"),
+        ("no luck, and is it oiled?", "Tools | Brannock | Oiling", "Steady my Brannock"),
+        ("and <b>{x|lang}</b>?", "Lang", "Steady my Brannock"),
+    ],
+)
+def test_a_later_follow_up_on_another_matter_has_its_own_heading(desk, question, labels, heading):
+    about, first = desk.model.rules["about"], ("and with bolts?", "Use four of them.")
+    given = {question: labels, first[0]: "Tools | Brannock | Using bolts"}
+    desk.model.rules["about"] = lambda q: next(
+        (f"doing | {given[asked]}" for asked in given if f"User: {asked}" in q), about(q)
+    )
+    desk.read(chat("Lathe", 4, *SHAKE, *first, question, "Use light machine oil."))
+
+    def heading_over(words):
+        return desk.page("Brannock").partition(words)[0].rpartition("\n## ")[2].partition("\n")[0]
+
+    assert stems(desk) == ["Brannock"]
+    assert heading_over("four of them") == "Steady my Brannock"
+    assert heading_over("machine oil") == heading
 
 
 def test_a_field_and_its_plural_are_one_page(desk):

@@ -24,7 +24,7 @@ _QUESTION, _END_OF_QUESTION, _EARLIER, _NEXT, _OPENING, _TITLE = 240, 120, 120, 
 _NAME_WORDS, _HEADING_WORDS = 6, 9
 _NEAR_NUMBER = 70
 _PUNCTUATION = ".,;:!?()\"'"
-_NEAR_QUESTION = 0.6
+_NEAR_QUESTION, _NEAR_HEADING = 0.6, 0.3
 _MOST_SECTIONS, _MOST_PASSAGES = 3, 3
 _NOT_KEPT = ("errand", "chatter")
 _PURPOSES = ("doing", "curious", *_NOT_KEPT)
@@ -185,6 +185,9 @@ def section_to_join(model: Model, question: str, heading: str, notes: Sequence[C
     others = {claim.note.heading: glimpse(claim.text, _NEXT) for claim in notes if claim.note}
     if any(fold(other) == fold(heading) for other in others):
         return heading
+    # Any two questions that name one subject are near, but their headings seldom name it.
+    alike = zip(others.items(), model.nearness(heading, list(others)), strict=True)
+    others = dict(other for other, near in alike if near >= _NEAR_HEADING)
     nearness = model.nearness(asked, list(others.values()))
     for near, other in sorted(zip(nearness, others, strict=True), reverse=True)[:_MOST_SECTIONS]:
         fields = {"heading": other, "first": others[other], "second": asked}
