@@ -27,6 +27,27 @@ def copied(reply, barred="\0"):
     return "\n".join(reply[start:end] for start, end in copy.shown)
 
 
+@pytest.mark.parametrize(
+    ("asked", "opening", "is_kept"),
+    [
+        ("Is it worth oiling?", "Not really.", True),
+        ("Is it worth oiling?", "Great question!", False),
+        ("Is it worth oiling?", "That is a very good thing to ask.", False),
+        ("I oiled it.", "Good choice.", False),
+    ],
+)
+def test_a_terse_answer_to_a_question_is_not_taken_for_a_pleasantry(asked, opening, is_kept):
+    class Strict(Plain):
+        def lean(self, prompt, text):
+            return 1 if "sealed" in text else -1
+
+    reply = f"{opening} Its bearings are sealed.\n\nHope that helps."
+    copy = copy_answer(Strict(), asked, reply, lambda text: False)
+
+    shown = " ".join(reply[start:end].strip() for start, end in copy.shown)
+    assert shown == f"{opening} " * is_kept + "Its bearings are sealed."
+
+
 def test_a_long_list_keeps_every_items_name_and_the_sentence_with_a_figure():
     items = [f"{n}. **Lathe**: {FILLER}" for n in range(1, 8)]
     items[5] = f"6. **Lathe**: It costs £420. {FILLER}"

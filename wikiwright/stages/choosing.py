@@ -16,6 +16,8 @@ _BY_LENGTH = 0.6
 _DIRECT_ANSWER, _VERDICT = 0.8, 1.0
 _FIRST_CHARACTERS, _MOST_FAVOURITES = 100, 3
 _MOST_JUDGED = 4
+# In words.
+_TERSE = 5
 _LABELS = ("heading", "name", "lead-in")
 
 
@@ -29,6 +31,8 @@ class Choice:
         self._terms = particulars(reply, blocks, asked)
         self._costs = {b: len(self._text(b).split()) * _COSTS.get(b.shape, 1) + 1 for b in blocks}
         self._at_the_ends = self._ends()
+        may_be_terse = "?" in asked and len(blocks) > 1
+        self._terse = {block for block in blocks if may_be_terse and self._is_terse(block)}
         self._judged: dict[Block, bool] = {}
         self.taken: set[Block] = set()
         self._open = set(blocks)
@@ -66,7 +70,8 @@ class Choice:
 
     def _take(self, group: set[Block]) -> None:
         """A greeting or a hedge is struck out instead, and the rest must win its place again."""
-        for block in sorted(group & self._at_the_ends - self._judged.keys(), key=_start):
+        unjudged = self._at_the_ends - self._terse - self._judged.keys()
+        for block in sorted(group & unjudged, key=_start):
             may_ask = len(self._judged) < _MOST_JUDGED
             self._judged[block] = may_ask and self._has_substance(self._text(block))
             if not self._judged[block]:
@@ -109,6 +114,11 @@ class Choice:
         closing = min(last_list, text.rfind("\n"))
         loose = (b for b in self._blocks if b.is_loose and b.shape == "sentence")
         return {block for block in loose if not first_line <= _start(block) < closing}
+
+    def _is_terse(self, block: Block) -> bool:
+        """Cut off from its reasons, an answer such as "Not really." passes for a pleasantry."""
+        text, up_to_it = self._text(block), self._reply[: block.span[1]].lstrip()
+        return "\n" not in up_to_it and len(text.split()) <= _TERSE and text.endswith(".")
 
     def _is_bare(self, blocks: Iterable[Block]) -> bool:
         return all(block.shape in _LABELS for block in blocks)
