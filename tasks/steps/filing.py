@@ -11,7 +11,7 @@ from wikiwright.ledger.knowledge import claims, entities, exchanges
 from wikiwright.ledger.knowledge.chunks import StoredMessage, read_source
 from wikiwright.ledger.knowledge.secrets import read_secrets
 from wikiwright.ledger.knowledge.statements import (
-    is_worded_elsewhere,
+    other_wordings,
     passed_from,
     passed_texts,
     read_statement,
@@ -45,7 +45,7 @@ def file(work: Work) -> Effect:
     is_left_out = _is_a_logs_noise if project else _has_passed
     if statement.tier != "human-reviewed" and is_left_out(work, statement):
         return nothing
-    if is_quoted(statement) and work.read(is_worded_elsewhere, statement):
+    if is_quoted(statement) and _is_worded_elsewhere(work, statement, choices):
         return nothing
     secrets = work.read(read_secrets, chat)
     if masked(statement.text, secrets) != statement.text and statement.tier != "human-reviewed":
@@ -69,6 +69,13 @@ def file(work: Work) -> Effect:
         queue_routing(conn, chat)
 
     return effect
+
+
+def _is_worded_elsewhere(work: Work, quoted: Statement, choices: Sequence[Mention]) -> bool:
+    """A wording that leaves out one of the sentence's names can't stand for it."""
+    told = " ".join(work.read(other_wordings, quoted))
+    names = (without_relation(mention.surface) for mention in choices if not mention.broad)
+    return bool(told) and all(find_name(n, told) for n in names if find_name(n, quoted.text))
 
 
 def _is_a_logs_noise(work: Work, statement: Statement) -> bool:

@@ -101,6 +101,16 @@ def test_in_an_agents_log_an_order_is_read_and_the_users_own_trait_is_not_the_pr
     assert "bad at maths" not in desk.page("Rotaboard") and len(facts(desk)) == 2
 
 
+def test_it_stays_if_the_wording_that_passed_leaves_out_its_name(desk):
+    vague, bad = "The user has a copper lid.", "The user's Brannock has nothing else."
+    desk.model.rules["state"] = lambda question: f"fact: {vague}\nfact: {bad}"
+    desk.model.rules["verify"] = lambda question: bad not in question
+
+    desk.read(chat("Lid", 3, SURE))
+
+    assert sorted(facts(desk)) == [vague, f"The user said: “{SURE}”"]
+
+
 def test_only_the_sentence_that_tells_the_fact_is_quoted(desk):
     desk.model.rules["verify"] = lambda question: False
     desk.model.rules["state"] = lambda question: "fact: The user polishes kettles weekly."

@@ -66,15 +66,15 @@ def set_margin(conn: Connection, statement_id: str, margin: float) -> None:
     conn.execute("UPDATE statements SET margin = %s WHERE id = %s", (margin, statement_id))
 
 
-def is_worded_elsewhere(conn: Connection, statement: Statement) -> bool:
-    """Whether another statement from the same words has passed."""
+def other_wordings(conn: Connection, statement: Statement) -> list[str]:
+    """The other statements from the same words that have passed."""
     query = """
-        SELECT FROM statements
+        SELECT text FROM statements
         WHERE message_id = %(message_id)s AND id <> %(id)s AND draft_reason IS NULL
           AND span_start < %(end)s AND %(span_start)s < span_start + length(quotes[1])
         """
     end = statement.span_start + len(statement.quotes[0])
-    return conn.execute(query, vars(statement) | {"end": end}).fetchone() is not None
+    return [text for (text,) in conn.execute(query, vars(statement) | {"end": end})]
 
 
 def passed_texts(conn: Connection, conversation_id: str) -> list[str]:
