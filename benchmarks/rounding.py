@@ -2,8 +2,9 @@
 
     LD_PRELOAD=libopenblas.so.0 uv run --with torchao python -m benchmarks.rounding
 
-Each way reads the built-in chats' openings. The error is in the log-odds between the two tokens
-that float32 finds likeliest, at every place. torchao is the library that our layers stand in for.
+Each way reads the built-in chats' first questions and the start of their replies. The error is in
+the log-odds between the two tokens that float32 finds likeliest, at each place in a reply. torchao
+is the library that could take our layers' place.
 """
 
 import json
@@ -21,7 +22,7 @@ from wikiwright.inference.torch import int8
 from wikiwright.inference.torch.engine import TransformersEngine
 from wikiwright.inference.weights.download import model_folder
 
-TOKENS_PER_CHAT = 96
+REPLY_TOKENS = 40
 
 
 def on_torch(model):
@@ -57,18 +58,24 @@ WAYS = {
 
 
 def read(way: str, texts: list[list[int]]) -> tuple[np.ndarray, float]:
-    """The logits, and the processor's seconds."""
+    """The logits within the replies, and the tokens read in a second of the processor's time."""
     forward = WAYS[way]()
     forward(texts[0])
     started = time.process_time()
-    return np.concatenate([forward(tokens) for tokens in texts]), time.process_time() - started
+    logits = np.concatenate([forward(tokens)[-REPLY_TOKENS:] for tokens in texts])
+    return logits, sum(map(len, texts)) / (time.process_time() - started)
 
 
 def openings() -> list[list[int]]:
     tokenizer = AutoTokenizer.from_pretrained(model_folder(DEFAULT_MODEL))
     chats = (json.loads(line)["messages"] for line in BUILT_IN_CHATS.read_bytes().splitlines())
-    texts = (tokenizer.apply_chat_template(chat, tokenize=False) for chat in chats)
-    return [tokenizer.encode(text)[:TOKENS_PER_CHAT] for text in texts]
+    return [
+        tokenizer.encode(
+            tokenizer.apply_chat_template([asked], tokenize=False, add_generation_prompt=True)
+        )
+        + tokenizer.encode(reply["content"])[:REPLY_TOKENS]
+        for asked, reply, *_ in chats
+    ]
 
 
 def main() -> None:
@@ -78,12 +85,12 @@ def main() -> None:
     for way in WAYS:
         # In a process of its own, so that only one model is in memory.
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
-            logits, seconds = process.submit(read, way, texts).result()
+            logits, speed = process.submit(read, way, texts).result()
         likeliest = logits.argsort()[:, -2:] if likeliest is None else likeliest
         odds = np.diff(np.take_along_axis(logits, likeliest, 1))
         exact = odds if exact is None else exact
         error, places = np.sqrt(np.mean((odds - exact) ** 2)), len(odds)
-        print(f"{way}: RMS error {error:.2f} at {places} places, {places / seconds:.0f} tokens/s")
+        print(f"{way}: RMS error {error:.2f} at {places} places, {speed:.0f} tokens/s")
 
 
 if __name__ == "__main__":
