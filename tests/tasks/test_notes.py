@@ -96,6 +96,30 @@ def test_a_model_number_that_is_put_right_at_once_gets_no_page_and_no_fact(desk,
     assert ("The user owns an Osk 70." in said) == (page == "Osk_70")
 
 
+@pytest.mark.parametrize(
+    ("next_message", "verdict", "page"),
+    [
+        ("and sorry, the 90?", "outdated", "Osk_90"),
+        ("and what of the 90?", "unrelated", "Osk_70"),
+        ("and is there a better one?", "outdated", "Osk_70"),
+    ],
+)
+def test_a_correction_that_gives_no_statement_still_puts_a_model_number_right(
+    desk, next_message, verdict, page
+):
+    slip = "I own an Osk 70. How do I oil my Osk 70?"
+    desk.model.rules["reconcile"] = lambda question: verdict
+    desk.model.rules["about"] = lambda q: (
+        f"doing | Tools | Osk {90 if 'Earlier' in q else 70} | Oil"
+    )
+
+    desk.read(chat("Chuck", 4, slip, "Use a drop a week.", next_message, "Just the same!"))
+
+    assert "a drop a week" in desk.page(page)
+    said = column(desk.conn, "SELECT body ->> 'text' FROM claims")
+    assert ("The user owns an Osk 70." in said) == (page == "Osk_70")
+
+
 def test_small_talk_gets_no_note(desk):
     desk.read(chat("Hello", 4, "good morning", "Good morning to you."))
 
