@@ -7,7 +7,7 @@ from wikiwright.ledger.knowledge import entities, exchanges
 from wikiwright.ledger.knowledge.chunks import StoredMessage, read_messages
 from wikiwright.ledger.knowledge.statements import read_statement
 from wikiwright.names import fold
-from wikiwright.stages.route import are_sisters, designation
+from wikiwright.stages.route import are_one_model, are_sisters, designation
 from wikiwright.stages.state import in_own_words
 from wikiwright.tasks.steps.gleaning import note_id
 from wikiwright.tasks.work import Work
@@ -16,15 +16,15 @@ from wikiwright.tasks.work import Work
 _AT_ONCE = timedelta(minutes=30)
 _TERSE = 220  # characters
 # In log-odds. The referee is unsure of "typo, I meant B2", but sure of "and the B2?".
-_MAY_OUTDATE = -5
+_MAY_OUTDATE = -3
 
 
 def put_right(work: Work, named: Mention) -> Mention | None:
     """The name that the user meant, if `named` was a slip."""
     mentions = work.read(entities.conversation_mentions, str(work.job.conversation_id))
     said = (m for m in mentions if m.message_id == named.message_id)
-    slip = next((m for m in said if fold(m.surface) == fold(named.surface)), None)
-    if not (slip and designation(slip.surface) and (after := _at_once_after(work, slip))):
+    slip = next((m for m in said if are_one_model(m.surface, named.surface)), None)
+    if not (slip and (after := _at_once_after(work, slip))):
         return None
     old = work.read(read_statement, str(slip.statement_id)).text
     stated = [m for m in mentions if m.message_id == after.id]

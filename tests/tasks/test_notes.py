@@ -120,6 +120,16 @@ def test_a_correction_that_gives_no_statement_still_puts_a_model_number_right(
     assert ("The user owns an Osk 70." in said) == (page == "Osk_70")
 
 
+def test_a_slip_is_known_though_its_note_goes_on_to_say_what_it_is(desk):
+    slip, right = "I own an Osk 70. How do I oil it?", "and this. I own an Osk 90."
+    desk.model.rules["reconcile"] = lambda question: "outdated"
+    desk.model.rules["about"] = lambda question: "doing | Tools | Osk 70 chuck | Oil"
+
+    desk.read(chat("Chuck", 4, slip, "Use a drop a week.", right, "Just the same!"))
+
+    assert "a drop a week" in desk.page("Osk_90") and "Osk_70_chuck" not in stems(desk)
+
+
 def test_small_talk_gets_no_note(desk):
     desk.read(chat("Hello", 4, "good morning", "Good morning to you."))
 

@@ -35,11 +35,19 @@ def designation(name: str) -> str:
     return parts[-1] if len(parts) > 1 and _SUFFIX.fullmatch(parts[-1]) else ""
 
 
+def are_one_model(name: str, other: str) -> bool:
+    return designation(name) == designation(other) and _are_one_make(name, other)
+
+
 def are_sisters(name: str, other: str) -> bool:
-    """Two models of one make."""
-    marks, others = designation(name), designation(other)
-    is_one_make = fold(name).replace(marks, "") == fold(other).replace(others, "")
-    return bool(marks and others) and marks != others and is_one_make
+    return designation(name) != designation(other) and _are_one_make(name, other)
+
+
+def _are_one_make(*names: str) -> bool:
+    """One may go on to say what it is, as in "Osk 70 chuck"."""
+    shorter, longer = sorted((fold(n).replace(designation(n), "") for n in names), key=len)
+    is_alike = longer.startswith(shorter) if shorter else not longer
+    return is_alike and all(map(designation, names))
 
 
 class NameIndex:
