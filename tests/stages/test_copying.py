@@ -4,7 +4,7 @@ import pytest
 
 from tests.stages.says import Says
 from wikiwright.stages.copying import copy_answer, definition_in, question_in
-from wikiwright.stages.exchanges import About, find_about
+from wikiwright.stages.exchanges import About, exchange_text, find_about
 from wikiwright.stages.route import NameIndex
 
 
@@ -220,3 +220,8 @@ def test_the_chats_title_stands_in_for_a_garbled_or_missing_heading(answer, head
 def test_a_label_keeps_a_closing_sharp_and_loses_all_of_its_backticks():
     found = find_about(Says("doing | Music | ## Key of F# | Reading `8va`"), "User: in F#, 8va?")
     assert (found.subject, found.heading) == ("Key of F#", "Reading 8va")
+
+
+def test_the_model_sees_a_replys_sharps_and_not_its_heading_marks():
+    shown = exchange_text("", "", "Which key?", "## Keys\n\nTry **F#** first.")
+    assert shown.endswith("Reply: Keys Try F# first.")

@@ -110,7 +110,8 @@ def is_finding(model: Model, question: str, reply: str) -> bool:
 
 
 def _opening(reply: str, longest: int) -> str:
-    return clipped(normalize(reply.replace("*", "").replace("#", "")), longest)
+    """Without markup. The sharp of a name is none."""
+    return clipped(normalize(re.sub(r"(?<!\w)#+", "", reply.replace("*", ""))), longest)
 
 
 def find_about(model: Model, text: str, title: str = "") -> About | None:
