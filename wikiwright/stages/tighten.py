@@ -1,7 +1,7 @@
 """The librarian's prose: one sentence that says all that a few claims say, and no more."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from itertools import combinations, starmap
 from statistics import fmean
@@ -18,6 +18,7 @@ from wikiwright.vault.record.librarians_prose import fault_in
 _MOST_JOINED = 4
 _LONGEST_WORDS = 48
 _SHORTEST_WORD = 3
+_PHRASE_WORDS = 5
 # A claim is held against this many of the latest sentences, so a long section costs no more.
 _OPEN_GROUPS = 60
 # The least nearness in meaning at which claims share a sentence.
@@ -82,7 +83,7 @@ def tighten(
         text = model.write("tighten", draft=told, text=told)
     if not _is_one_sentence(text, source) or fault_in(text, texts):
         return None
-    if not _keeps_its_numbers(text, texts):
+    if not _keeps_its_numbers(text, texts) or _stammers(text, source):
         return None
     gained = vocabulary(text) - vocabulary(source)
     if introducing and not (find_name(introducing, text) and gained.isdisjoint(other_types)):
@@ -196,6 +197,17 @@ def _is_one_sentence(text: str, source: str) -> bool:
     return text.rstrip('"”')[-1:] in (".", "!", "?") and all(
         stop in source and not stop.endswith((" The", " In")) for stop in stops
     )
+
+
+def _stammers(text: str, source: str) -> bool:
+    """Whether it repeats a phrase that the claims say only once."""
+    own, theirs = _phrases(text), _phrases(source)
+    return any(times > max(theirs[phrase], 1) for phrase, times in own.items())
+
+
+def _phrases(text: str) -> Counter[tuple[str, ...]]:
+    said = re.findall(r"\w+", text.casefold())
+    return Counter(zip(*(said[start:] for start in range(_PHRASE_WORDS)), strict=False))
 
 
 def _as_of(claim: Claim) -> str:

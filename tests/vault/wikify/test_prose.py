@@ -65,6 +65,19 @@ def test_two_days_figures_for_one_measure_stay_apart():
     assert clusters(alike, claims, None, one_subject=True) == [[each] for each in claims]
 
 
+@pytest.mark.parametrize(
+    ("joined", "is_kept"),
+    [
+        ("The user is a welder at Osk, who likes brass.", True),
+        ("The user is a welder at Osk, who likes brass, and is a welder at Osk.", False),
+    ],
+)
+def test_a_joined_sentence_says_nothing_twice(joined, is_kept):
+    claims = [claim("a", "The user is a welder at Osk."), claim("b", "The user likes brass.")]
+
+    assert tighten(Says(joined), claims, grounded=False) == (joined if is_kept else None)
+
+
 def test_a_sentence_that_another_says_in_full_goes(kettle):
     kettle.land(
         edit(
