@@ -4,7 +4,7 @@
 
 Each way reads the built-in chats' first questions and the start of their replies. The error is in
 the log-odds between the two tokens that float32 finds likeliest, at each place in a reply. torchao
-is the library that could take our layers' place.
+is the library that could take our layers' place. It comes last, as it is very slow without VNNI.
 """
 
 import json
@@ -52,8 +52,8 @@ def with_mlx():
 WAYS = {
     "float32": lambda: on_torch(unrounded()),
     "transformers": lambda: on_torch(TransformersEngine(DEFAULT_MODEL)._model),
-    "torchao": with_torchao,
     "mlx": with_mlx,
+    "torchao": with_torchao,
 }
 
 
