@@ -192,8 +192,8 @@ class ScriptedModel:
         chosen = {True: "Yes", False: "No"}.get(answer, answer)
         # Sure enough of a fact that a long message is read too.
         share = 0.985 if "fact" in request.options else 0.9
-        name = self._prompts[request.chat.examples].name
-        if name == "reconcile" or (answer is True and name == "verify"):
+        is_verified = answer is True and self._prompts[request.chat.examples].name == "verify"
+        if is_verified or "outdated" in request.options:
             share = 0.9999  # Past any margin.
         rest = (1 - share) / (len(request.options) - 1)
         return tuple(share if option == chosen else rest for option in request.options)
