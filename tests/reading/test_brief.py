@@ -87,6 +87,15 @@ def test_a_plan_or_problem_lapses_once_its_page_has_gone_on_without_it(run, wiki
     assert "maps" not in text and "an hour off" not in text
 
 
+def test_a_rule_that_the_owner_reworded_is_a_rule_once_the_committer_has_seen_it(run, wiki):
+    wiki.replace("About_me", "Keep answers short.", "Keep answers very short.")
+    assert "answers short" not in run("brief", "Tern")
+
+    wiki.look()
+
+    assert "- Keep answers very short.\n## Stack" in run("brief", "Tern")
+
+
 def test_without_a_project_it_is_about_the_person(run):
     text = run("brief")
 

@@ -9,15 +9,16 @@ import pytest
 
 from tests.vault.builders import Wiki, claim, month
 from wikiwright.errors import WikiwrightError
+from wikiwright.reading.article import parse_article
+from wikiwright.reading.index.laid_out import laid_out
 from wikiwright.tasks.pipeline import require_stages
 from wikiwright.vault.audit import audit
 from wikiwright.vault.markdown.markup import plain
-from wikiwright.vault.record.claim_kinds import claim_kinds
 from wikiwright.vault.record.finding import read_records
 from wikiwright.vault.record.former import FormerRecord, add_former_records
 from wikiwright.vault.record.paths import FORMER_FOLDER
 from wikiwright.vault.record.store import Store
-from wikiwright.vault.record.stored import read_decisions
+from wikiwright.vault.record.stored import page_path, read_decisions
 
 HERE = Path(__file__).parent
 REAL_MODELS = HERE.parent / "web" / "examples.bundle"
@@ -38,7 +39,7 @@ def pages_of(root):
 
 @pytest.mark.parametrize("is_upgraded", [False, True])
 @pytest.mark.parametrize("bundle", BUNDLES, ids=lambda bundle: bundle.parent.name)
-def test_a_brief_reads_the_kinds_that_the_records_have(bundle, is_upgraded, tmp_path):
+def test_the_index_reads_the_kinds_that_the_records_have(bundle, is_upgraded, tmp_path):
     root = clone(bundle, tmp_path / "wiki")
     if is_upgraded:
         Wiki(root)
@@ -46,9 +47,10 @@ def test_a_brief_reads_the_kinds_that_the_records_have(bundle, is_upgraded, tmp_
     records = [record for record in read_records(root) if record.has_page]
     assert any(record.view.sentences for record in records)
     for record in records:
-        shown = record.view.sentences.items()
-        kinds = {plain(line.markdown): record.claims[id].claim.kind for id, line in shown}
-        assert claim_kinds(root, record.stem, []) == kinds
+        content = (root / page_path(record.place)).read_bytes()
+        layout = laid_out(root, parse_article(record.stem, content.decode()), content)
+        for id, line in record.view.sentences.items():
+            assert layout.line(plain(line.markdown)).claim_kind == record.claims[id].claim.kind
 
 
 @pytest.mark.parametrize("bundle", BUNDLES, ids=lambda bundle: bundle.parent.name)

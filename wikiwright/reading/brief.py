@@ -16,7 +16,6 @@ from wikiwright.reading.index.page_index import Fact
 from wikiwright.reading.wiki import Wiki
 from wikiwright.transcripts.own_output import SIGNATURE
 from wikiwright.transcripts.projects import project_name
-from wikiwright.vault.record.claim_kinds import claim_kinds
 
 DEFAULT_BUDGET = 3000
 
@@ -109,17 +108,11 @@ def _typed(wiki: Wiki, type_name: str, limit: int = _MOST_LISTED) -> list[str]:
 def _sorted_out(wiki: Wiki, stem: str) -> Iterator[tuple[str, Fact]]:
     # A note's words are an assistant's, and must never reach another as an instruction.
     facts = [fact for fact in wiki.index.facts_of([stem]) if fact.is_statement]
-    # The page shows a claim's kind only where its heading does.
-    kinds = claim_kinds(wiki.vault, stem, wiki.index.spellings(stem))
-
-    def kind_of(fact: Fact) -> str:
-        return kinds.get(fact.text) or kinds.get(fact.text.partition(": ")[2], "")
-
     # A conversation that ended in a fix has closed the problems that it raised.
-    fixed = {source.id for f in facts if kind_of(f) == "outcome" for source in f.sources}
+    fixed = {source.id for f in facts if f.claim_kind == "outcome" for source in f.sources}
     newest = max(map(_month, facts), default=0)
     for fact in facts:
-        heading, kind = fact.section.casefold(), kind_of(fact)
+        heading, kind = fact.section.casefold(), fact.claim_kind
         is_open = kind == "plan" or (heading.startswith("problem") and kind != "outcome")
         if is_open and not fact.is_pinned and 0 < _month(fact) < newest - _LAPSE_MONTHS:
             continue

@@ -3,7 +3,7 @@
 import re
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Collection, Container, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +16,7 @@ from wikiwright.reading.article import Article, parse_article
 from wikiwright.reading.index import vectors
 from wikiwright.reading.index.database import drop_index, index_path, rebuilding_if_unusable
 from wikiwright.reading.index.indexing import index_entry
+from wikiwright.reading.index.laid_out import laid_out
 from wikiwright.reading.index.page_index import Fact, PageIndex, open_index
 from wikiwright.reading.index.scanning import (
     is_text,
@@ -105,9 +106,10 @@ class Wiki:
     def article(self, name: str) -> Article:
         stem = self.resolve(name)
         place = self.places.get(stem, stem)
-        article = _load(self.vault, place)
-        if article is None:
+        content = _read(self.vault, place)
+        if content is None:
             raise WikiwrightError(f"articles/{place}.md can't be read. Check its permissions.")
+        article = parse_article(stem, readable(content))
         return self.blinds.apply(article) if self.blinds else article
 
 
@@ -172,7 +174,7 @@ def _prepare(vault: Path, scope: Scope, digest: str) -> tuple[str, Blinds]:
 
 
 def _refresh(vault: Path, index: PageIndex, digest: str, blinds: Blinds) -> None:
-    """From the files, and not the layout: a private mark must hold before any committer has run."""
+    """The file says what stands, since a deletion must hold before any committer has run."""
     if index.digest() == digest:
         return
     stamps, signature = scan_pages(vault), blinds.signature
@@ -183,9 +185,15 @@ def _refresh(vault: Path, index: PageIndex, digest: str, blinds: Blinds) -> None
                 index.remove(stem)
         for stem, stamp in wanted.items():
             modified, *_, place = stamps[stem]
-            if indexed.get(stem) != stamp and (article := _load(vault, place, stamps)):
-                shown = blinds.apply(article) if blinds else article
-                index.add(index_entry(vault, shown, stamp, modified, blinds.privacy), place)
+            if indexed.get(stem) == stamp or (content := _read(vault, place)) is None:
+                continue
+            if original_of(stem, text := readable(content), stamps.__contains__):
+                continue
+            layout = laid_out(vault, article := parse_article(stem, text), content)
+            shown = blinds.apply(article) if blinds else article
+            # Without a stamp it is read again after the next commit.
+            kept = "" if layout.is_behind else stamp
+            index.add(index_entry(shown, layout, kept, modified, blinds.privacy), place)
 
 
 def _refresh_sources(vault: Path, index: PageIndex, digest: str) -> None:
@@ -203,14 +211,11 @@ def _refresh_sources(vault: Path, index: PageIndex, digest: str) -> None:
         index.note_sources(changed, known.keys() - stamps.keys(), now)
 
 
-def _load(vault: Path, place: str, stems: Container[str] = ()) -> Article | None:
-    """None for a sync tool's copy of one of these pages, too."""
+def _read(vault: Path, place: str) -> bytes | None:
     try:
-        text = readable((vault / "articles" / f"{place}.md").read_bytes())
+        return (vault / "articles" / f"{place}.md").read_bytes()
     except OSError:
         return None
-    stem = place.rpartition("/")[2]
-    return None if original_of(stem, text, stems.__contains__) else parse_article(stem, text)
 
 
 def _naming_words(fact: Fact) -> str:

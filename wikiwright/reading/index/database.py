@@ -10,7 +10,7 @@ from wikiwright.home import indexes_folder, private_folder
 from wikiwright.names import stable_id
 
 # An index of another version is rebuilt.
-_VERSION = 11
+_VERSION = 12
 _TABLES = Path(__file__).with_name("tables.sql")
 # Another process may be indexing a large vault for the first time.
 _WAIT_SECONDS = 300

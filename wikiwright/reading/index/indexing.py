@@ -1,26 +1,24 @@
 """What the index keeps of an article."""
 
 import re
-from pathlib import Path
 from typing import get_args
 
 from wikiwright.domain.pages import GATHERING, PageKind, page_kind
 from wikiwright.names import fold
 from wikiwright.reading.article import Article
+from wikiwright.reading.index.laid_out import LIST_DATE, LaidOut
 from wikiwright.reading.index.page_index import Entry, Fact, Listing
-from wikiwright.reading.index.replies_in_full import replies_in_full
 from wikiwright.reading.index.shelves import FIELD
 from wikiwright.reading.search_terms import filter_key, searchable
 from wikiwright.vault.markdown.markup import WIKILINK
 from wikiwright.vault.record.privacy import Privacy
 
 _OUR_TAG = re.compile("|".join([*get_args(PageKind), "pet", "area/.+"]))
-_DATED = re.compile(r"^(?:(?:Until )?\d{4}-\d\d|Formerly): ")
 _STATUS = re.compile(r"^(?:\d{4}-\d\d-\d\d|Undated)[^.]*\.")
 
 
 def index_entry(
-    vault: Path, article: Article, stamp: str, modified: int, privacy: Privacy
+    article: Article, layout: LaidOut, stamp: str, modified: int, privacy: Privacy
 ) -> Entry:
     infobox = article.plain_infobox()
     values = {(field, value) for field, values in infobox.items() for value in values}
@@ -32,11 +30,12 @@ def index_entry(
     page_words = searchable(" ".join(names))
     kind, type_name = _kind(article.title, infobox), type_key(infobox.get("type", [""])[0])
     facts = [summary, *article.facts()]
-    in_full = replies_in_full(vault, article, facts, privacy)
 
     def row(fact: Fact) -> tuple[Fact, str, str, str, str, str]:
         opening, _, shown = fact.text.partition("\n")
-        reply = in_full.get(fact, shown)
+        line = layout.line(fact.text)
+        reply = line.reply if line.reply and not privacy.is_named_in(line.reply) else shown
+        fact = fact._replace(claim_kind=line.claim_kind)
         own = searchable(f"{opening} {reply}")
         return fact, _passage(fact, article), reply, own, page_words, _setting(fact)
 
@@ -86,7 +85,7 @@ def _kind(title: str, infobox: dict[str, list[str]]) -> PageKind:
 
 def _passage(fact: Fact, article: Article) -> str:
     """Without the date that opens a list's item, and with the name that a note may leave out."""
-    text = _DATED.sub("", fact.text)
+    text = LIST_DATE.sub("", fact.text)
     if fact.kind == "note":
         chat = "".join(f" {source.title}." for source in fact.sources[:1])
         return f"{article.title}: {fact.section}.{chat} {_STATUS.sub('', fact.text)}"

@@ -17,7 +17,7 @@ from wikiwright.reading.search_terms import searchable
 from wikiwright.vault.markdown.source_links import conversation_of
 
 _AMONG = "IN (SELECT value FROM json_each(?))"
-_FACT = "stem, section, text, kind, sources, position, is_pinned"
+_FACT = "stem, section, text, kind, sources, position, is_pinned, claim_kind"
 # Each index's edition when its passages were last read, with their ids and texts.
 _passages: dict[Path, tuple[str, list[int], list[str]]] = {}
 
@@ -43,6 +43,8 @@ class Fact(NamedTuple):
     # Its place on its page.
     position: int = 0
     is_pinned: bool = False
+    # Such as rule or plan. It is empty for the owner's own words.
+    claim_kind: str = ""
 
     @property
     def is_unverified(self) -> bool:
@@ -135,7 +137,7 @@ class PageIndex(WordIndex):
         )
         for fact, passage, reply, *words in entry.facts:
             added = db.execute(
-                "INSERT INTO facts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO facts VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 (*fact[:4], json.dumps(fact.sources), *fact[5:], passage),
             )
             db.execute(
@@ -318,10 +320,10 @@ class PageIndex(WordIndex):
 
 
 def _fact(
-    stem: str, section: str, text: str, kind: str, sources: str, position: int, is_pinned: int
+    stem: str, section: str, text: str, kind: str, sources: str, at: int, pinned: int, claim: str
 ) -> Fact:
     cited = tuple(Source(*row) for row in json.loads(sources))
-    return Fact(stem, section, text, kind, cited, position, bool(is_pinned))
+    return Fact(stem, section, text, kind, cited, at, bool(pinned), claim)
 
 
 def _array(values: Iterable[str]) -> str:

@@ -22,12 +22,12 @@ _LONGEST_TRUST_SECONDS = 60
 
 
 def pages_digest(vault: Path) -> str:
-    """It changes whenever `scan_pages` would, and costs less."""
+    """It changes with each commit and whenever `scan_pages` would, and costs less."""
     if not (vault / "articles").is_dir() and not (vault / ".wikiwright").is_dir():
         raise WikiwrightError(
             f"{vault} isn't a vault. Name one with --vault, or make one with `wikiwright run`."
         )
-    return _digest(vault / "articles", follows=False)
+    return _digest(vault / "articles", follows=False) + str(_last_changes(vault))
 
 
 def sources_digest(vault: Path) -> str:
@@ -54,6 +54,12 @@ def _digest(folder: Path, follows: bool) -> str:
     within = [] if follows else [_digest(folder / n, False) for n in folders if n[0] != "."]
     # Format 2 writes equal values as equal bytes, and is several times faster than repr.
     return hashlib.sha256(marshal.dumps((own, names, states, within), 2)).hexdigest()
+
+
+def _last_changes(vault: Path) -> list[int]:
+    """A commit ends by bringing git's index up to date."""
+    watched = (vault / "articles", vault / ".git" / "index")
+    return [path.stat().st_mtime_ns for path in watched if path.exists()]
 
 
 def scan_pages(vault: Path) -> dict[str, Stamp]:
@@ -95,8 +101,7 @@ class BesideACommitter:
         self._last: tuple[list[int], float, str] = ([], 0, "")
 
     def __call__(self, vault: Path) -> str:
-        watched = (vault / "articles", vault / ".git" / "index")
-        marks, now = [p.stat().st_mtime_ns for p in watched if p.exists()], time.monotonic()
+        marks, now = _last_changes(vault), time.monotonic()
         known, trusted_until, digest = self._last
         if marks != known or now >= trusted_until:
             digest = pages_digest(vault)

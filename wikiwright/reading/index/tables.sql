@@ -30,7 +30,7 @@ CREATE INDEX IF NOT EXISTS links_by_key ON links (key);
 -- Their sentences and notes
 CREATE TABLE IF NOT EXISTS facts (id INTEGER PRIMARY KEY,
     stem TEXT REFERENCES pages ON DELETE CASCADE, section TEXT, text TEXT, kind TEXT, sources TEXT,
-    position INTEGER, is_pinned INTEGER, passage TEXT);
+    position INTEGER, is_pinned INTEGER, claim_kind TEXT, passage TEXT);
 CREATE INDEX IF NOT EXISTS facts_by_page ON facts (stem);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(text, page, setting,
     tokenize = 'porter unicode61 remove_diacritics 2');

@@ -75,7 +75,10 @@ class Journal:
         self, parent: str | None, changes: Mapping[str, FileChange], message: str
     ) -> _Plan:
         # Deletions go first: where case is ignored, a renamed page may be the same file.
-        paths = sorted(changes, key=lambda path: changes[path].after is not None)
+        # Pages go last, so that a reader who meets a new one finds its sheet.
+        paths = sorted(
+            changes, key=lambda p: (changes[p].after is not None, bool(changes[p].entity))
+        )
         self._folder.mkdir(exist_ok=True)
         for number, path in enumerate(paths):
             change = changes[path]
