@@ -122,9 +122,11 @@ class _Router:
         bearers = entities.namesakes(conn, alike)
         if name == bare and len(bearers) > 1 and not mention.broad:
             return _introduced(conn, chat, bearers)
-        for names in () if is_known else bearers.values():
+        for entity, names in () if is_known else bearers.items():
             related = [other for other in names if relation_in(other)]
-            if not related or not relation_in(name) or self._is_same(name, related[0]):
+            # Two people may share a name, but "my dog" and "my beagle" of one name are one.
+            is_one = not related or name == bare or entities.are_pets(conn, mention, entity)
+            if is_one or self._is_same(name, related[0]):
                 return names[0]
         return name if is_known or bearers else self._alike(conn, mention) or name
 

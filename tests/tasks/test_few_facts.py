@@ -216,3 +216,16 @@ def test_a_weakly_supported_wording_gives_way_to_a_sentence_worth_keeping(desk, 
     desk.read(chat("Lid", 3, said))
 
     assert facts(desk) == [f"The user said: “{said}”"] * is_worth_it
+
+
+@pytest.mark.parametrize(("standing", "pages"), [("pet", 1), ("person", 2)])
+def test_one_name_is_one_pet_whatever_it_is_called_but_may_be_two_people(desk, standing, pages):
+    desk.model.rules["subjects"] = lambda q: f"Tilly ({q.split()[2]}) | Pets"
+    desk.model.rules["standing"] = lambda question: standing
+    desk.model.rules["same"] = lambda question: False
+
+    desk.read(chat("Walk", 3, "My beagle Tilly pulls on the lead."))
+    desk.read(chat("Food", 4, "My dog Tilly eats twice a day."))
+
+    homes = column(desk.conn, "SELECT entity_id FROM claims WHERE body ->> 'subject' = 'Tilly'")
+    assert len(homes) >= 2 and len(set(homes)) == pages

@@ -114,6 +114,15 @@ def home_of(conn: Connection, statement_id: str) -> tuple[str | None, str | None
     return conn.execute(query, (statement_id,)).fetchone() or (None, None)
 
 
+def are_pets(conn: Connection, mention: Mention, entity_id: str) -> bool:
+    """Whether statements have said of both that they are the user's pet."""
+    query = """
+        SELECT FROM chunk_entities WHERE id = %s AND type = 'pet'
+        AND EXISTS (SELECT FROM chunk_entities WHERE entity_id = %s AND type = 'pet')
+    """
+    return conn.execute(query, (mention.id, entity_id)).fetchone() is not None
+
+
 def is_forgotten(conn: Connection, name: str) -> bool:
     """With or without its relation, as in "Omar (cousin)"."""
     hashes = [stable_id("name", fold(each)) for each in (name, name.partition(" (")[0])]
