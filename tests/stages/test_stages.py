@@ -169,15 +169,15 @@ def test_rivals_are_the_nearest_claims_and_must_be_nearer_on_another_subject():
     new = said("Brannock runs on Shopify.", 2)
     wix, candles = (
         said("Brannock runs on Wix, Etsy and two market stalls."),
-        said("It sells candles."),
+        said("It sells candles.", subject="Etsy"),
     )
     assert reconcile.rivals(Says(), new, [(candles, True), (wix, True)]) == [wix]
     assert reconcile.rivals(Says(), new, [(wix, False)]) == []
 
 
-def test_far_claims_are_rivals_only_on_one_thing():
+def test_far_claims_are_rivals_only_on_one_subject():
     model = Says()
-    model.nearness = lambda text, others: [0.3] * len(others)
+    model.nearness = lambda text, others: [0.0] * len(others)
     new = said("Omar has settled in Cork.", 2).model_copy(update={"subject": "Omar"})
     his, hers = (
         said(f"{name} lives in Derry.").model_copy(update={"subject": name})
@@ -186,7 +186,7 @@ def test_far_claims_are_rivals_only_on_one_thing():
 
     assert reconcile.rivals(model, new, [(hers, True), (his, True)]) == [his]
     areas = [c.model_copy(update={"subject": "Travel", "area": "Travel"}) for c in (new, his)]
-    assert reconcile.rivals(model, areas[0], [(areas[1], True)]) == []
+    assert reconcile.rivals(model, areas[0], [(areas[1], True)]) == [areas[1]]
 
 
 def test_infobox_values_come_from_the_claim():

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 from wikiwright.domain.claims import Claim, time_order
 from wikiwright.domain.dates import undated
-from wikiwright.names import fold
 from wikiwright.stages.model import Model
-from wikiwright.stages.spelling import names_and_numbers, stems, vocabulary, words
+from wikiwright.stages.spelling import find_name, names_and_numbers, stems, vocabulary, words
 from wikiwright.stages.state import as_said
 from wikiwright.stages.support import says
 from wikiwright.stages.timing import are_two_events
@@ -14,8 +13,9 @@ from wikiwright.vault.record.edits import Repeat, Supersede
 
 _MOST_RIVALS = 3
 # The least nearness that is worth a call. Asked about two things, the model may take the later
-# for the earlier one's successor.
-_NEAR_ON_ONE_THING, _NEAR_IF_RELATED, _NEAR_ELSEWHERE = 0.25, 0.4, 0.65
+# for the earlier one's successor. On one subject any will do: "lives alone" is far from "shares a
+# flat".
+_NEAR_ON_ONE_SUBJECT, _NEAR_IF_RELATED, _NEAR_ELSEWHERE = -1.0, 0.4, 0.65
 _NEARLY_ALIKE = 0.75
 
 
@@ -43,8 +43,8 @@ def _nameless(claim: Claim) -> str:
 def _least_nearness(claim: Claim, other: Claim, is_related: bool) -> float:
     if not is_related:
         return _NEAR_ELSEWHERE
-    is_one_thing = fold(claim.subject) == fold(other.subject) != fold(claim.area)
-    return _NEAR_ON_ONE_THING if is_one_thing else _NEAR_IF_RELATED
+    is_one = find_name(*sorted((claim.subject, other.subject), key=len))
+    return _NEAR_ON_ONE_SUBJECT if is_one else _NEAR_IF_RELATED
 
 
 def judge(model: Model, first: Claim, second: Claim) -> Repeat | Supersede | None:
