@@ -46,7 +46,10 @@ def state(work: Work) -> Effect:
         _statement(text, excerpt, f"{prefix}{number}", kind, masked(wording, stated.secrets))
         for number, (kind, wording) in enumerate(stated.statements)
     ]
-    jobs = _jobs_for_the_rest(text, excerpt, made) if made and not prefix else []
+    # An agent obeys a rule to the letter, and halves of two rules make a third. So each of its
+    # sentences is read again by itself.
+    made = [s for s in made if s.kind != "rule" or not excerpt.is_spliced(s.text)]
+    jobs = _jobs_for_the_rest(text, excerpt, made) if stated.statements and not prefix else []
     # A yes has no words of its own.
     new = [s for s in made if payload.get("is_reply") or not excerpt.only_repeats(work, s.text)]
     # A project is described in a chat's opening, if at all.

@@ -83,8 +83,16 @@ def _is_a_logs_noise(work: Work, statement: Statement) -> bool:
     if is_retold(statement, work.read(passed_from, statement.message_id)):
         return True
     if statement.kind == "fact":
-        return tells_of_trouble(work, statement.text)
+        return tells_of_trouble(work, statement.text, in_a_project=True)
+    if statement.kind == "rule" and _reports_a_failure(work, statement):
+        # An error's "must" or "cannot" reads like a rule, until the words around it are shown.
+        return tells_of_trouble(work, statement.quotes[0], in_a_project=True)
     return _has_passed(work, statement)
+
+
+def _reports_a_failure(work: Work, statement: Statement) -> bool:
+    readings = work.read(exchanges.conversation_readings, str(work.job.conversation_id))
+    return any(r.message_id == statement.message_id and r.ending == "failed" for r in readings)
 
 
 def _has_passed(work: Work, statement: Statement) -> bool:

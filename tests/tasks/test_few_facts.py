@@ -229,3 +229,35 @@ def test_one_name_is_one_pet_whatever_it_is_called_but_may_be_two_people(desk, s
 
     homes = column(desk.conn, "SELECT entity_id FROM claims WHERE body ->> 'subject' = 'Tilly'")
     assert len(homes) >= 2 and len(set(homes)) == pages
+
+
+def test_halves_of_two_rules_make_no_third(desk):
+    lint, tag = "Lint before each push.", "Always tag the release on Fridays."
+    stated = {
+        f"{lint} {tag}": "rule: In Rotaboard, tag the release before each push.",
+        lint: "rule: In Rotaboard, lint before each push.",
+        tag: "rule: In Rotaboard, always tag the release on Fridays.",
+    }
+    desk.model.rules["state"] = lambda q: stated[q.split("Message: ")[-1].split("\n")[0]]
+
+    desk.read(*log(f"{lint} {tag}"))
+
+    assert sorted(facts(desk)) == [stated[one].removeprefix("rule: ") for one in (tag, lint)]
+
+
+def test_an_error_that_is_worded_like_a_rule_is_none_but_a_rule_said_in_anger_is(desk):
+    error, rule = "no luck, it broke: keys must be strings", "no luck. never touch the migrations"
+    stated = {
+        error: "rule: In Rotaboard, keys must be strings.",
+        rule: "rule: In Rotaboard, never touch the migrations.",
+    }
+    desk.model.rules["state"] = lambda q: stated.get(
+        q.split("Message: ")[-1].split("\n")[0], "nothing"
+    )
+    entries = log("add an export", "Done.", error, "Try now.", rule)
+    for entry in entries[1::2]:
+        entry["type"] = entry["message"]["role"] = "assistant"
+
+    desk.read(*entries)
+
+    assert facts(desk) == ["In Rotaboard, never touch the migrations."]

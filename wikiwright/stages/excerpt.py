@@ -59,6 +59,11 @@ class Excerpt:
         start, quote = min(enough, key=lambda run: len(run[1]), default=(0, passage.quote))
         return passage.model_copy(update={"offset": passage.offset + start, "quote": quote})
 
+    def is_spliced(self, statement: str) -> bool:
+        """Whether it takes words from several of the passage's sentences."""
+        given = stems(statement) & stems(self.passage.quote) - stems(self.project)
+        return not any(given <= stems(one.text) for one in split_sentences(self.passage.quote))
+
     def only_repeats(self, model: Model, statement: str) -> bool:
         """Whether it is from the user's earlier words, which were read by themselves."""
         wanted = stems(statement) - stems(self.project)

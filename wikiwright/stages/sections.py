@@ -13,7 +13,9 @@ from wikiwright.vault.record.edits import LEAD
 
 # So that a long article costs no more.
 _MOST_OTHER_HEADINGS = 6
-_OF_A_THING = (LEAD, "Features", "Use", "Problems and fixes")
+_TROUBLE = "Problems and fixes"
+_OF_A_THING = (LEAD, "Features", "Use", _TROUBLE)
+_OF_A_PROJECT = (LEAD, "Stack", "Design", _TROUBLE, "Status")
 
 
 def headings_on_offer(
@@ -33,8 +35,8 @@ def headings_on_offer(
     return [*(usual[:1] if page in GATHERING else usual), *others[:_MOST_OTHER_HEADINGS]]
 
 
-def tells_of_trouble(model: Model, text: str) -> bool:
-    return shelve(model, text, _OF_A_THING) == _OF_A_THING[-1]
+def tells_of_trouble(model: Model, text: str, in_a_project: bool = False) -> bool:
+    return shelve(model, text, _OF_A_PROJECT if in_a_project else _OF_A_THING) == _TROUBLE
 
 
 def shelve(model: Model, text: str, headings: Sequence[str]) -> str:
