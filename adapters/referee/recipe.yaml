@@ -9,4 +9,4 @@ system: Is the old statement still true?
 questions:
   reconcile: "Old: {old}\nNew: {new}\nOld is?"
 # It is surer than it is right, and a wrong yes moves a true statement to History.
-miss_costs: {reconcile: 0.03}
+miss_costs: {reconcile: 0.08}

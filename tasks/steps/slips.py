@@ -16,7 +16,7 @@ from wikiwright.tasks.work import Work
 _AT_ONCE = timedelta(minutes=30)
 _TERSE = 220  # characters
 # In log-odds. The referee is unsure of "typo, I meant B2", but sure of "and the B2?".
-_STATEMENT_OUTDATES, _WORDS_OUTDATE = -1, -4
+_MAY_OUTDATE = -3
 
 
 def put_right(work: Work, named: Mention) -> Mention | None:
@@ -36,7 +36,7 @@ def put_right(work: Work, named: Mention) -> Mention | None:
         is_said = len(after.text) <= _TERSE and designation(label.surface) in fold(after.text)
         if is_said and are_sisters(label.surface, slip.surface):
             work.messages |= {slip.message_id, after.id}
-            if work.lean("reconcile", old=old, new=in_own_words(after.text)) > _WORDS_OUTDATE:
+            if work.lean("reconcile", old=old, new=in_own_words(after.text)) > _MAY_OUTDATE:
                 return label
     return None
 
@@ -54,4 +54,4 @@ def _at_once_after(work: Work, slip: Mention) -> StoredMessage | None:
 
 def _outdates(work: Work, old: str, sister: Mention) -> bool:
     new = work.read(read_statement, str(sister.statement_id)).text
-    return work.lean("reconcile", old=old, new=new) > _STATEMENT_OUTDATES
+    return work.choose("reconcile", old=old, new=new) == "outdated"

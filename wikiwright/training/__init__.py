@@ -1,8 +1,8 @@
 """Training the adapter that ships with wikiwright."""
 
 # Rebuilding all the shipped adapters takes some hours on two x86-64 cores. `reader` and
-# `librarian` learned from rows that differ from today's, and `referee` saw its last 400 rows only
-# once, in a closing pass at half the rate, so rebuilt ones will differ.
+# `librarian` learned from rows that differ from today's, and `referee` saw its last 910 rows only
+# once, in closing passes at half the rate, so rebuilt ones will differ.
 #
 #   for name in reader scribe librarian editor calendar referee keeper; do
 #       uv run wikiwright adapter train $name --out adapters/$name
