@@ -3,14 +3,14 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
-from itertools import combinations, starmap
+from itertools import combinations, starmap, takewhile
 from statistics import fmean
 
 from wikiwright.domain.claims import Claim
 from wikiwright.domain.dates import undated
 from wikiwright.stages.model import Model
 from wikiwright.stages.reconcile import gist
-from wikiwright.stages.spelling import find_name, stems_in_order, vocabulary
+from wikiwright.stages.spelling import find_name, stems_in_order, vocabulary, words
 from wikiwright.stages.support import says
 from wikiwright.vault.record.edits import Style
 from wikiwright.vault.record.librarians_prose import fault_in
@@ -84,6 +84,9 @@ def tighten(
     if not _is_one_sentence(text, source) or fault_in(text, texts):
         return None
     if not _keeps_its_numbers(text, texts) or _stammers(text, source):
+        return None
+    is_of_one_chat = len({claim.source.id for claim in claims}) == 1
+    if not (introducing or is_of_one_chat or _keeps_its_names(text, _unrepeated(texts))):
         return None
     gained = vocabulary(text) - vocabulary(source)
     if introducing and not (find_name(introducing, text) and gained.isdisjoint(other_types)):
@@ -180,6 +183,14 @@ def _keeps_its_numbers(text: str, claims: Sequence[str]) -> bool:
         for claim in claims
         for number, beside in _beside_numbers(claim).items()
     )
+
+
+def _keeps_its_names(text: str, claims: Sequence[str]) -> bool:
+    """Past the opening that they share. An "it" for a name may be read as another thing."""
+    told = [words(claim) for claim in claims]
+    shared = len(list(takewhile(lambda alike: len(set(alike)) == 1, zip(*told, strict=False))))
+    names = Counter(word for one in told for word in one[max(shared, 1) :] if not word.islower())
+    return names <= Counter(words(text))
 
 
 def _beside_numbers(text: str) -> dict[str, set[str]]:
