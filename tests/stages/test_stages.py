@@ -247,20 +247,6 @@ def test_claims_that_differ_in_their_names_are_rivals_if_they_share_a_subject(is
     assert reconcile.rivals(Says(), new, [(old, is_related)]) == [old] * is_related
 
 
-@pytest.mark.parametrize("says_as_much", [True, False])
-def test_two_chats_near_wordings_are_one_fact_if_each_says_all_that_the_other_does(says_as_much):
-    first = said("The user saves their recipes in a Brannock folder.")
-    again = said("The user stores all their recipes in a Brannock folder.", 2)
-    model = Says("unrelated")
-    model.nearness = lambda text, others: [0.9]
-    model.lean = lambda prompt, **asked: (
-        -1 if prompt == "once" or (asked["claim"] == again.text and not says_as_much) else 2
-    )
-
-    repeat = Repeat(claim=first.id, kept=again.id) if says_as_much else None
-    assert reconcile.judge(model, first, again) == repeat
-
-
 @pytest.mark.parametrize(("named", "is_kept"), [("it", False), ("Tern", True)])
 def test_a_sentence_from_two_chats_keeps_each_name_where_it_stood(named, is_kept):
     claims = [said("The user exports Tern charts to Osk."), said("The user rents Tern monthly.", 2)]

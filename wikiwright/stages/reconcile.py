@@ -65,11 +65,10 @@ def _compare(model: Model, old: Claim, new: Claim) -> Repeat | Supersede | None:
     kept, lesser = (new, old) if len(new_text) > len(old_text) else (old, new)
     more, less = undated(kept.text), undated(lesser.text)
     # One sentence will carry both citations, so each chat must bear out all that it names.
-    has_its_names, is_one_chat = _names_all(less, more), old.source.id == new.source.id
-    may_repeat = _names_all(more, less) and (has_its_names or is_one_chat)
-    if may_repeat and not (verdict == "same" and has_its_names):
+    may_repeat = verdict == "same" and _names_all(more, less) and _names_all(less, more)
+    if not may_repeat and old.source.id == new.source.id:
         [near] = model.nearness(gist(kept), [gist(lesser)])
-        may_repeat = near >= _NEARLY_ALIKE and (is_one_chat or says(model, less, more))
+        may_repeat = near >= _NEARLY_ALIKE and _names_all(more, less)
     return Repeat(claim=lesser.id, kept=kept.id) if may_repeat and says(model, more, less) else None
 
 
