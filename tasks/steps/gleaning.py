@@ -75,7 +75,8 @@ def about(work: Work) -> Effect:
     # A chat is named for its opening, and may have drifted since.
     title = "" if before or message.position > 1 else source.title
     earlier = before.question.text if before and not work.job.payload.get("alone") else ""
-    if not (found := find_about(work, exchange_text(title, earlier, message.text, reply), title)):
+    shown = partial(exchange_text, title, question=message.text, reply=reply)
+    if not (found := find_about(work, shown(earlier), title, alone=shown("") if earlier else "")):
         return nothing
     found = found.within(project) if project else found
     id, subject = note_id(message.id), found.subject

@@ -154,6 +154,28 @@ def test_labels_are_tidied_and_no_malformed_answer_loses_the_exchange(answer, la
     assert find_about(Says(answer), "on kefir") == About(*labels, is_passing=False)
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "subject"),
+    [
+        ("done", "doing | Food | Kefir | Sour", "Kefir"),
+        ("newer | older", "doing | Food | Kefir | Sour", "Kefir"),
+        ("more | Food | Kefir | Sour", "doing | Food | Kefir | Sour", "Kefir"),
+        ("doing | Food | Yoghurt | Sour", "doing | Food | Kefir | Sour", "Yoghurt"),
+        ("Food | Yoghurt | Sour", "failed", "Yoghurt"),
+        ("done", "failed", "Miscellany"),
+    ],
+)
+def test_an_answer_out_of_form_is_asked_for_again_without_the_earlier_question(
+    first, second, subject
+):
+    model = Says()
+    model.write = lambda _, text: first if "Earlier" in text else second
+
+    found = find_about(model, "Earlier: yoghurt?\nUser: why sour?", alone="User: why sour?")
+
+    assert found.subject == subject
+
+
 def test_the_purpose_tells_a_passing_question_and_an_errand():
     assert find_about(Says("Curious | Food | Kefir | Sour"), "asked").is_passing
     assert find_about(Says("Errand"), "asked") is None

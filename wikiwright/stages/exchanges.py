@@ -114,11 +114,19 @@ def _opening(reply: str, longest: int) -> str:
     return clipped(normalize(re.sub(r"(?<!\w)#+", "", reply.replace("*", ""))), longest)
 
 
-def find_about(model: Model, text: str, title: str = "") -> About | None:
-    """None if nothing was found out. What the model can't label goes under its chat's title."""
+def find_about(model: Model, text: str, title: str = "", alone: str = "") -> About | None:
+    """None if nothing was found out. What the model can't label goes under its chat's title.
+
+    `alone` is the text without the earlier question. `turn` and `ending` open with that question
+    too, so the model may give one of their answers.
+    """
     title = _titled(_bare(title), _HEADING_WORDS) if _bare(title) else ""
+    answer = model.write("about", text=text)
+    if alone and not _is_in_form(answer):
+        again = model.write("about", text=alone)
+        answer = again if _is_in_form(again) else answer
     try:
-        found = read_about(answer := model.write("about", text=text))
+        found = read_about(answer)
     except _UnlabelledError:
         return replace(_UNLABELLED, heading=title or _UNLABELLED.heading)
     if found and title and _is_garbled(answer.rpartition("|")[2], text):
@@ -127,6 +135,11 @@ def find_about(model: Model, text: str, title: str = "") -> About | None:
         # It gave a heading, and left out a subject that is its field.
         return replace(found, subject=found.field)
     return found and replace(found, subject=_as_numbered(found.subject, text) or found.field)
+
+
+def _is_in_form(answer: str) -> bool:
+    purpose, parts = _parts_of(answer)
+    return purpose in _NOT_KEPT or (bool(purpose) and len(parts) > 1)
 
 
 def _is_garbled(heading: str, text: str) -> bool:
@@ -156,8 +169,7 @@ def _is_spelled(word: str, text: str) -> bool:
 
 def read_about(answer: str) -> About | None:
     """The field comes first: having said it, the model finds something narrower for the subject."""
-    parts = [_bare(part) for part in answer.split("|") if any(map(str.isalnum, part))]
-    purpose = parts.pop(0).casefold() if parts and parts[0].casefold() in _PURPOSES else ""
+    purpose, parts = _parts_of(answer)
     if purpose in _NOT_KEPT:
         return None
     if len(parts) < (1 if purpose else 2):
@@ -170,6 +182,13 @@ def read_about(answer: str) -> About | None:
         _titled(heading, _HEADING_WORDS),
         is_passing=purpose == "curious",
     )
+
+
+def _parts_of(answer: str) -> tuple[str, list[str]]:
+    """Its purpose, if it gives one, and its labels."""
+    parts = [_bare(part) for part in answer.split("|") if any(map(str.isalnum, part))]
+    purpose = parts.pop(0).casefold() if parts and parts[0].casefold() in _PURPOSES else ""
+    return purpose, parts
 
 
 def _bare(label: str) -> str:
