@@ -162,6 +162,8 @@ def test_labels_are_tidied_and_no_malformed_answer_loses_the_exchange(answer, la
         ("more | Food | Kefir | Sour", "doing | Food | Kefir | Sour", "Kefir"),
         ("doing | Food | Yoghurt | Sour", "doing | Food | Kefir | Sour", "Yoghurt"),
         ("Food | Yoghurt | Sour", "failed", "Yoghurt"),
+        ("Food | Yoghurt | Sour", "errand", "Yoghurt"),
+        ("done", "errand", None),
         ("done", "failed", "Miscellany"),
     ],
 )
@@ -173,7 +175,7 @@ def test_an_answer_out_of_form_is_asked_for_again_without_the_earlier_question(
 
     found = find_about(model, "Earlier: yoghurt?\nUser: why sour?", alone="User: why sour?")
 
-    assert found.subject == subject
+    assert (found and found.subject) == subject
 
 
 def test_the_purpose_tells_a_passing_question_and_an_errand():

@@ -124,7 +124,9 @@ def find_about(model: Model, text: str, title: str = "", alone: str = "") -> Abo
     answer = model.write("about", text=text)
     if alone and not _is_in_form(answer):
         again = model.write("about", text=alone)
-        answer = again if _is_in_form(again) else answer
+        # What it has once labelled is not dropped.
+        would_lose = len(_parts_of(answer)[1]) > 1 and _parts_of(again)[0] in _NOT_KEPT
+        answer = again if _is_in_form(again) and not would_lose else answer
     try:
         found = read_about(answer)
     except _UnlabelledError:
